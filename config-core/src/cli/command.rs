@@ -1,0 +1,46 @@
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use super::Game;
+use super::settings::SettingsArguments;
+use crate::Error;
+
+/// The commands that every game gets.
+#[derive(clap::Subcommand, Clone, Debug)]
+#[command(about = None, long_about = None)]
+#[non_exhaustive]
+pub enum Command {
+    /// Shows and checks the settings
+    Settings(SettingsArguments),
+}
+
+/// Where a command writes: results, and warnings.
+pub(super) struct Streams<'a> {
+    pub out: &'a mut dyn Write,
+    pub err: &'a mut dyn Write,
+}
+
+pub(super) type Outcome = Result<(), Box<dyn std::error::Error>>;
+
+impl Command {
+    /// Runs the command, with results to `out` and warnings and errors to `err`. The code is 0, or
+    /// 1 for bad settings or data.
+    pub fn run(self, game: Game, out: &mut dyn Write, err: &mut dyn Write) -> ExitCode {
+        let mut streams = Streams { out, err };
+        let outcome = match self {
+            Self::Settings(arguments) => arguments.run(game, &mut streams),
+        };
+        let Err(error) = outcome.and_then(|()| Ok(streams.out.flush()?)) else {
+            return ExitCode::SUCCESS;
+        };
+        // A reader such as `head` has seen all that it wanted.
+        if error.downcast_ref::<io::Error>().is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe)
+        {
+            return ExitCode::SUCCESS;
+        }
+        let label = if let Some(Error::Load(_)) = error.downcast_ref() { "" } else { "error: " };
+        // There is nowhere left to report a failure to report.
+        let _ = writeln!(streams.err, "{label}{error}");
+        ExitCode::FAILURE
+    }
+}

@@ -1,0 +1,36 @@
+//! A command line for any game: flatten [`Options`] and [`Command`] into a clap parser.
+//!
+//! ```
+//! use std::io::{stderr, stdout};
+//! use std::process::ExitCode;
+//!
+//! use clap::Parser;
+//! use config_core::{Config, cli};
+//!
+//! #[derive(Parser)]
+//! struct Arguments {
+//!     #[command(flatten)]
+//!     options: cli::Options,
+//!     #[command(subcommand)]
+//!     command: Option<cli::Command>,
+//! }
+//!
+//! fn main() -> Result<ExitCode, config_core::Error> {
+//!     let Arguments { options, command } = Arguments::parse();
+//!     let game = options.for_game("my-game", Config::builder().env("GAME"));
+//!     if let Some(command) = command {
+//!         return Ok(command.run(game, &mut stdout(), &mut stderr()));
+//!     }
+//!     let config = game.load()?;
+//!     // Play.
+//!     Ok(ExitCode::SUCCESS)
+//! }
+//! ```
+
+mod command;
+mod listing;
+mod options;
+mod settings;
+
+pub use command::Command;
+pub use options::{Game, Options};

@@ -1,0 +1,72 @@
+//! The `settings` commands.
+
+use serde_json::Value;
+
+use super::command::{Outcome, Streams};
+use super::{Game, listing};
+use crate::{Config, Error};
+
+#[derive(clap::Args, Clone, Debug)]
+pub struct SettingsArguments {
+    #[command(subcommand)]
+    verb: Verb,
+}
+
+#[derive(clap::Subcommand, Clone, Debug)]
+enum Verb {
+    /// Prints one value, as JSON
+    Get {
+        /// A setting, a part of one, or a section
+        key: String,
+    },
+    /// Lists every setting with its value, tier and origin
+    List {
+        /// Prints JSON, with each setting's metadata
+        #[arg(long)]
+        json: bool,
+    },
+    /// Shows what each layer says about one setting, and which won
+    Explain {
+        /// A setting
+        key: String,
+    },
+    /// Reports every problem in the settings; an unknown key is an error here
+    Check,
+}
+
+impl SettingsArguments {
+    pub(super) fn run(self, mut game: Game, streams: &mut Streams) -> Outcome {
+        if let Verb::Check = self.verb {
+            game.builder = game.builder.strict();
+        }
+        let config = game.load()?;
+        let warnings = config.warnings();
+        warnings.iter().try_for_each(|warning| writeln!(streams.err, "{warning}\n"))?;
+        let text = match self.verb {
+            Verb::Get { key } => get(&config, &key)?.to_string(),
+            Verb::List { json: false } => listing::table(&config)?,
+            Verb::List { json: true } => format!("{:#}", listing::json(&config)?),
+            Verb::Explain { key } => config.explain(&key)?.to_string(),
+            Verb::Check => match warnings.len() {
+                0 => format!("The settings of {} are valid.", game.name),
+                count => format!("The settings of {} are valid. Warnings: {count}.", game.name),
+            },
+        };
+        Ok(writeln!(streams.out, "{text}")?)
+    }
+}
+
+fn get(config: &Config, key: &str) -> Result<Value, Error> {
+    let unknown = match config.setting(key) {
+        Ok(setting) => return Ok(setting.shown(&config.get(key)?)),
+        Err(unknown) => unknown,
+    };
+    let mut section = config.build_settings().query(key).ok_or(unknown)?;
+    for secret in config.shared.published.load().registry.settings().filter(|s| s.is_secret()) {
+        let pointer = secret.key().strip_prefix(key).map(|rest| rest.replace('.', "/"));
+        if let Some(value) = pointer.and_then(|pointer| section.pointer_mut(&pointer)) {
+            *value = secret.shown(value);
+        }
+    }
+    Ok(section)
+}

@@ -1,0 +1,171 @@
+use std::ffi::OsString;
+use std::fmt;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use figment::Provider;
+
+use super::Config;
+use super::state::Shared;
+use crate::declare::registry::Registry;
+use crate::load::layer::{Content, FileSpec, Layer};
+use crate::load::report::Mode;
+use crate::load::{Level, Rank};
+use crate::{Error, Modules, Settings};
+
+/// Gathers modules and layers for a [`Config`].
+///
+/// The layers rank by kind, whatever the order of the calls. Lowest first: default, files, added
+/// layers, player, environment, overrides, writes while running. Within a kind, the later wins.
+///
+/// ```
+/// # use config_core::{Config, Settings};
+/// # #[derive(Settings)]
+/// # #[settings(module = "view")]
+/// # struct View { #[setting(read_write, default = 1.0)] zoom: f32 }
+/// let config = Config::builder()
+///     .module::<View>()
+///     .embedded("bundled.json", r#"{"view": {"zoom": 2}}"#)
+///     .optional_file("settings.toml")
+///     .env_from("GAME", [("GAME_VIEW_ZOOM", "3")])
+///     .load()?;
+/// assert_eq!(config.api::<View>()?.zoom.get(), 3.0);
+/// # Ok::<(), config_core::Error>(())
+/// ```
+#[derive(Clone, Default)]
+#[must_use = "call `load` to get a `Config`"]
+pub struct Builder {
+    pub(crate) modules: Modules,
+    sources: Vec<(Level, Pending)>,
+    overrides: Vec<String>,
+    tags: Vec<String>,
+    mode: Mode,
+}
+
+#[derive(Clone)]
+enum Pending {
+    File(FileSpec),
+    Ready(Arc<str>, Arc<Content>),
+}
+
+impl Builder {
+    /// Adds a module. Adding it again changes nothing.
+    pub fn module<T: Settings>(self) -> Self {
+        Self { modules: self.modules.with::<T>(), ..self }
+    }
+
+    /// Adds a module under another section, so that one declaration can serve twice.
+    pub fn module_at<T: Settings>(self, section: impl Into<String>) -> Self {
+        Self { modules: self.modules.with_at::<T>(section), ..self }
+    }
+
+    /// Adds a set of modules, such as an engine's.
+    pub fn modules(self, modules: Modules) -> Self {
+        Self { modules: self.modules.with_all(modules), ..self }
+    }
+
+    /// Allows any keys in `section`: it is only [queried](crate::BuildSettings::query), or its
+    /// module is [registered](Config::register) after loading.
+    pub fn passthrough(self, section: impl Into<String>) -> Self {
+        Self { modules: self.modules.passthrough(section), ..self }
+    }
+
+    /// Adds a JSON or TOML file, which must exist. Parent folders are not searched.
+    pub fn file(self, path: impl Into<PathBuf>) -> Self {
+        self.with(Level::File, Pending::File(FileSpec { path: path.into(), optional: false }))
+    }
+
+    /// Adds a file that need not exist.
+    pub fn optional_file(self, path: impl Into<PathBuf>) -> Self {
+        self.with(Level::File, Pending::File(FileSpec { path: path.into(), optional: true }))
+    }
+
+    /// Adds text that ranks as a file. The extension of `name` gives its format.
+    pub fn embedded(self, name: impl AsRef<str>, text: impl AsRef<[u8]>) -> Self {
+        let name = name.as_ref().into();
+        let content = Content::text(&name, text.as_ref());
+        self.with(Level::File, Pending::Ready(name, content.into()))
+    }
+
+    /// Adds any figment provider as a layer above the files, named by its metadata.
+    pub fn provider(self, provider: impl Provider) -> Self {
+        let name = provider.metadata().name.into();
+        self.with(Level::Added, Pending::Ready(name, Content::provided(&provider).into()))
+    }
+
+    /// Adds the process's variables that start with `prefix`: `GAME_VIEW_ZOOM` sets `view.zoom`.
+    pub fn env(self, prefix: impl AsRef<str>) -> Self {
+        self.env_from(prefix, std::env::vars_os())
+    }
+
+    /// As [`env`](Self::env), with the variables passed in.
+    pub fn env_from(
+        self,
+        prefix: impl AsRef<str>,
+        variables: impl IntoIterator<Item = (impl Into<OsString>, impl Into<OsString>)>,
+    ) -> Self {
+        let variables = variables.into_iter().map(|(name, value)| (name.into(), value.into()));
+        let content = Content::variables(prefix.as_ref(), variables);
+        self.with(Level::Environment, Pending::Ready("environment".into(), content.into()))
+    }
+
+    /// Adds `KEY=VALUE` texts, as `--set` passes them. The key may go on into a value:
+    /// `view.design_resolution.width=800`.
+    pub fn overrides(mut self, assignments: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        self.overrides.extend(assignments.into_iter().map(|text| text.as_ref().to_owned()));
+        self
+    }
+
+    /// Turns on the files' `when` sections of this name. The name of the operating system, and
+    /// `debug` or `release`, are always on and rank lower.
+    pub fn tag(mut self, tag: impl Into<String>) -> Self {
+        self.tags.push(tag.into());
+        self
+    }
+
+    /// Makes bad values and files that do not parse warnings, as suits a shipped game.
+    pub fn lenient(self) -> Self {
+        Self { mode: Mode::Lenient, ..self }
+    }
+
+    /// Makes unknown keys errors, as suits a build server.
+    pub fn strict(self) -> Self {
+        Self { mode: Mode::Strict, ..self }
+    }
+
+    /// Reads every layer and resolves every setting.
+    ///
+    /// # Errors
+    /// [`Error::Load`] with all of the problems, or [`Error::Declaration`].
+    pub fn load(self) -> Result<Config, Error> {
+        let registry = Registry::new(self.modules).map_err(Error::Declaration)?;
+        let overrides = Pending::Ready("--set".into(), Content::Overrides(self.overrides).into());
+        let sources = self.sources.into_iter().chain([(Level::Override, overrides)]);
+        let layers = sources.enumerate().map(|(index, (level, pending))| {
+            let rank = Rank(level, index);
+            match pending {
+                Pending::File(file) => file.layer(rank),
+                Pending::Ready(name, content) => Layer { rank, name, content },
+            }
+        });
+        let profile = if cfg!(debug_assertions) { "debug" } else { "release" };
+        let mut tags = vec![std::env::consts::OS.to_owned(), profile.to_owned()];
+        for tag in self.tags {
+            tags.retain(|earlier| *earlier != tag);
+            tags.push(tag);
+        }
+        let shared = Shared::load(registry, layers.collect(), tags, self.mode)?;
+        Ok(Config { shared: Arc::new(shared) })
+    }
+
+    fn with(mut self, level: Level, source: Pending) -> Self {
+        self.sources.push((level, source));
+        self
+    }
+}
+
+impl fmt::Debug for Builder {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Builder").field("modules", &self.modules).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,33 @@
+//! Declarations: the `Settings` trait, the tables that the derive emits, and the registry of keys
+//! built from them. Nothing here knows of files or of a running game.
+
+#[doc(hidden)]
+pub(crate) mod bounds;
+#[doc(hidden)]
+pub(crate) mod codec;
+mod exact;
+mod fit;
+pub(crate) mod flaw;
+mod modules;
+pub(crate) mod registry;
+mod setting;
+mod settings;
+pub(crate) mod shape;
+mod shape_reader;
+pub(crate) mod suggest;
+#[doc(hidden)]
+pub(crate) mod table;
+
+pub(crate) use exact::to_json;
+pub(crate) use fit::Fit;
+pub use modules::Modules;
+pub(crate) use modules::Mount;
+pub(crate) use setting::Checked;
+pub use setting::{SettingInfo, Tier, ValueKind};
+pub use settings::Settings;
+
+/// What every output of ours shows in place of a secret.
+pub(crate) const REDACTED: &str = "<secret>";
+
+/// How deeply tables and lists may nest, in a file or in a dotted key.
+pub(crate) const MAX_DEPTH: usize = 64;

@@ -1,0 +1,302 @@
+//! One registered setting: its metadata, and the checks that every source's value goes through.
+
+use std::fmt;
+use std::ops::Bound;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::bounds::Bounds;
+use super::codec::{Erased, erase};
+use super::flaw::{Fault, Flaw};
+use super::shape::{Form, Shape};
+use super::table::{Declaration, Field, Gate, Kind, doc_text};
+use super::{Fit, REDACTED};
+
+/// When a setting may change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Tier {
+    /// Decided by Cargo features.
+    Feature,
+    /// Decided at start-up.
+    ReadOnly,
+    /// May change at any time.
+    ReadWrite,
+}
+
+/// The sort of control that suits a setting. An `Option` has the kind of what it holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ValueKind {
+    /// A `bool`.
+    Bool,
+    /// A whole number.
+    Integer,
+    /// An `f32` or `f64`.
+    Float,
+    /// A string.
+    Text,
+    /// One of [`SettingInfo::choices`].
+    Choice,
+    /// A struct, list, map or enum with data.
+    Compound,
+}
+
+/// What was declared about one setting, for menus and tools.
+pub struct SettingInfo {
+    pub(crate) key: Arc<str>,
+    pub(crate) field: &'static Field,
+    pub(crate) shape: Arc<Shape>,
+    pub(crate) range: Bounds,
+    /// For a feature, the value when none of its Cargo features is on.
+    pub(crate) default: Option<Checked>,
+    module_gate: Option<Gate>,
+}
+
+/// A value that passed all of its setting's checks, in both of its forms.
+#[derive(Clone)]
+pub(crate) struct Checked {
+    pub json: Value,
+    pub typed: Erased,
+}
+
+impl SettingInfo {
+    /// The whole key, such as `view.zoom`.
+    pub fn key(&self) -> &str {
+        &self.key
+    }
+
+    /// The section that holds the key, such as `view`.
+    pub fn module(&self) -> &str {
+        &self.key[..self.key.len() - self.field.key.len() - 1]
+    }
+
+    /// The field's doc comment.
+    pub fn doc(&self) -> String {
+        doc_text(self.field.doc)
+    }
+
+    /// When it may change.
+    pub fn tier(&self) -> Tier {
+        match self.field.kind {
+            Kind::Switch(..) | Kind::Backend(..) => Tier::Feature,
+            Kind::ReadOnly => Tier::ReadOnly,
+            Kind::ReadWrite => Tier::ReadWrite,
+        }
+    }
+
+    /// The sort of value that it holds.
+    pub fn kind(&self) -> ValueKind {
+        match self.shape.bare() {
+            Form::Bool => ValueKind::Bool,
+            Form::Number { integer: true, .. } => ValueKind::Integer,
+            Form::Number { .. } => ValueKind::Float,
+            Form::Text { .. } => ValueKind::Text,
+            _ if !self.shape.has_parts() && !self.choices().is_empty() => ValueKind::Choice,
+            _ => ValueKind::Compound,
+        }
+    }
+
+    /// For an enum, the variants without data, as a file spells them.
+    pub fn choices(&self) -> Vec<&str> {
+        self.shape.choices()
+    }
+
+    /// The default. A `required` setting has none, and a secret's is not given.
+    pub fn default_value(&self) -> Option<&Value> {
+        self.default.as_ref().filter(|_| !self.field.secret).map(|default| &default.json)
+    }
+
+    /// The lower and upper end of its `range`, if it has one.
+    pub fn range(&self) -> Option<(Bound<f64>, Bound<f64>)> {
+        let end = |end: &Bound<serde_json::Number>| end.as_ref().map(|n| n.as_f64().unwrap_or(0.0));
+        self.field.range.map(|_| (end(&self.range.min), end(&self.range.max)))
+    }
+
+    /// Its `unit` label.
+    pub fn unit(&self) -> Option<&'static str> {
+        self.field.unit
+    }
+
+    /// Whether the player's choice is kept.
+    pub fn is_persistent(&self) -> bool {
+        self.field.persist
+    }
+
+    /// Whether listings leave it out.
+    pub fn is_hidden(&self) -> bool {
+        self.field.hidden
+    }
+
+    /// Whether its value must not be shown.
+    pub fn is_secret(&self) -> bool {
+        self.field.secret
+    }
+
+    /// Whether the console may change it only with cheats on.
+    pub fn is_cheat(&self) -> bool {
+        self.field.cheat
+    }
+
+    /// The Cargo features that it, or its module, `requires`.
+    pub fn requires(&self) -> Vec<&'static str> {
+        self.gates().map(|gate| gate.feature).collect()
+    }
+
+    /// A feature that it requires and this build lacks, which leaves the setting without effect.
+    pub fn missing_feature(&self) -> Option<&'static str> {
+        self.gates().find(|gate| !gate.on).map(|gate| gate.feature)
+    }
+
+    /// The Cargo features that decide a compile-time setting.
+    pub fn cargo_features(&self) -> Vec<&'static str> {
+        match self.field.kind {
+            Kind::Switch(gate, _) => vec![gate.feature],
+            Kind::Backend(backends, _) => backends.iter().map(|(gate, _)| gate.feature).collect(),
+            Kind::ReadOnly | Kind::ReadWrite => Vec::new(),
+        }
+    }
+}
+
+impl SettingInfo {
+    pub(super) fn new(
+        key: Arc<str>,
+        field: &'static Field,
+        module: &Declaration,
+        shape: Arc<Shape>,
+    ) -> Result<Self, String> {
+        let range = field.range.map(|ends| ends());
+        let range = range.map_or(Bounds::NONE, |(min, max)| Bounds { min, max });
+        let mut this =
+            Self { key, field, shape, range, default: None, module_gate: module.requires };
+        if field.range.is_some() && !matches!(this.shape.bare(), Form::Number { .. }) {
+            return Err(format!("`{}` has a `range`, but is not a number", this.key));
+        }
+        if field.merge && !matches!(this.shape.bare(), Form::Map { .. }) {
+            return Err(format!("`{}` has `merge`, but is not a map", this.key));
+        }
+        this.default =
+            field.default.map(|make| this.accept_typed(make())).transpose().map_err(|flaw| {
+                format!(
+                    "the default of `{}` is not valid: {}",
+                    this.key_of(&flaw),
+                    this.message(&flaw)
+                )
+            })?;
+        Ok(this)
+    }
+
+    /// The value that Cargo features gave it, if any of them is on.
+    pub(crate) fn built_in(&self) -> Option<Checked> {
+        let typed = match self.field.kind {
+            Kind::Switch(gate, _) if gate.on => erase(true),
+            Kind::Backend(backends, _) => backends.iter().find(|(gate, _)| gate.on)?.1(),
+            _ => return None,
+        };
+        self.accept_typed(typed).ok()
+    }
+
+    /// How much of the value at `path` a layer has to give.
+    pub(crate) fn fit(&self, path: &[String]) -> Fit {
+        if self.field.merge && path.is_empty() { Fit::Entries } else { Fit::Part }
+    }
+
+    /// Checks one layer's share, which goes at `path`. See [`Shape::admit`].
+    pub(crate) fn admit(&self, path: &[String], value: &mut Value, flaws: &mut Vec<Flaw>) -> bool {
+        let Some(shape) = self.shape.at(path) else { return false };
+        if value.is_null() && self.is_entry(path) {
+            return true;
+        }
+        let mut found = Vec::new();
+        let mut usable = shape.admit(value, self.fit(path), &mut found);
+        if self.field.range.is_some() && !(usable && self.in_range(value)) {
+            (usable, found) = (false, vec![shape.mismatch(value, &self.range)]);
+        }
+        flaws.extend(found.into_iter().map(|flaw| flaw.under(path)));
+        usable
+    }
+
+    /// Whether `path` names an entry of a map, which can be removed.
+    pub(crate) fn is_entry(&self, path: &[String]) -> bool {
+        let parent = path.split_last().and_then(|(_, parent)| self.shape.at(parent));
+        parent.is_some_and(|parent| matches!(parent.bare(), Form::Map { .. }))
+    }
+
+    /// Checks a complete value.
+    pub(crate) fn accept(&self, mut json: Value) -> Result<Checked, Flaw> {
+        self.conform(&mut json)?;
+        self.accept_typed((self.field.codec.decode)(&json).map_err(Flaw::unreadable)?)
+    }
+
+    pub(crate) fn accept_typed(&self, typed: Erased) -> Result<Checked, Flaw> {
+        let mut json = (self.field.codec.encode)(&*typed).map_err(Flaw::unreadable)?;
+        self.conform(&mut json)?;
+        if let Some(validate) = self.field.validate {
+            validate(&*typed).map_err(|reason| Flaw::new(Fault::Refused(reason)))?;
+        }
+        Ok(Checked { json, typed })
+    }
+
+    pub(crate) fn same(&self, a: &Checked, b: &Checked) -> bool {
+        (self.field.codec.equal)(&*a.typed, &*b.typed)
+    }
+
+    /// `value`, or a placeholder if this is a secret.
+    pub(crate) fn shown(&self, value: &Value) -> Value {
+        if self.field.secret { REDACTED.into() } else { value.clone() }
+    }
+
+    pub(crate) fn key_of(&self, flaw: &Flaw) -> String {
+        self.key_at(if self.field.secret { &[] } else { &flaw.path })
+    }
+
+    pub(crate) fn key_at(&self, path: &[String]) -> String {
+        path.iter().fold(self.key.to_string(), |key, name| key + "." + name)
+    }
+
+    pub(crate) fn message(&self, flaw: &Flaw) -> String {
+        flaw.message(self.field.secret)
+    }
+
+    /// How to change a compile-time setting.
+    pub(crate) fn rebuild_advice(&self) -> String {
+        let features = self.cargo_features().join("` or `");
+        format!("rebuild with or without the Cargo feature `{features}`")
+    }
+
+    fn conform(&self, json: &mut Value) -> Result<(), Flaw> {
+        if !self.in_range(json) {
+            return Err(self.shape.mismatch(json, &self.range));
+        }
+        let mut flaws = Vec::new();
+        self.shape.admit(json, Fit::Whole, &mut flaws);
+        flaws.into_iter().find(|flaw| !flaw.is_unknown_key()).map_or(Ok(()), Err)
+    }
+
+    fn in_range(&self, value: &Value) -> bool {
+        value.as_number().is_none_or(|number| self.range.contains(number))
+    }
+
+    fn gates(&self) -> impl Iterator<Item = Gate> {
+        self.module_gate.into_iter().chain(self.field.requires)
+    }
+}
+
+impl fmt::Debug for SettingInfo {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let mut fields = f.debug_struct("SettingInfo");
+        fields.field("key", &self.key).field("tier", &self.tier()).finish_non_exhaustive()
+    }
+}
+
+/// As the declaration spells it: `feature`, `readonly` or `read_write`.
+impl fmt::Display for Tier {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(match self {
+            Self::Feature => "feature",
+            Self::ReadOnly => "readonly",
+            Self::ReadWrite => "read_write",
+        })
+    }
+}

@@ -1,0 +1,78 @@
+use super::codec::AnyValue;
+use super::table::Declaration;
+
+/// The settings of one module. Derive it; the trait cannot be implemented by hand.
+///
+/// ```
+/// # #![allow(unexpected_cfgs)]
+/// use config_core::Settings;
+///
+/// /// How the scene fits the window.
+/// #[derive(Settings)]
+/// #[settings(module = "view")]
+/// pub struct ViewSettings {
+///     /// Draws the frame-time overlay.
+///     #[setting(feature = "profiling")]
+///     pub profiling: bool,
+///     /// Smooths the edges of shapes.
+///     #[setting(readonly, default = true, persist)]
+///     pub anti_alias: bool,
+///     /// Magnifies the scene.
+///     #[setting(read_write, default = 1.0, range = 0.5..=4.0)]
+///     pub zoom: f32,
+/// }
+///
+/// assert!(!ViewSettings::PROFILING);
+/// ```
+///
+/// The struct stays a plain struct. The derive adds a constant for each compile-time field, and
+/// `ViewSettingsApi`, which has a handle for each field. A field's type is anything that is `Clone +
+/// PartialEq + Serialize + DeserializeOwned + JsonSchema + Send + Sync`.
+///
+/// # On a field: `#[setting(…)]`
+///
+/// | Option | Meaning |
+/// | --- | --- |
+/// | `feature = "x"` | Tier: a `bool`, true when the declaring crate's Cargo feature `x` is on. |
+/// | `feature(Swept = "x", …)` | Tier: an enum; the first listed feature that is on, else `default`. |
+/// | `readonly` | Tier: decided at start-up. The handle is a [`ReadOnly`](crate::ReadOnly). |
+/// | `read_write` | Tier: may change at any time. The handle is a [`Live`](crate::Live). |
+/// | `default = expr` | Any expression; a string literal converts. Without it, `Default::default()`. |
+/// | `required` | No default: some layer must give the value. |
+/// | `range = a..=b` | Any range of numbers, also for an `Option` or a newtype. Never clamps. |
+/// | `validate = path` | A `fn(&T) -> Result<(), impl Display>`, run on values from every source. |
+/// | `persist` | The player's choice is kept in `UserData`. |
+/// | `merge` | A map whose entries merge across layers; `null` removes one. |
+/// | `with = module` | `serialize` and `deserialize` functions, as for serde's `with`. |
+/// | `schema = Type` | A type with the same form in a file, for a field without `JsonSchema`. |
+/// | `hidden` | Left out of listings and suggestions; still settable. |
+/// | `secret` | The value appears in no listing, message or `Debug` output of this crate. |
+/// | `cheat` | The console may change it only with cheats on. |
+/// | `requires = "x"` | Means something only when the Cargo feature `x` is on. |
+/// | `rename = "key"` | The key, if it is not the field's name. |
+/// | `alias = "old"` | A former key, repeatable. With a dot it is a whole key: `"sound.volume"`. |
+/// | `unit = "m/s"` | A label for tools. |
+///
+/// # On the struct: `#[settings(…)]`
+///
+/// | Option | Meaning |
+/// | --- | --- |
+/// | `module = "view"` | The section that holds the keys; may be dotted. |
+/// | `rename_all = "camelCase"` | Or `snake_case`, `PascalCase`, `kebab-case`, `SCREAMING_SNAKE_CASE`. |
+/// | `requires = "x"` | As on a field, for all of them. |
+/// | `validate = path` | A `fn(&Self) -> Result<(), impl Display>`, for rules across fields. |
+/// | `crate = path` | Where config-core is, if it was renamed or is re-exported by an engine. |
+#[diagnostic::on_unimplemented(note = "add `#[derive(Settings)]` to `{Self}`")]
+pub trait Settings: Sized + Send + Sync + 'static {
+    /// The mirror struct of handles, from [`Config::api`](crate::Config::api).
+    type Api: Clone + Send + Sync + 'static;
+
+    #[doc(hidden)]
+    const __DECLARATION: &'static Declaration;
+
+    #[doc(hidden)]
+    fn __from_values(values: &[&AnyValue]) -> Self;
+
+    #[doc(hidden)]
+    fn __api(module: &AnyValue) -> Self::Api;
+}

@@ -1,0 +1,45 @@
+//! Settings for games and engines: declare them once, load them in layers, tune them while running.
+//!
+//! ```
+#![doc = include_str!("../examples/smallest.rs")]
+//! ```
+//!
+//! - [`Settings`] lists the attributes of a declaration.
+//! - [`Builder`] stacks the layers, and [`Config`] is the result.
+//! - [`Live`] and [`ReadOnly`] are the handles that a module keeps.
+//! - [`BuildSettings`] is what was resolved at start-up.
+//!
+//! No Cargo feature is on by default:
+//!
+//! | Feature | Adds |
+//! | --- | --- |
+//! | `cli` | `cli`: options and commands for a game's own clap parser |
+#![warn(clippy::print_stdout, clippy::print_stderr)]
+
+#[cfg(feature = "cli")]
+pub mod cli;
+mod config;
+mod declare;
+mod error;
+mod load;
+
+pub use config::{
+    BuildSettings, Builder, Change, Changes, Config, Contribution, Explanation, LayerUpdate, Live,
+    ModuleWatcher, ReadOnly, Standing, Target, Transaction, Watcher,
+};
+pub use config_core_derive::Settings;
+pub use declare::{Modules, SettingInfo, Settings, Tier, ValueKind};
+pub use error::Error;
+pub use load::{Origin, Problem, Problems, Severity};
+pub use {figment, schemars, serde, serde_json};
+
+/// What the derive's output calls. It is outside the compatibility promise.
+#[doc(hidden)]
+pub mod __glue {
+    pub use crate::config::{live, read_only};
+    pub use crate::declare::bounds::{excluded, included};
+    pub use crate::declare::codec::{
+        AnyValue, Codec, ENCODER, decoded, default, erase, switch, typed, value, verdict,
+    };
+    pub use crate::declare::table::{Declaration, Field, Gate, Kind};
+}

@@ -1,0 +1,191 @@
+//! Reads `#[settings(…)]` and `#[setting(…)]` as written, without judging how they combine.
+
+use proc_macro2::Span;
+use syn::meta::ParseNestedMeta;
+use syn::parse::Parse;
+use syn::spanned::Spanned;
+use syn::{Attribute, Error, Expr, ExprRange, Ident, LitStr, Path, Result, Token, Type};
+
+/// What `#[settings(…)]` says about a struct.
+#[derive(Default)]
+pub struct StructAttributes {
+    pub module: Option<LitStr>,
+    pub rename_all: Option<LitStr>,
+    pub requires: Option<LitStr>,
+    pub validate: Option<Path>,
+    pub krate: Option<Path>,
+}
+
+/// What `#[setting(…)]` says about a field. A flag is kept as the place where it was written.
+#[derive(Default)]
+pub struct FieldAttributes {
+    pub tier: Option<Tier>,
+    pub default: Option<Expr>,
+    pub required: Option<Span>,
+    pub range: Option<ExprRange>,
+    pub validate: Option<Path>,
+    pub persist: Option<Span>,
+    pub merge: Option<Span>,
+    pub with: Option<Path>,
+    pub schema: Option<Type>,
+    pub hidden: Option<Span>,
+    pub secret: Option<Span>,
+    pub cheat: Option<Span>,
+    pub requires: Option<LitStr>,
+    pub rename: Option<LitStr>,
+    pub aliases: Vec<LitStr>,
+    pub unit: Option<LitStr>,
+}
+
+/// When a setting may change.
+pub enum Tier {
+    Switch(LitStr),
+    Backend(Vec<(Ident, LitStr)>),
+    ReadOnly,
+    ReadWrite,
+}
+
+const STRUCT_OPTIONS: &str = "module, rename_all, requires, validate, crate";
+const FIELD_OPTIONS: &str = "feature, readonly, read_write, default, required, range, validate, \
+    persist, merge, with, schema, hidden, secret, cheat, requires, rename, alias, unit";
+
+impl StructAttributes {
+    pub fn parse(attributes: &[Attribute]) -> Result<Self> {
+        let mut this = Self::default();
+        forbid(attributes, "setting", "on the struct, write `#[settings(…)]`")?;
+        for attribute in attributes.iter().filter(|a| a.path().is_ident("settings")) {
+            attribute.parse_nested_meta(|meta| match name(&meta).as_str() {
+                "module" => value(&meta, &mut this.module, "\"view\""),
+                "rename_all" => value(&meta, &mut this.rename_all, "\"camelCase\""),
+                "requires" => value(&meta, &mut this.requires, "\"cargo-feature\""),
+                "validate" => value(&meta, &mut this.validate, "path::to::function"),
+                "crate" => once(&meta, &mut this.krate, crate_path(&meta)?),
+                _ => Err(unknown(&meta, STRUCT_OPTIONS)),
+            })?;
+        }
+        Ok(this)
+    }
+}
+
+impl FieldAttributes {
+    pub fn parse(attributes: &[Attribute]) -> Result<Self> {
+        let mut this = Self::default();
+        forbid(attributes, "settings", "on a field, write `#[setting(…)]`")?;
+        for attribute in attributes.iter().filter(|a| a.path().is_ident("setting")) {
+            attribute.parse_nested_meta(|meta| this.option(&meta))?;
+        }
+        Ok(this)
+    }
+
+    fn option(&mut self, meta: &ParseNestedMeta) -> Result<()> {
+        match name(meta).as_str() {
+            "feature" => self.set_tier(meta, feature(meta)?),
+            "readonly" => bare(meta).and_then(|()| self.set_tier(meta, Tier::ReadOnly)),
+            "read_write" => bare(meta).and_then(|()| self.set_tier(meta, Tier::ReadWrite)),
+            "default" => value(meta, &mut self.default, "1.0"),
+            "required" => flag(meta, &mut self.required),
+            "range" => value(meta, &mut self.range, "0.0..=1.0"),
+            "validate" => value(meta, &mut self.validate, "path::to::function"),
+            "persist" => flag(meta, &mut self.persist),
+            "merge" => flag(meta, &mut self.merge),
+            "with" => value(meta, &mut self.with, "path::to::module"),
+            "schema" => value(meta, &mut self.schema, "[f32; 3]"),
+            "hidden" => flag(meta, &mut self.hidden),
+            "secret" => flag(meta, &mut self.secret),
+            "cheat" => flag(meta, &mut self.cheat),
+            "requires" => value(meta, &mut self.requires, "\"cargo-feature\""),
+            "rename" => value(meta, &mut self.rename, "\"key\""),
+            "alias" => operand(meta, "\"former_key\"").map(|alias| self.aliases.push(alias)),
+            "unit" => value(meta, &mut self.unit, "\"m/s\""),
+            _ => Err(unknown(meta, FIELD_OPTIONS)),
+        }
+    }
+
+    fn set_tier(&mut self, meta: &ParseNestedMeta, tier: Tier) -> Result<()> {
+        match self.tier.replace(tier) {
+            None => Ok(()),
+            Some(_) => Err(Error::new_spanned(
+                &meta.path,
+                "a setting has one tier: keep one of `feature`, `readonly` and `read_write`",
+            )),
+        }
+    }
+}
+
+fn feature(meta: &ParseNestedMeta) -> Result<Tier> {
+    if !meta.input.peek(syn::token::Paren) {
+        return operand(meta, "\"cargo-feature\"").map(Tier::Switch);
+    }
+    let mut backends = Vec::new();
+    meta.parse_nested_meta(|backend| {
+        let variant = backend.path.get_ident().ok_or_else(|| {
+            backend.error("name the variant alone: `feature(Swept = \"physics-swept\")`")
+        })?;
+        backends.push((variant.clone(), operand(&backend, "\"cargo-feature\"")?));
+        Ok(())
+    })?;
+    Ok(Tier::Backend(backends))
+}
+
+/// Takes the path bare, or quoted as serde has taught people to write it.
+fn crate_path(meta: &ParseNestedMeta) -> Result<Path> {
+    if meta.input.peek2(LitStr) {
+        meta.value()?.parse::<LitStr>()?.parse()
+    } else {
+        operand(meta, "engine::config_core")
+    }
+}
+
+fn name(meta: &ParseNestedMeta) -> String {
+    meta.path.get_ident().map(Ident::to_string).unwrap_or_default()
+}
+
+fn operand<T: Parse>(meta: &ParseNestedMeta, example: &str) -> Result<T> {
+    let advice = |span| Error::new(span, format!("write it like `{} = {example}`", name(meta)));
+    let input = meta.value().map_err(|_| advice(meta.path.span()))?;
+    let span = input.span();
+    input.parse().map_err(|_| advice(span))
+}
+
+fn value<T: Parse>(meta: &ParseNestedMeta, slot: &mut Option<T>, example: &str) -> Result<()> {
+    once(meta, slot, operand(meta, example)?)
+}
+
+fn bare(meta: &ParseNestedMeta) -> Result<()> {
+    if meta.input.is_empty() || meta.input.peek(Token![,]) {
+        return Ok(());
+    }
+    Err(meta.error(format!("`{}` takes no value: write it alone, then a comma", name(meta))))
+}
+
+fn flag(meta: &ParseNestedMeta, slot: &mut Option<Span>) -> Result<()> {
+    bare(meta)?;
+    once(meta, slot, meta.path.span())
+}
+
+fn once<T>(meta: &ParseNestedMeta, slot: &mut Option<T>, value: T) -> Result<()> {
+    match slot.replace(value) {
+        None => Ok(()),
+        Some(_) => Err(meta.error(format!("`{}` is given twice: remove one", name(meta)))),
+    }
+}
+
+fn forbid(attributes: &[Attribute], name: &str, advice: &str) -> Result<()> {
+    match attributes.iter().find(|attribute| attribute.path().is_ident(name)) {
+        Some(attribute) => Err(Error::new_spanned(attribute.path(), advice)),
+        None => Ok(()),
+    }
+}
+
+fn unknown(meta: &ParseNestedMeta, options: &str) -> Error {
+    let written = name(meta);
+    let nearest = options
+        .split(", ")
+        .map(|option| (strsim::damerau_levenshtein(option, &written), option))
+        .min()
+        .filter(|(distance, _)| *distance <= 2);
+    meta.error(match nearest {
+        Some((_, option)) => format!("unknown option: did you mean `{option}`?"),
+        None => format!("unknown option: write one of {options}"),
+    })
+}

@@ -1,0 +1,248 @@
+//! Writes the constant table, the mirror struct of handles and the glue between them.
+
+use proc_macro2::{Literal, Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Attribute, Expr, ExprRange, Ident, Lit, LitStr, RangeLimits, UnOp};
+
+use crate::attributes::Tier;
+use crate::model::{self, Module, Setting};
+
+pub fn module(module: &Module) -> TokenStream {
+    let Module { input, path, options, settings } = module;
+    let (name, visibility) = (&input.ident, &input.vis);
+    let krate = model::crate_path(options);
+    let api = model::api_name(input);
+    let api_doc = format!("A handle to each setting of `{name}`, from `Config::api`.");
+    let doc = doc_text(&input.attrs);
+    let requires = optional(options.requires.as_ref().map(gate));
+    let validate = optional(options.validate.as_ref().map(|function| validator(name, function)));
+    let rows = settings.iter().map(row);
+    let constants = settings.iter().filter_map(constant);
+    let fields: Vec<_> = settings.iter().map(|setting| setting.ident).collect();
+    let handle_fields = settings.iter().map(|setting| handle_field(&krate, setting));
+    // Hygienic, so that no constant of the user's can turn the binding into a pattern.
+    let source = Ident::new("__source", Span::mixed_site());
+    let values = settings.iter().enumerate().map(|(index, setting)| {
+        let ty = &setting.field.ty;
+        quote_spanned!(ty.span()=> __glue::value::<Self, #ty>(#source, #index))
+    });
+    let handles = settings.iter().enumerate().map(|(index, setting)| {
+        let ty = &setting.field.ty;
+        match setting.tier {
+            Tier::ReadWrite => quote_spanned!(ty.span()=> __glue::live::<#ty>(#source, #index)),
+            _ => quote_spanned!(ty.span()=> __glue::read_only::<#ty>(#source, #index)),
+        }
+    });
+
+    quote! {
+        #[doc = #api_doc]
+        #[derive(::core::clone::Clone, ::core::fmt::Debug)]
+        #[allow(dead_code)]
+        #visibility struct #api { #(#handle_fields,)* }
+
+        const _: () = {
+            use #krate::__glue;
+
+            #[allow(dead_code)]
+            impl #name { #(#constants)* }
+
+            #[automatically_derived]
+            impl #krate::Settings for #name {
+                type Api = #api;
+
+                const __DECLARATION: &'static __glue::Declaration = &__glue::Declaration {
+                    module: #path,
+                    doc: #doc,
+                    requires: #requires,
+                    validate: #validate,
+                    fields: &[#(#rows),*],
+                };
+
+                fn __from_values(#source: &[&__glue::AnyValue]) -> Self {
+                    let #source = Self { #(#fields: #values,)* };
+                    // A field that is used only through its handle is not dead code.
+                    #(let _ = &#source.#fields;)*
+                    #source
+                }
+
+                fn __api(#source: &__glue::AnyValue) -> #api {
+                    #api { #(#fields: #handles,)* }
+                }
+            }
+        };
+    }
+}
+
+fn handle_field(krate: &syn::Path, setting: &Setting) -> TokenStream {
+    let syn::Field { vis, ty, attrs, ident, .. } = setting.field;
+    let docs = doc_attributes(attrs, setting);
+    match setting.tier {
+        Tier::ReadWrite => quote!(#docs #vis #ident: #krate::Live<#ty>),
+        _ => quote!(#docs #vis #ident: #krate::ReadOnly<#ty>),
+    }
+}
+
+fn constant(setting: &Setting) -> Option<TokenStream> {
+    let syn::Field { vis, ty, attrs, .. } = setting.field;
+    let value = match &setting.tier {
+        Tier::Switch(feature) => {
+            let on = is_on(feature);
+            quote_spanned!(ty.span()=> __glue::switch::<#ty>(#on))
+        }
+        Tier::Backend(backends) => {
+            let default = &setting.options.default;
+            let arms = backends.iter().map(|(variant, feature)| {
+                let on = is_on(feature);
+                quote!(if #on { <#ty>::#variant } else)
+            });
+            quote!(#(#arms)* { #default })
+        }
+        Tier::ReadOnly | Tier::ReadWrite => return None,
+    };
+    let ty = if let Tier::Switch(_) = setting.tier { quote!(bool) } else { quote!(#ty) };
+    let (docs, name) = (doc_attributes(attrs, setting), model::constant_name(setting.ident));
+    Some(quote!(#docs #vis const #name: #ty = #value;))
+}
+
+/// One row of the table. Options that were not written are left to `Field::BLANK`.
+fn row(setting: &Setting) -> TokenStream {
+    let Setting { key, options, field, .. } = setting;
+    let doc = doc_text(&field.attrs);
+    let (kind, codec) = (kind(setting), codec(setting));
+    let mut row = quote!(key: #key, doc: #doc, kind: #kind, codec: #codec,);
+    let mut add = |name: &str, value: Option<TokenStream>| {
+        let name = Ident::new(name, Span::call_site());
+        row.extend(value.map(|value| quote!(#name: #value,)));
+    };
+    let some = |value: Option<TokenStream>| value.map(|value| optional(Some(value)));
+    add("default", some(default(setting)));
+    add("range", some(options.range.as_ref().map(range)));
+    add("validate", some(options.validate.as_ref().map(|check| validator(&field.ty, check))));
+    add("requires", some(options.requires.as_ref().map(gate)));
+    add("unit", some(options.unit.as_ref().map(LitStr::to_token_stream)));
+    let aliases = &options.aliases;
+    add("aliases", (!aliases.is_empty()).then(|| quote!(&[#(#aliases),*])));
+    for (name, flag) in [
+        ("persist", options.persist),
+        ("merge", options.merge),
+        ("hidden", options.hidden),
+        ("secret", options.secret),
+        ("cheat", options.cheat),
+    ] {
+        add(name, flag.map(|_| quote!(true)));
+    }
+    quote!(__glue::Field { #row ..__glue::Field::BLANK })
+}
+
+fn kind(setting: &Setting) -> TokenStream {
+    let ty = &setting.field.ty;
+    match &setting.tier {
+        Tier::ReadOnly => quote!(__glue::Kind::ReadOnly),
+        Tier::ReadWrite => quote!(__glue::Kind::ReadWrite),
+        Tier::Switch(feature) => {
+            let gate = gate(feature);
+            quote!(__glue::Kind::Switch(#gate, ::core::env!("CARGO_PKG_NAME")))
+        }
+        Tier::Backend(backends) => {
+            let backends = backends.iter().map(|(variant, feature)| {
+                let (gate, value) = (gate(feature), maker(setting, quote!(<#ty>::#variant)));
+                quote!((#gate, #value))
+            });
+            quote!(__glue::Kind::Backend(&[#(#backends),*], ::core::env!("CARGO_PKG_NAME")))
+        }
+    }
+}
+
+fn codec(setting: &Setting) -> TokenStream {
+    let ty = &setting.field.ty;
+    let schema = setting.options.schema.as_ref().unwrap_or(ty);
+    match (&setting.tier, &setting.options.with) {
+        (Tier::Switch(_), _) => quote!(__glue::Codec::of::<bool, bool>()),
+        (_, None) => quote_spanned!(ty.span()=> __glue::Codec::of::<#ty, #schema>()),
+        (_, Some(with)) => quote_spanned! {with.span()=>
+            __glue::Codec::with::<#ty, #schema>(
+                |__json| __glue::decoded::<#ty>(#with::deserialize(__json)),
+                |__value| #with::serialize(__glue::typed::<#ty>(__value), __glue::ENCODER),
+            )
+        },
+    }
+}
+
+fn default(setting: &Setting) -> Option<TokenStream> {
+    let ty = &setting.field.ty;
+    match &setting.options.default {
+        _ if setting.options.required.is_some() => None,
+        _ if matches!(setting.tier, Tier::Switch(_)) => Some(quote!(__glue::default::<bool>)),
+        None => Some(quote_spanned!(ty.span()=> __glue::default::<#ty>)),
+        Some(Expr::Lit(text)) if matches!(text.lit, Lit::Str(_)) => {
+            Some(maker(setting, quote_spanned!(text.span()=> ::core::convert::Into::into(#text))))
+        }
+        Some(expression) => Some(maker(setting, expression.to_token_stream())),
+    }
+}
+
+/// A function that makes `value` and forgets its type.
+fn maker(setting: &Setting, value: TokenStream) -> TokenStream {
+    let ty = &setting.field.ty;
+    quote!(|| __glue::erase::<#ty>(#value))
+}
+
+fn range(range: &ExprRange) -> TokenStream {
+    let bound = |end: Option<&Expr>, kind: TokenStream| match end.map(widened) {
+        Some(end) => quote!(__glue::#kind(#end)),
+        None => quote!(::core::ops::Bound::Unbounded),
+    };
+    let closed = matches!(range.limits, RangeLimits::Closed(_));
+    let min = bound(range.start.as_deref(), quote!(included));
+    let max = bound(range.end.as_deref(), if closed { quote!(included) } else { quote!(excluded) });
+    quote!(|| (#min, #max))
+}
+
+/// A bare integer would be an `i32`, which is too small for the range of a `u64`.
+fn widened(end: &Expr) -> TokenStream {
+    match end {
+        Expr::Lit(syn::ExprLit { lit: Lit::Int(int), .. }) if int.suffix().is_empty() => {
+            int.base10_parse().map_or(quote!(#end), |n| Literal::i128_suffixed(n).to_token_stream())
+        }
+        Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) => {
+            let magnitude = widened(&unary.expr);
+            quote!(-#magnitude)
+        }
+        _ => quote!(#end),
+    }
+}
+
+fn validator(ty: &impl ToTokens, function: &syn::Path) -> TokenStream {
+    quote_spanned! {function.span()=>
+        |__value| __glue::verdict(#function(__glue::typed::<#ty>(__value)))
+    }
+}
+
+fn gate(feature: &LitStr) -> TokenStream {
+    let on = is_on(feature);
+    quote!(__glue::Gate { feature: #feature, on: #on })
+}
+
+/// Carries the literal's span, so that rustc's warning about an unknown feature points at it.
+fn is_on(feature: &LitStr) -> TokenStream {
+    quote_spanned!(feature.span()=> ::core::cfg!(feature = #feature))
+}
+
+fn optional(value: Option<TokenStream>) -> TokenStream {
+    match value {
+        Some(value) => quote!(::core::option::Option::Some(#value)),
+        None => quote!(::core::option::Option::None),
+    }
+}
+
+fn doc_text(attributes: &[Attribute]) -> TokenStream {
+    let lines = model::docs(attributes);
+    quote!(&[#(#lines),*])
+}
+
+fn doc_attributes(attributes: &[Attribute], setting: &Setting) -> TokenStream {
+    let mut lines = model::docs(attributes).peekable();
+    let fallback = lines.peek().is_none().then(|| format!("`{}`", setting.key.value())).into_iter();
+    quote!(#(#[doc = #lines])* #(#[doc = #fallback])*)
+}

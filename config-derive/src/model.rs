@@ -1,0 +1,113 @@
+//! A declaration with its names and keys worked out.
+
+use heck::{ToKebabCase, ToLowerCamelCase, ToShoutySnakeCase, ToSnakeCase, ToUpperCamelCase};
+use quote::format_ident;
+use syn::ext::IdentExt;
+use syn::{Attribute, Data, DeriveInput, Error, Expr, Fields, Ident, LitStr, Meta, Path, Result};
+
+use crate::attributes::{FieldAttributes, StructAttributes, Tier};
+
+/// A struct that derives `Settings`.
+pub struct Module<'a> {
+    pub input: &'a DeriveInput,
+    pub path: LitStr,
+    pub options: StructAttributes,
+    pub settings: Vec<Setting<'a>>,
+}
+
+/// One field of a [`Module`].
+pub struct Setting<'a> {
+    pub field: &'a syn::Field,
+    pub ident: &'a Ident,
+    pub key: LitStr,
+    pub tier: Tier,
+    pub options: FieldAttributes,
+}
+
+type Spelling = fn(&str) -> String;
+
+const SPELLINGS: [(&str, Spelling); 5] = [
+    ("snake_case", str::to_snake_case),
+    ("camelCase", str::to_lower_camel_case),
+    ("PascalCase", str::to_upper_camel_case),
+    ("kebab-case", str::to_kebab_case),
+    ("SCREAMING_SNAKE_CASE", str::to_shouty_snake_case),
+];
+
+impl<'a> Module<'a> {
+    pub fn new(input: &'a DeriveInput) -> Result<Self> {
+        let fields = named_fields(input).ok_or_else(|| {
+            Error::new_spanned(&input.ident, "derive `Settings` on a struct with named fields")
+        })?;
+        let mut options = StructAttributes::parse(&input.attrs)?;
+        let path = options.module.take().ok_or_else(|| {
+            let guess =
+                input.ident.unraw().to_string().trim_end_matches("Settings").to_snake_case();
+            let advice = format!("name the module: add `#[settings(module = \"{guess}\")]`");
+            Error::new_spanned(&input.ident, advice)
+        })?;
+        let spelling = options.rename_all.as_ref().map_or(Ok(str::to_owned as _), spelling)?;
+        let settings = fields
+            .map(|(ident, field)| Setting::new(ident, field, spelling))
+            .collect::<Result<_>>()?;
+        Ok(Self { input, path, options, settings })
+    }
+}
+
+impl<'a> Setting<'a> {
+    fn new(ident: &'a Ident, field: &'a syn::Field, spelling: Spelling) -> Result<Self> {
+        let mut options = FieldAttributes::parse(&field.attrs)?;
+        let tier = options.tier.take().ok_or_else(|| {
+            Error::new_spanned(
+                ident,
+                "say when this setting may change: add `#[setting(read_write)]`, \
+                 `#[setting(readonly)]` or `#[setting(feature = \"…\")]`",
+            )
+        })?;
+        let spelled = || LitStr::new(&spelling(&ident.unraw().to_string()), ident.span());
+        let key = options.rename.take().unwrap_or_else(spelled);
+        Ok(Self { field, ident, key, tier, options })
+    }
+
+    pub fn is_feature(&self) -> bool {
+        matches!(self.tier, Tier::Switch(_) | Tier::Backend(_))
+    }
+}
+
+pub fn named_fields(input: &DeriveInput) -> Option<impl Iterator<Item = (&Ident, &syn::Field)>> {
+    let Data::Struct(syn::DataStruct { fields: Fields::Named(fields), .. }) = &input.data else {
+        return None;
+    };
+    Some(fields.named.iter().filter_map(|field| Some((field.ident.as_ref()?, field))))
+}
+
+/// The name of the mirror struct of handles.
+pub fn api_name(input: &DeriveInput) -> Ident {
+    format_ident!("{}Api", input.ident)
+}
+
+/// The name of the constant that holds a compile-time setting.
+pub fn constant_name(field: &Ident) -> Ident {
+    Ident::new(&field.unraw().to_string().to_uppercase(), field.span())
+}
+
+/// The path by which generated code reaches config-core.
+pub fn crate_path(options: &StructAttributes) -> Path {
+    options.krate.clone().unwrap_or_else(|| syn::parse_quote!(::config_core))
+}
+
+/// The expressions of the `#[doc = …]` attributes, which need not be literals.
+pub fn docs(attributes: &[Attribute]) -> impl Iterator<Item = &Expr> {
+    attributes.iter().filter_map(|attribute| match &attribute.meta {
+        Meta::NameValue(doc) if doc.path.is_ident("doc") => Some(&doc.value),
+        _ => None,
+    })
+}
+
+fn spelling(name: &LitStr) -> Result<Spelling> {
+    let known = SPELLINGS.iter().find(|(known, _)| *known == name.value());
+    known.map(|(_, spelling)| *spelling).ok_or_else(|| {
+        let names = SPELLINGS.map(|(name, _)| format!("\"{name}\"")).join(", ");
+        Error::new_spanned(name, format!("unknown spelling: write one of {names}"))
+    })
+}

@@ -1,0 +1,140 @@
+//! Checks how the options of a declaration fit together. What depends on a field's real type, which
+//! a macro cannot see behind an alias, is checked again when the module is registered.
+
+use std::collections::HashSet;
+
+use syn::spanned::Spanned;
+use syn::{Error, Expr, ExprRange, Lit, LitStr, RangeLimits, Result, Type, UnOp};
+
+use crate::attributes::Tier;
+use crate::model::{Module, Setting};
+
+const NUMBERS: [&str; 12] =
+    ["u8", "u16", "u32", "u64", "usize", "i8", "i16", "i32", "i64", "isize", "f32", "f64"];
+
+pub fn module(module: Module) -> Result<Module> {
+    let generics = &module.input.generics;
+    if !generics.params.is_empty() {
+        let advice = "settings cannot be generic: give each field a concrete type";
+        return Err(Error::new_spanned(generics, advice));
+    }
+    dotted_key(&module.path)?;
+    if module.path.value().split('.').next() == Some("when") {
+        let advice = "`when` holds a file's tagged sections: choose another name";
+        return Err(Error::new_spanned(&module.path, advice));
+    }
+    let mut keys = HashSet::new();
+    for setting in &module.settings {
+        self::setting(setting)?;
+        for key in std::iter::once(&setting.key).chain(&setting.options.aliases) {
+            if !keys.insert(key.value()) {
+                let advice = format!("the key `{}` is used twice: rename one", key.value());
+                return Err(Error::new_spanned(key, advice));
+            }
+        }
+    }
+    Ok(module)
+}
+
+fn setting(setting: &Setting) -> Result<()> {
+    let options = &setting.options;
+    if !is_name(&setting.key.value()) {
+        let advice = "write a key of letters, digits, `_` and `-`; dots belong in `module`";
+        return Err(Error::new_spanned(&setting.key, advice));
+    }
+    options.aliases.iter().try_for_each(dotted_key)?;
+    if setting.is_feature() {
+        return feature(setting);
+    }
+    if let (Some(required), Some(_)) = (options.required, &options.default) {
+        let advice = "a `required` setting has no `default`: remove one of the two";
+        return Err(Error::new(required, advice));
+    }
+    let written = type_name(&setting.field.ty).filter(|_| options.with.is_none());
+    let written = written.as_deref().unwrap_or_default();
+    let no_number = matches!(written, "bool" | "String" | "Vec");
+    if let Some(merge) = options.merge.filter(|_| no_number || NUMBERS.contains(&written)) {
+        return Err(Error::new(merge, "`merge` is for maps: remove it, or use a `BTreeMap`"));
+    }
+    match &options.range {
+        Some(range) if no_number => {
+            Err(Error::new_spanned(range, "`range` is for numbers: use `validate = function`"))
+        }
+        Some(range) => self::range(range, options.default.as_ref()),
+        None => Ok(()),
+    }
+}
+
+fn feature(setting: &Setting) -> Result<()> {
+    let options = &setting.options;
+    let run_time_options = [
+        ("required", options.required),
+        ("range", options.range.as_ref().map(Spanned::span)),
+        ("validate", options.validate.as_ref().map(Spanned::span)),
+        ("persist", options.persist),
+        ("merge", options.merge),
+        ("secret", options.secret),
+        ("cheat", options.cheat),
+        ("alias", options.aliases.first().map(LitStr::span)),
+    ];
+    if let Some((name, span)) = run_time_options.iter().find_map(|(n, span)| Some((n, (*span)?))) {
+        let advice = format!("`{name}` has no effect on a compile-time feature: remove it");
+        return Err(Error::new(span, advice));
+    }
+    match (&setting.tier, &options.default) {
+        (Tier::Switch(_), Some(default)) => Err(Error::new_spanned(
+            default,
+            "Cargo decides this value: remove `default`, and list the feature under `default` in \
+             Cargo.toml",
+        )),
+        (Tier::Backend(_), None) => Err(Error::new_spanned(
+            setting.ident,
+            "say which backend serves when no feature is on: add `default = Type::Variant`",
+        )),
+        _ => Ok(()),
+    }
+}
+
+fn range(range: &ExprRange, default: Option<&Expr>) -> Result<()> {
+    let start = range.start.as_deref().and_then(number).unwrap_or(f64::NEG_INFINITY);
+    let end = range.end.as_deref().and_then(number).unwrap_or(f64::INFINITY);
+    let closed = matches!(range.limits, RangeLimits::Closed(_));
+    let holds = |value| start <= value && (value < end || closed && value == end);
+    if !holds(start) {
+        return Err(Error::new_spanned(range, "this range is empty: put the lower end first"));
+    }
+    match default.filter(|default| number(default).is_some_and(|value| !holds(value))) {
+        Some(default) => {
+            Err(Error::new_spanned(default, "the default is outside `range`: change one of them"))
+        }
+        None => Ok(()),
+    }
+}
+
+fn number(expression: &Expr) -> Option<f64> {
+    match expression {
+        Expr::Lit(literal) => match &literal.lit {
+            Lit::Int(int) => int.base10_parse().ok(),
+            Lit::Float(float) => float.base10_parse().ok(),
+            _ => None,
+        },
+        Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) => number(&unary.expr).map(|n| -n),
+        _ => None,
+    }
+}
+
+fn type_name(ty: &Type) -> Option<String> {
+    let Type::Path(ty) = ty else { return None };
+    Some(ty.path.segments.last()?.ident.to_string())
+}
+
+fn dotted_key(key: &LitStr) -> Result<()> {
+    if key.value().split('.').all(is_name) {
+        return Ok(());
+    }
+    Err(Error::new_spanned(key, "write names of letters, digits, `_` and `-`, joined by dots"))
+}
+
+fn is_name(name: &str) -> bool {
+    !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_' || c == '-')
+}

@@ -1,0 +1,5 @@
+//! The animation module.
+
+mod settings;
+
+pub use settings::*;

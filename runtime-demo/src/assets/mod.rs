@@ -1,0 +1,5 @@
+//! The assets module.
+
+mod settings;
+
+pub use settings::*;

@@ -1,0 +1,5 @@
+//! The audio module.
+
+mod settings;
+
+pub use settings::*;

@@ -1,0 +1,5 @@
+//! The input module.
+
+mod settings;
+
+pub use settings::*;

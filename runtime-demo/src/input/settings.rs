@@ -1,0 +1,26 @@
+use std::collections::BTreeMap;
+
+use config_core::Settings;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// The keyboard.
+#[derive(Settings)]
+#[settings(module = "input")]
+pub struct InputSettings {
+    /// What each key does. Keys are named by their place, as in `KeyW`, `Space` and `ArrowLeft`.
+    #[setting(read_write, persist, merge)]
+    pub bindings: BTreeMap<String, Action>,
+}
+
+/// What a key can do.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Action {
+    /// Runs to the left.
+    Left,
+    /// Runs to the right.
+    Right,
+    /// Jumps.
+    Jump,
+}

@@ -1,0 +1,33 @@
+//! A small game that shows config-core at work. Each module declares and handles its own settings.
+
+pub mod animation;
+pub mod assets;
+pub mod audio;
+pub mod input;
+pub mod physics;
+pub mod player;
+pub mod view;
+
+use config_core::{Builder, Config, Modules};
+
+/// The program's name.
+pub const NAME: &str = "runtime-demo";
+
+/// The settings of every module.
+pub fn modules() -> Modules {
+    Modules::new()
+        .with::<view::ViewSettings>()
+        .with::<audio::AudioSettings>()
+        .with::<animation::AnimationSettings>()
+        .with::<physics::PhysicsSettings>()
+        .with::<player::PlayerSettings>()
+        .with::<input::InputSettings>()
+        .with::<assets::AssetSettings>()
+}
+
+/// The modules, over the settings that are compiled in.
+pub fn bundled_settings() -> Builder {
+    Config::builder()
+        .modules(modules())
+        .embedded("bundled/settings.json", include_str!("../settings.json"))
+}

@@ -1,0 +1,5 @@
+//! The physics module.
+
+mod settings;
+
+pub use settings::*;

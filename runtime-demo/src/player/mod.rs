@@ -1,0 +1,5 @@
+//! The player module.
+
+mod settings;
+
+pub use settings::*;

@@ -1,0 +1,5 @@
+//! The view module.
+
+mod settings;
+
+pub use settings::*;

@@ -1,0 +1,54 @@
+//! The demo's command line, as a user runs it.
+
+use std::process::Command;
+
+/// The exit code, standard output and standard error of the demo, in an empty folder.
+fn run(arguments: &str, file: &str) -> (i32, String, String) {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("s.json"), file).unwrap();
+    let mut demo = Command::new(env!("CARGO_BIN_EXE_runtime-demo"));
+    demo.current_dir(&folder).env("DEMO_PLAYER_NAME", "007").args(arguments.split(' '));
+    let output = demo.output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
+}
+
+#[test]
+fn get_prints_one_json_value() {
+    let file = r#"{"animation": {"fps": 5}, "when": {"tv": {"animation": {"fps": 6}}}}"#;
+    for (arguments, printed) in [
+        ("settings get player.name", "\"007\"\n"),
+        ("--set audio.master_volume=0.1 settings get audio.master_volume", "0.1\n"),
+        ("--settings s.json settings get animation.fps", "5\n"),
+        ("--settings s.json --tag tv settings get animation.fps", "6\n"),
+        ("settings get view.design_resolution.width", "960\n"),
+    ] {
+        assert_eq!(run(arguments, file), (0, printed.into(), String::new()));
+    }
+}
+
+#[test]
+fn exit_codes_tell_bad_settings_from_bad_usage() {
+    let typo = r#"{"audio": {"master_volme": 0.2}}"#;
+    for (arguments, code, words) in [
+        ("--settings s.json settings get animation.fps", 0, "did you mean `master_volume`"),
+        ("--settings s.json settings check", 1, "s.json:1:12"),
+        ("--settings nope.json settings list", 1, "nope.json"),
+        ("settings get nope", 1, "unknown key `nope`"),
+        ("settings frobnicate", 2, "Usage"),
+    ] {
+        let (found, _, errors) = run(arguments, typo);
+        assert_eq!(found, code, "{arguments}");
+        assert!(errors.contains(words), "{errors}");
+    }
+}
+
+#[test]
+fn list_is_a_table_of_key_value_tier_and_origin() {
+    let (_, table, _) = run("settings list", "");
+    let rows: Vec<Vec<_>> = table.lines().map(|row| row.split_whitespace().collect()).collect();
+    assert!(
+        rows.contains(&vec!["player.name", "\"007\"", "read_write", "DEMO_PLAYER_NAME"]),
+        "{table}"
+    );
+}

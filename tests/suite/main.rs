@@ -1,0 +1,10 @@
+//! Tests of config-core through its public API. One binary, so that it links once.
+
+mod compile_fail;
+mod concurrency;
+mod declaring;
+mod diagnostics;
+mod fixture;
+mod layer_model;
+mod loading;
+mod writing;
