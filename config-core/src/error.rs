@@ -46,6 +46,10 @@ pub enum Error {
         /// The way out, if there is a particular one.
         help: Option<String>,
     },
+    /// The player's choices could not be read or kept. Nothing was changed.
+    #[cfg(feature = "userdata")]
+    #[error(transparent)]
+    UserData(#[from] crate::userdata::Error),
 }
 
 impl Error {

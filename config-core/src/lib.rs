@@ -13,15 +13,20 @@
 //!
 //! | Feature | Adds |
 //! | --- | --- |
+//! | `userdata` | `UserData`: saves, and the layer of the player's choices |
 //! | `cli` | `cli`: options and commands for a game's own clap parser |
 #![warn(clippy::print_stdout, clippy::print_stderr)]
 
+#[cfg(feature = "userdata")]
+mod atomic_file;
 #[cfg(feature = "cli")]
 pub mod cli;
 mod config;
 mod declare;
 mod error;
 mod load;
+#[cfg(feature = "userdata")]
+pub mod userdata;
 
 pub use config::{
     BuildSettings, Builder, Change, Changes, Config, Contribution, Explanation, LayerUpdate, Live,
@@ -31,6 +36,8 @@ pub use config_core_derive::Settings;
 pub use declare::{Modules, SettingInfo, Settings, Tier, ValueKind};
 pub use error::Error;
 pub use load::{Origin, Problem, Problems, Severity};
+#[cfg(feature = "userdata")]
+pub use userdata::UserData;
 pub use {figment, schemars, serde, serde_json};
 
 /// What the derive's output calls. It is outside the compatibility promise.

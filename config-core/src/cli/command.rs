@@ -3,6 +3,7 @@ use std::process::ExitCode;
 
 use super::Game;
 use super::settings::SettingsArguments;
+use super::userdata::UserDataArguments;
 use crate::Error;
 
 /// The commands that every game gets.
@@ -10,8 +11,11 @@ use crate::Error;
 #[command(about = None, long_about = None)]
 #[non_exhaustive]
 pub enum Command {
-    /// Shows and checks the settings
+    /// Shows, checks and changes the settings
     Settings(SettingsArguments),
+    /// Shows and changes the saved data
+    #[command(name = "userdata")]
+    UserData(UserDataArguments),
 }
 
 /// Where a command writes: results, and warnings.
@@ -29,6 +33,7 @@ impl Command {
         let mut streams = Streams { out, err };
         let outcome = match self {
             Self::Settings(arguments) => arguments.run(game, &mut streams),
+            Self::UserData(arguments) => arguments.run(&game, &mut streams),
         };
         let Err(error) = outcome.and_then(|()| Ok(streams.out.flush()?)) else {
             return ExitCode::SUCCESS;

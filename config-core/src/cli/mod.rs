@@ -31,6 +31,7 @@ mod command;
 mod listing;
 mod options;
 mod settings;
+mod userdata;
 
 pub use command::Command;
 pub use options::{Game, Options};

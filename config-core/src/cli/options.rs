@@ -1,8 +1,9 @@
 use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
 
-use crate::{Builder, Config, Error};
+use crate::{Builder, Config, Error, UserData, userdata};
 
-/// The options that choose a game's settings.
+/// The options that choose a game's settings and data.
 #[derive(clap::Args, Clone, Debug, Default)]
 #[command(about = None, long_about = None)]
 #[non_exhaustive]
@@ -16,6 +17,9 @@ pub struct Options {
     /// Turns on the files' `when` sections of this name; repeatable
     #[arg(long, value_name = "TAG")]
     pub tag: Vec<String>,
+    /// Where saves and downloads are kept [default: the system's folder for application data]
+    #[arg(long, value_name = "DIR")]
+    pub data_dir: Option<PathBuf>,
 }
 
 /// A game's builder with the [`Options`] applied, ready to load or to run a command on.
@@ -23,20 +27,64 @@ pub struct Options {
 pub struct Game {
     pub(super) name: String,
     pub(super) builder: Builder,
+    data_dir: Option<PathBuf>,
+    opening: userdata::Options,
+    store: Arc<Mutex<Option<UserData>>>,
 }
 
 impl Options {
-    /// Puts the options over the game's own modules and layers. `name` is the program's.
+    /// Puts the options over the game's own modules and layers. `name` is the program's, and names
+    /// its data folder.
     pub fn for_game(self, name: impl Into<String>, builder: Builder) -> Game {
         let builder = self.settings.into_iter().fold(builder, Builder::file);
-        let builder = self.tag.into_iter().fold(builder, Builder::tag);
-        Game { name: name.into(), builder: builder.overrides(self.set) }
+        let builder = self.tag.into_iter().fold(builder, Builder::tag).overrides(self.set);
+        let (opening, store) = Default::default();
+        Game { name: name.into(), builder, data_dir: self.data_dir, opening, store }
     }
 }
 
 impl Game {
-    /// Loads the settings, to play with.
+    /// Opens the game's UserData with these migrations, for playing and for the commands alike.
+    #[must_use]
+    pub fn user_data_options(self, opening: userdata::Options) -> Self {
+        Self { opening, ..self }
+    }
+
+    /// Loads the settings to play with, the player's choices among them. If the store had to be
+    /// repaired, [`Config::warnings`] says so.
     pub fn load(&self) -> Result<Config, Error> {
-        self.builder.clone().load()
+        self.builder.clone().user_data(self.user_data()?).load()
+    }
+
+    /// The store in `userdata` under [`data_dir`](Self::data_dir), which is opened once. It opens
+    /// after any repair, so look at [`UserData::recovery`] or at the warnings of [`Self::load`].
+    pub fn user_data(&self) -> Result<UserData, userdata::Error> {
+        let mut store = self.store.lock().unwrap_or_else(PoisonError::into_inner);
+        let open = || self.opening.clone().accept_loss().open(self.store_folder()?);
+        let data = store.clone().map_or_else(open, Ok)?;
+        Ok(store.insert(data).clone())
+    }
+
+    /// `--data-dir`, or the system's folder for this game.
+    pub fn data_dir(&self) -> Result<PathBuf, userdata::Error> {
+        let Some(path) = &self.data_dir else { return userdata::app_folder(&self.name) };
+        std::path::absolute(path).map_err(|cause| userdata::Error::Io { path: path.clone(), cause })
+    }
+
+    /// Loads the settings for a command that only reads them. It makes no store, and one that
+    /// cannot be opened, as while the game is running, is only a warning.
+    pub fn load_for_reading(&self) -> Result<Config, Error> {
+        let builder = self.builder.clone();
+        if !self.store_folder().is_ok_and(|folder| folder.exists()) {
+            return builder.load();
+        }
+        match self.user_data() {
+            Ok(data) => builder.user_data(data).load(),
+            Err(error) => builder.warn(format!("the player's choices are left out: {error}")).load(),
+        }
+    }
+
+    pub(super) fn store_folder(&self) -> Result<PathBuf, userdata::Error> {
+        Ok(self.data_dir()?.join("userdata"))
     }
 }

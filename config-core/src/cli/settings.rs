@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::command::{Outcome, Streams};
 use super::{Game, listing};
-use crate::{Config, Error};
+use crate::{Config, Error, Origin};
 
 #[derive(clap::Args, Clone, Debug)]
 pub struct SettingsArguments {
@@ -30,6 +30,19 @@ enum Verb {
         /// A setting
         key: String,
     },
+    /// Stores the player's choice, for the next start
+    Set {
+        /// A `persist` setting, or a part of one
+        key: String,
+        /// The value, as `--set` takes it
+        #[arg(allow_hyphen_values = true)]
+        value: String,
+    },
+    /// Deletes the player's choice
+    Reset {
+        /// A `persist` setting, or a part of one
+        key: String,
+    },
     /// Reports every problem in the settings; an unknown key is an error here
     Check,
 }
@@ -39,7 +52,8 @@ impl SettingsArguments {
         if let Verb::Check = self.verb {
             game.builder = game.builder.strict();
         }
-        let config = game.load()?;
+        let writes = matches!(self.verb, Verb::Set { .. } | Verb::Reset { .. });
+        let config = if writes { game.load() } else { game.load_for_reading() }?;
         let warnings = config.warnings();
         warnings.iter().try_for_each(|warning| writeln!(streams.err, "{warning}\n"))?;
         let text = match self.verb {
@@ -47,6 +61,20 @@ impl SettingsArguments {
             Verb::List { json: false } => listing::table(&config)?,
             Verb::List { json: true } => format!("{:#}", listing::json(&config)?),
             Verb::Explain { key } => config.explain(&key)?.to_string(),
+            Verb::Set { key, value } => {
+                config.set_on_restart(&key, config.parse(&key, &value)?)?;
+                if let origin @ (Origin::Environment { .. } | Origin::Override) = config.origin(&key)? {
+                    writeln!(streams.err, "warning: {origin} wins over the player's choice")?;
+                }
+                return Ok(game.user_data()?.flush()?);
+            }
+            Verb::Reset { key } => {
+                if !config.setting(&key)?.is_persistent() {
+                    Err(format!("`{key}` is not kept for the player, so there is nothing to reset"))?;
+                }
+                config.reset(&key)?;
+                return Ok(game.user_data()?.flush()?);
+            }
             Verb::Check => match warnings.len() {
                 0 => format!("The settings of {} are valid.", game.name),
                 count => format!("The settings of {} are valid. Warnings: {count}.", game.name),

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use figment::Provider;
 
 use super::Config;
+use super::player::{self, Choices};
 use super::state::Shared;
 use crate::declare::registry::Registry;
 use crate::load::layer::{Content, FileSpec, Layer};
@@ -40,6 +41,7 @@ pub struct Builder {
     overrides: Vec<String>,
     tags: Vec<String>,
     mode: Mode,
+    choices: Option<Arc<dyn Choices>>,
 }
 
 #[derive(Clone)]
@@ -93,6 +95,14 @@ impl Builder {
         self.with(Level::Added, Pending::Ready(name, Content::provided(&provider).into()))
     }
 
+    /// Turns on the player's layer: `persist` settings are read from `store`, and kept in it. If
+    /// the store was repaired on opening, that is one of the [warnings](Config::warnings).
+    #[cfg(feature = "userdata")]
+    pub fn user_data(mut self, store: crate::UserData) -> Self {
+        self.choices = Some(Arc::new(store.reserved()));
+        store.recovery().map(ToString::to_string).into_iter().fold(self, Self::warn)
+    }
+
     /// Adds the process's variables that start with `prefix`: `GAME_VIEW_ZOOM` sets `view.zoom`.
     pub fn env(self, prefix: impl AsRef<str>) -> Self {
         self.env_from(prefix, std::env::vars_os())
@@ -141,7 +151,7 @@ impl Builder {
         let registry = Registry::new(self.modules).map_err(Error::Declaration)?;
         let overrides = Pending::Ready("--set".into(), Content::Overrides(self.overrides).into());
         let sources = self.sources.into_iter().chain([(Level::Override, overrides)]);
-        let layers = sources.enumerate().map(|(index, (level, pending))| {
+        let layers = sources.zip(1..).map(|((level, pending), index)| {
             let rank = Rank(level, index);
             match pending {
                 Pending::File(file) => file.layer(rank),
@@ -154,8 +164,17 @@ impl Builder {
             tags.retain(|earlier| *earlier != tag);
             tags.push(tag);
         }
-        let shared = Shared::load(registry, layers.collect(), tags, self.mode)?;
+        let chosen = self.choices.as_deref().map(|store| player::layer(store, &registry));
+        let layers = layers.chain(chosen.transpose()?).collect();
+        let shared = Shared::load(registry, layers, tags, self.mode, self.choices)?;
         Ok(Config { shared: Arc::new(shared) })
+    }
+
+    /// Adds a warning about the player's layer.
+    #[cfg(feature = "userdata")]
+    pub(crate) fn warn(self, message: String) -> Self {
+        let content = Content::Unreadable(crate::load::report::Class::Notice, message);
+        self.with(Level::Player, Pending::Ready("player".into(), content.into()))
     }
 
     fn with(mut self, level: Level, source: Pending) -> Self {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use arc_swap::ArcSwap;
 use figment::Provider;
 
-use super::Config;
+use super::{Config, player};
 use super::published::{self, Published};
 use super::state::{Loaded, Shared, State, without_errors};
 use crate::declare::Mount;
@@ -149,7 +149,11 @@ impl Shared {
     fn add_module(&self, state: &mut State, mount: Mount) -> Result<(), Error> {
         let old = self.published.load();
         let registry = Arc::new(old.registry.with_late(mount).map_err(Error::Declaration)?);
-        let layers = state.layers.iter().map(|(layer, _)| layer.clone()).collect();
+        let mut layers: Vec<_> = state.layers.iter().map(|(layer, _)| layer.clone()).collect();
+        let chosen = layers.iter_mut().find(|layer| layer.rank == player::RANK);
+        if let Some((layer, store)) = chosen.zip(self.choices.as_deref()) {
+            *layer = player::layer(store, &registry)?;
+        }
         let loaded = Loaded::new(&self.context(&registry), layers, old.modules.len())?;
         state.layers = loaded.layers;
         state.modules.extend(loaded.modules);

@@ -8,13 +8,15 @@ use serde_json::Value;
 use super::BuildSettings;
 use super::cell::Publish;
 use super::changes::{Change, Subscribers};
+use super::draft::THIS_LAUNCH;
+use super::player::Choices;
 use super::published::{Published, Snapshot};
 use crate::declare::registry::{Registry, SettingId};
 use crate::load::layer::{Context, Layer};
 use crate::load::patch::{self, Patch};
 use crate::load::report::{Mode, Report};
 use crate::load::resolve::{self, Resolver, Values};
-use crate::load::{Level, Problem, Problems, Rank};
+use crate::load::{Problem, Problems};
 use crate::{Error, Tier};
 
 pub(crate) struct Shared {
@@ -22,6 +24,7 @@ pub(crate) struct Shared {
     pub build: BuildSettings,
     pub tags: Vec<String>,
     pub mode: Mode,
+    pub choices: Option<Arc<dyn Choices>>,
     /// Held by whoever writes.
     state: Mutex<State>,
 }
@@ -92,6 +95,7 @@ impl Shared {
         mut layers: Vec<Layer>,
         tags: Vec<String>,
         mode: Mode,
+        choices: Option<Arc<dyn Choices>>,
     ) -> Result<Self, Error> {
         layers.sort_by_key(|layer| layer.rank);
         let Loaded { layers, modules, snapshots, undeclared } =
@@ -102,7 +106,7 @@ impl Shared {
             snapshots.into_iter().map(|snapshot| Arc::new(ArcSwap::new(snapshot))).collect();
         let published = ArcSwap::from_pointee(Published { registry, modules: current });
         let state = Mutex::new(State { layers, modules, subscribers: Subscribers::default() });
-        Ok(Self { published, build, tags, mode, state })
+        Ok(Self { published, build, tags, mode, choices, state })
     }
 
     /// A `validate` function that panics does so before anything is changed, so the state is sound.
@@ -150,7 +154,7 @@ impl Shared {
         }
         // This launch's variables and overrides do not hide a choice made for the next one.
         let limit = if module.staged.contains(&id.field) {
-            Rank(Level::Environment, 0)
+            THIS_LAUNCH
         } else {
             resolve::TOP
         };

@@ -4,16 +4,16 @@
 use serde::ser::{self, Error as _, Serialize, Serializer};
 use serde_json::Value;
 
-/// A serializer, or a value, whose floats are finite and keep their shortest spelling.
-pub struct Exact<T>(pub(super) T);
+/// A serializer, or a value, whose floats keep their shortest spelling and, if `FINITE`, are finite.
+pub struct Exact<T, const FINITE: bool = true>(pub(crate) T);
 
 pub(crate) fn to_json(value: &(impl Serialize + ?Sized)) -> serde_json::Result<Value> {
-    serde_json::to_value(Exact(value))
+    serde_json::to_value(Exact::<_>(value))
 }
 
-impl<T: Serialize + ?Sized> Serialize for Exact<&T> {
+impl<T: Serialize + ?Sized, const FINITE: bool> Serialize for Exact<&T, FINITE> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.0.serialize(Exact(serializer))
+        self.0.serialize(Exact::<_, FINITE>(serializer))
     }
 }
 
@@ -30,30 +30,36 @@ macro_rules! unchanged {
 macro_rules! wrapping {
     ($($method:ident($($argument:ident: $ty:ty),*);)*) => {$(
         fn $method<T: Serialize + ?Sized>(self, $($argument: $ty,)* value: &T) -> Result<S::Ok, S::Error> {
-            self.0.$method($($argument,)* &Exact(value))
+            self.0.$method($($argument,)* &Exact::<_, FINITE>(value))
         }
     )*};
 }
 
 macro_rules! opening {
     ($($method:ident($($argument:ident: $ty:ty),*) -> $compound:ident;)*) => {$(
-        type $compound = Exact<S::$compound>;
+        type $compound = Exact<S::$compound, FINITE>;
         fn $method(self, $($argument: $ty),*) -> Result<Self::$compound, S::Error> {
             self.0.$method($($argument),*).map(Exact)
         }
     )*};
 }
 
-impl<S: Serializer> Serializer for Exact<S> {
+impl<S: Serializer, const FINITE: bool> Serializer for Exact<S, FINITE> {
     type Ok = S::Ok;
     type Error = S::Error;
 
     fn serialize_f32(self, value: f32) -> Result<S::Ok, S::Error> {
-        self.serialize_f64(value.to_string().parse().map_err(S::Error::custom)?)
+        // For a very few numbers, rounding twice would not lead back.
+        let shortest = value.to_string().parse().ok().filter(|wide: &f64| *wide as f32 == value);
+        self.serialize_f64(shortest.unwrap_or(value.into()))
+    }
+
+    fn is_human_readable(&self) -> bool {
+        self.0.is_human_readable()
     }
 
     fn serialize_f64(self, value: f64) -> Result<S::Ok, S::Error> {
-        if !value.is_finite() {
+        if FINITE && !value.is_finite() {
             return Err(S::Error::custom("the number is not finite, or too large for its type"));
         }
         self.0.serialize_f64(value)
@@ -87,11 +93,11 @@ impl<S: Serializer> Serializer for Exact<S> {
 
 macro_rules! compounds {
     ($($compound:ident { $($method:ident($($key:ident)?)),+ })*) => {$(
-        impl<S: ser::$compound> ser::$compound for Exact<S> {
+        impl<S: ser::$compound, const FINITE: bool> ser::$compound for Exact<S, FINITE> {
             type Ok = S::Ok;
             type Error = S::Error;
             $(fn $method<T: Serialize + ?Sized>(&mut self, $($key: Name,)? value: &T) -> Result<(), S::Error> {
-                self.0.$method($($key,)? &Exact(value))
+                self.0.$method($($key,)? &Exact::<_, FINITE>(value))
             })+
             fn end(self) -> Result<S::Ok, S::Error> {
                 self.0.end()

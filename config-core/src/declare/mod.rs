@@ -18,6 +18,8 @@ pub(crate) mod suggest;
 #[doc(hidden)]
 pub(crate) mod table;
 
+#[cfg(feature = "userdata")]
+pub(crate) use exact::Exact;
 pub(crate) use exact::to_json;
 pub(crate) use fit::Fit;
 pub use modules::Modules;
@@ -31,3 +33,17 @@ pub(crate) const REDACTED: &str = "<secret>";
 
 /// How deeply tables and lists may nest, in a file or in a dotted key.
 pub(crate) const MAX_DEPTH: usize = 64;
+
+/// The JSON that we read: comments and trailing commas are allowed, and nothing looser.
+pub(crate) const JSON_DIALECT: jsonc_parser::ParseOptions = jsonc_parser::ParseOptions {
+    allow_comments: true,
+    allow_trailing_commas: true,
+    allow_loose_object_property_names: false,
+    allow_missing_commas: false,
+    allow_single_quoted_strings: false,
+    allow_hexadecimal_numbers: false,
+    allow_unary_plus_numbers: false,
+    allow_bare_decimal_point_numbers: false,
+    allow_non_finite_numbers: false,
+    allow_extended_string_escapes: false,
+};

@@ -7,23 +7,10 @@ use figment::value::{Dict, Empty, Tag, Value};
 use jsonc_parser::ast;
 use jsonc_parser::common::Ranged;
 use jsonc_parser::errors::ParseErrorKind;
-use jsonc_parser::{CollectOptions, ParseOptions};
+use jsonc_parser::CollectOptions;
 
 use super::document::{Outline, Parsed, Spans, SyntaxError};
-use crate::declare::MAX_DEPTH;
-
-pub(crate) const DIALECT: ParseOptions = ParseOptions {
-    allow_comments: true,
-    allow_trailing_commas: true,
-    allow_loose_object_property_names: false,
-    allow_missing_commas: false,
-    allow_single_quoted_strings: false,
-    allow_hexadecimal_numbers: false,
-    allow_unary_plus_numbers: false,
-    allow_bare_decimal_point_numbers: false,
-    allow_non_finite_numbers: false,
-    allow_extended_string_escapes: false,
-};
+use crate::declare::{JSON_DIALECT, MAX_DEPTH};
 
 pub(super) fn parse(text: &str) -> Parsed {
     let mut errors = Vec::new();
@@ -75,7 +62,7 @@ pub(super) fn outline(text: &str) -> Outline {
 }
 
 fn syntax(text: &str) -> Result<Option<ast::Value<'_>>, SyntaxError> {
-    match jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &DIALECT) {
+    match jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &JSON_DIALECT) {
         Ok(parsed) => Ok(parsed.value),
         Err(error) => {
             let span = error.range().start..error.range().end;

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use figment::value::Dict;
 use figment::{Profile, Provider};
+use serde_json::Value;
 
 use super::document::{self, Document, Parsed};
 use super::reader::Reader;
@@ -37,6 +38,8 @@ pub(crate) enum Content {
         variables: Vec<(String, OsString)>,
     },
     Overrides(Vec<String>),
+    /// The player's choices by key, or why one cannot be read.
+    Stored(Vec<(String, Result<Value, String>)>),
     Unreadable(Class, String),
 }
 
@@ -118,6 +121,10 @@ impl Layer {
                 let source = Source::new(self.rank, Origin::Override);
                 assignments.iter().for_each(|assignment| reader.assignment(&source, assignment));
             }
+            Content::Stored(choices) => {
+                let source = Source::new(self.rank, Origin::Player);
+                choices.iter().for_each(|(key, value)| reader.choice(&source, key, value));
+            }
             Content::Unreadable(class, reason) => {
                 reader.report.add(*class, &self.source(None, true), || Finding::new(reason));
             }
@@ -129,6 +136,7 @@ impl Layer {
         let (name, tag) = (self.name.clone(), tag.map(Arc::from));
         let origin = match self.rank.0 {
             Level::File => Origin::File { name, tag },
+            Level::Player => Origin::Player,
             _ => Origin::Layer { name, tag },
         };
         let document = match &*self.content {

@@ -9,8 +9,8 @@ use super::patch::{self, Patch};
 use super::report::{Class, Finding, Mode, Report};
 use super::{Problem, Source};
 use crate::declare::Tier;
-use crate::declare::flaw::Flaw;
-use crate::declare::registry::{Address, Registry, SettingId};
+use crate::declare::flaw::{Fault, Flaw};
+use crate::declare::registry::{Address, Entry, Registry, SettingId};
 
 /// What is needed to read any layer.
 pub(crate) struct Context<'a> {
@@ -99,6 +99,17 @@ impl<'a> Reader<'a> {
         flaws.iter().for_each(|flaw| self.report.flaw(setting, &patch, flaw));
         if usable {
             self.patches.push((id, patch));
+        }
+    }
+
+    /// Takes a stored choice. One that no `persist` setting claims is passed over in silence: it
+    /// may belong to a plugin, or to another version of the game.
+    pub fn choice(&mut self, source: &Arc<Source>, key: &str, value: &Result<Value, String>) {
+        if let Some((_, Entry::Setting(id))) = self.registry.entry(key)
+            && self.registry.setting(id).is_persistent()
+        {
+            let value = value.clone().map_err(|why| Flaw::new(Fault::Refused(why)));
+            self.take(source, Address { id, path: Vec::new(), alias: None }, value);
         }
     }
 

@@ -1,0 +1,117 @@
+//! The `userdata` commands.
+
+use std::path::PathBuf;
+
+use super::Game;
+use super::command::{Outcome, Streams};
+use crate::UserData;
+use crate::declare::suggest::did_you_mean;
+use crate::userdata::json::{self, Json};
+
+#[derive(clap::Args, Clone, Debug)]
+pub struct UserDataArguments {
+    #[command(subcommand)]
+    verb: Verb,
+}
+
+#[derive(clap::Subcommand, Clone, Debug)]
+enum Verb {
+    /// Prints one value, as JSON
+    Get {
+        /// One of the game's keys
+        key: String,
+        #[command(flatten)]
+        slot: Slot,
+    },
+    /// Stores one value
+    Set {
+        /// One of the game's keys
+        key: String,
+        /// The value; text needs double quotes, and a float a decimal point
+        #[arg(allow_hyphen_values = true)]
+        json: String,
+        #[command(flatten)]
+        slot: Slot,
+    },
+    /// Removes one value
+    Remove {
+        /// One of the game's keys
+        key: String,
+        #[command(flatten)]
+        slot: Slot,
+    },
+    /// Lists the keys
+    List {
+        #[command(flatten)]
+        slot: Slot,
+    },
+    /// Lists the slots
+    Slots,
+    /// Writes everything to one JSON file
+    Export {
+        /// The file to write
+        file: PathBuf,
+    },
+    /// Replaces everything with an export
+    Import {
+        /// The file to read
+        file: PathBuf,
+    },
+    /// Prints the store's folder
+    Path,
+}
+
+#[derive(clap::Args, Clone, Debug)]
+struct Slot {
+    /// Uses the keys of this save game or profile
+    #[arg(long, value_name = "NAME")]
+    slot: Option<String>,
+}
+
+impl UserDataArguments {
+    pub(super) fn run(self, game: &Game, streams: &mut Streams) -> Outcome {
+        let mut open = |slot: Option<Slot>| -> Result<UserData, Box<dyn std::error::Error>> {
+            let data = game.user_data()?;
+            if let Some(recovery) = data.recovery() {
+                writeln!(streams.err, "warning: {recovery}")?;
+            }
+            Ok(slot.and_then(|slot| slot.slot).map_or(Ok(data.clone()), |name| data.slot(&name))?)
+        };
+        let lines = match self.verb {
+            Verb::Get { key, slot } => {
+                let data = open(Some(slot))?;
+                let value = data.get(&key)?.ok_or_else(|| missing(&data, &key))?;
+                vec![serde_json::to_string(&Json(&value))?]
+            }
+            Verb::Set { key, json, slot } => {
+                let value = json::from_text(&json).map_err(|why| {
+                    format!("the value is not JSON: {why} (text needs double quotes: '\"text\"')")
+                })?;
+                let data = open(Some(slot))?;
+                data.set(key, &value)?;
+                return Ok(data.flush()?);
+            }
+            Verb::Remove { key, slot } => {
+                let data = open(Some(slot))?;
+                return if data.remove(&key)? { Ok(data.flush()?) } else { Err(missing(&data, &key).into()) };
+            }
+            Verb::List { slot } => open(Some(slot))?.keys("")?,
+            Verb::Slots => open(None)?.slots()?,
+            Verb::Export { file } => return Ok(open(None)?.export(file)?),
+            Verb::Import { file } => return Ok(open(None)?.import(file)?),
+            Verb::Path => vec![game.store_folder()?.display().to_string()],
+        };
+        for line in lines {
+            // A key is anyone's text: it stays on its line, and cannot steer the terminal.
+            let has_controls = line.contains(|c: char| c.is_ascii_control() && c != '\x7f');
+            writeln!(streams.out, "{}", if has_controls { serde_json::to_string(&line)? } else { line })?;
+        }
+        Ok(())
+    }
+}
+
+fn missing(data: &UserData, key: &str) -> String {
+    let keys = data.keys("").unwrap_or_default();
+    let help = did_you_mean(key, keys.iter().map(String::as_str));
+    format!("there is no key `{key}`{}", help.map(|help| format!(" ({help})")).unwrap_or_default())
+}

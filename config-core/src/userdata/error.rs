@@ -1,0 +1,81 @@
+use std::path::{Path, PathBuf};
+use std::{fmt, io};
+
+use super::Recovery;
+
+/// What can go wrong with [`UserData`](super::UserData).
+#[derive(thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The store is open elsewhere.
+    #[error("the user data in {} is in use by another process", path.display())]
+    #[non_exhaustive]
+    InUse {
+        /// The store's folder.
+        path: PathBuf,
+    },
+    /// The files were written by a later config-core. They were left as they are.
+    #[error(
+        "the user data has format {found}, from a newer version; this one reads {}",
+        super::FORMAT
+    )]
+    #[non_exhaustive]
+    NewerFormat {
+        /// The format that the files state.
+        found: u32,
+    },
+    /// The data was written by a later version of the game. It was left as it is.
+    #[error("the user data has version {found}, from a newer game; this one reads up to {known}")]
+    #[non_exhaustive]
+    NewerData {
+        /// The version of the data.
+        found: u32,
+        /// The version of the last [migration](super::Options::migration).
+        known: u32,
+    },
+    /// Damage cost some of the data. The store has been repaired, and opens the next time.
+    #[error("{0}")]
+    DataLost(Recovery),
+    /// A migration step failed. The data is as the step before it left it.
+    #[error("cannot migrate the user data to version {version}: {reason}")]
+    #[non_exhaustive]
+    Migration {
+        /// The version that the step leads to.
+        version: u32,
+        /// The step's own error.
+        reason: Box<dyn std::error::Error + Send + Sync>,
+    },
+    /// The stored value is not of the type asked for. It is still stored.
+    #[error("`{key}` holds another type: {message}")]
+    #[non_exhaustive]
+    WrongType {
+        /// The key.
+        key: String,
+        /// What was found and what was expected.
+        message: String,
+    },
+    /// A key, slot name, value or import cannot be taken. Nothing was changed.
+    #[error("{0}")]
+    Refused(String),
+    /// A file could not be read or written.
+    #[error("cannot use {}: {cause}", path.display())]
+    #[non_exhaustive]
+    Io {
+        /// The file or folder.
+        path: PathBuf,
+        /// The system's error.
+        cause: io::Error,
+    },
+}
+
+impl Error {
+    pub(super) fn at<E: Into<io::Error>>(path: &Path) -> impl Fn(E) -> Self {
+        move |cause| Self::Io { path: path.into(), cause: cause.into() }
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{self}")
+    }
+}

@@ -1,0 +1,87 @@
+//! Keys as callers name them, and as they are stored.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use super::Error;
+use crate::declare::flaw::shorten;
+
+const MAX_KEY_BYTES: usize = 1024;
+
+// A stored key starts with its area, so no key of one area can spell a key of another.
+pub(super) const GAME: &str = "g";
+pub(super) const SLOTS: &str = "s";
+pub(super) const CHOICES: &str = "p";
+/// The whole key of the game's data version.
+pub(super) const VERSION: &str = "v";
+
+/// A key that knows its value's type.
+///
+/// ```
+/// use config_core::userdata::{Key, UserData};
+///
+/// const GOLD: Key<u32> = Key::new("gold");
+///
+/// let data = UserData::temporary()?;
+/// data.set(GOLD, &5)?;
+/// assert_eq!(data.get(GOLD)?, Some(5));
+/// # Ok::<(), config_core::userdata::Error>(())
+/// ```
+pub struct Key<T>(&'static str, PhantomData<fn() -> T>);
+
+/// What can name a `T`: any text, or a [`Key<T>`].
+pub trait KeyFor<T: ?Sized>: AsRef<str> {}
+
+impl<T: ?Sized> KeyFor<T> for &str {}
+impl<T: ?Sized> KeyFor<T> for String {}
+impl<T: ?Sized> KeyFor<T> for &String {}
+impl<T> KeyFor<T> for Key<T> {}
+
+impl<T> Key<T> {
+    /// The key of that name.
+    pub const fn new(name: &'static str) -> Self {
+        Self(name, PhantomData)
+    }
+}
+
+impl<T> AsRef<str> for Key<T> {
+    fn as_ref(&self) -> &str {
+        self.0
+    }
+}
+
+impl<T> Copy for Key<T> {}
+
+impl<T> Clone for Key<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> fmt::Debug for Key<T> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_tuple("Key").field(&self.0).finish()
+    }
+}
+
+pub(super) fn stored(area: &str, key: &str) -> Result<String, Error> {
+    if key.len() > MAX_KEY_BYTES {
+        let (key, length) = (shorten(key, 40), key.len());
+        return Err(Error::Refused(format!("the key `{key}` has {length} bytes, over 1 KiB")));
+    }
+    Ok([area, key].concat())
+}
+
+pub(super) fn slot_area(name: &str) -> Result<String, Error> {
+    if name.is_empty() || name.len() > MAX_KEY_BYTES || name.contains('\0') {
+        let name = shorten(name, 40);
+        let rule = "use 1 to 1,024 bytes of text without NUL";
+        return Err(Error::Refused(format!("{name:?} cannot name a slot: {rule}")));
+    }
+    Ok([SLOTS, name, "\0"].concat())
+}
+
+/// The slot's name and the key, of a stored key that lies in a slot.
+pub(super) fn in_slot(stored: &str) -> Option<(&str, &str)> {
+    stored.strip_prefix(SLOTS)?.split_once('\0')
+}

@@ -1,0 +1,133 @@
+//! Export and import: a whole store as one JSON file.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use ciborium::Value;
+use jsonc_parser::ast;
+use jsonc_parser::common::Ranged;
+use serde::{Serialize, Serializer};
+
+use super::commit::{Changes, Entries};
+use super::json::{self, Json, Mistake};
+use super::recovery::{refuse_newer, version_of};
+use super::{Error, FORMAT, UserData, key, value};
+use crate::atomic_file;
+
+const FORMAT_KEY: &str = "userdata_format";
+
+#[derive(Default, Serialize)]
+struct Export<'a> {
+    userdata_format: u32,
+    version: u32,
+    data: Area<'a>,
+    slots: BTreeMap<&'a str, Area<'a>>,
+    settings: Area<'a>,
+}
+
+type Area<'a> = BTreeMap<&'a str, Stored<'a>>;
+
+/// Decoded only while it is written, so that one value at a time is in memory.
+struct Stored<'a>(&'a [u8]);
+
+impl UserData {
+    /// Writes everything in the store to a readable JSON file: the game's keys, the slots and the
+    /// player's settings, secret ones too.
+    pub fn export(&self, file: impl AsRef<Path>) -> Result<(), Error> {
+        write(&self.open.store.entries("")?, file.as_ref())
+    }
+
+    /// Replaces everything in the store with an export, migrating it if it is older, and flushes.
+    /// What was there is first exported to `before-import.json` in the store's folder.
+    ///
+    /// A `Config` that is already loaded does not see imported settings.
+    ///
+    /// # Errors
+    /// If the file has any mistake, or a migration fails, nothing changes.
+    pub fn import(&self, file: impl AsRef<Path>) -> Result<(), Error> {
+        let (file, options) = (file.as_ref(), &self.open.options);
+        let bytes = std::fs::read(file).map_err(Error::at(file))?;
+        let refuse = |why| Error::Refused(format!("cannot import {}:{why}", file.display()));
+        let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+        if malformed {
+            return Err(refuse(" it is not UTF-8 text".into()));
+        }
+        let (version, changes) = json::parse(&text, read).map_err(refuse)??;
+        refuse_newer(version, options.version())?;
+        Self { area: key::GAME.into(), ..self.clone() }.batch(|batch| {
+            let before = batch.entries("")?;
+            batch.clear("")?;
+            batch.changes.extend(changes);
+            batch.changes.insert(key::VERSION.into(), Some(value::encode("version", &version)?));
+            options.versions_after(version).try_for_each(|next| options.migrate(batch, next))?;
+            write(&before, &self.path().join("before-import.json"))
+        })?;
+        self.flush()
+    }
+}
+
+fn write(entries: &Entries, file: &Path) -> Result<(), Error> {
+    let version = version_of(entries);
+    let mut export = Export { userdata_format: FORMAT, version, ..Export::default() };
+    for (stored, bytes) in entries {
+        if let Some(key) = stored.strip_prefix(key::GAME) {
+            export.data.insert(key, Stored(bytes));
+        } else if let Some(key) = stored.strip_prefix(key::CHOICES) {
+            export.settings.insert(key, Stored(bytes));
+        } else if let Some((slot, key)) = key::in_slot(stored) {
+            export.slots.entry(slot).or_default().insert(key, Stored(bytes));
+        }
+    }
+    let text = serde_json::to_string_pretty(&export).map_err(Error::at(file))? + "\n";
+    atomic_file::replace(file, text.as_bytes()).map_err(Error::at(file))
+}
+
+/// The data version and the entries. The inner error is of a file that is not ours to judge.
+fn read(root: &ast::Value) -> Result<Result<(u32, Changes), Error>, Mistake> {
+    let members = json::members(root)?;
+    let number = |name: &str| {
+        let missing = (root.start(), format!("this is not an export: it has no `{name}`"));
+        let (_, node) = members.iter().find(|(found, _)| *found == name).ok_or(missing)?;
+        let number = node.as_number_lit().and_then(|number| number.value.parse::<u32>().ok());
+        number.ok_or((node.start(), format!("`{name}` must be a whole number")))
+    };
+    let found = number(FORMAT_KEY)?;
+    if found > FORMAT {
+        return Ok(Err(Error::NewerFormat { found }));
+    }
+    let mut changes = Changes::new();
+    for (name, node) in &members {
+        match *name {
+            FORMAT_KEY | "version" => {}
+            "data" => read_area(key::GAME, node, &mut changes)?,
+            "settings" => read_area(key::CHOICES, node, &mut changes)?,
+            "slots" => {
+                for (slot, node) in json::members(node)? {
+                    read_area(&key::slot_area(slot).map_err(at(node))?, node, &mut changes)?;
+                }
+            }
+            _ => return Err((node.start(), "expected only `data`, `slots` and `settings`".into())),
+        }
+    }
+    Ok(Ok((number("version")?, changes)))
+}
+
+fn read_area(area: &str, node: &ast::Value, changes: &mut Changes) -> Result<(), Mistake> {
+    for (key, node) in json::members(node)? {
+        let bytes = value::encode(key, &json::value(node)?).map_err(at(node))?;
+        changes.insert(key::stored(area, key).map_err(at(node))?, Some(bytes));
+    }
+    Ok(())
+}
+
+fn at(node: &ast::Value) -> impl Fn(Error) -> Mistake + use<> {
+    let offset = node.start();
+    move |error| (offset, error.to_string())
+}
+
+impl Serialize for Stored<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let value: Value = ciborium::from_reader(self.0).map_err(serde::ser::Error::custom)?;
+        Json(&value).serialize(serializer)
+    }
+}
