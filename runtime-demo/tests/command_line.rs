@@ -1,16 +1,34 @@
 //! The demo's command line, as a user runs it.
 
+use std::path::Path;
 use std::process::Command;
+
+use config_core::UserData;
 
 /// The exit code, standard output and standard error of the demo, in an empty folder.
 fn run(arguments: &str, file: &str) -> (i32, String, String) {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("s.json"), file).unwrap();
+    run_in(folder.path(), arguments)
+}
+
+fn run_in(folder: &Path, arguments: &str) -> (i32, String, String) {
     let mut demo = Command::new(env!("CARGO_BIN_EXE_runtime-demo"));
-    demo.current_dir(&folder).env("DEMO_PLAYER_NAME", "007").args(arguments.split(' '));
-    let output = demo.output().unwrap();
+    demo.current_dir(folder).env("DEMO_PLAYER_NAME", "007").args(["--data-dir", "."]);
+    let output = demo.args(arguments.split(' ')).output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
     (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
+}
+
+#[test]
+fn settings_can_be_read_while_a_game_holds_the_store() {
+    let folder = tempfile::tempdir().unwrap();
+    let _held = UserData::open(folder.path().join("userdata")).unwrap();
+    for (arguments, code) in [("settings get animation.fps", 0), ("userdata list", 1)] {
+        let (found, _, errors) = run_in(folder.path(), arguments);
+        assert_eq!(found, code);
+        assert!(errors.contains("in use by another process"), "{errors}");
+    }
 }
 
 #[test]

@@ -199,7 +199,7 @@ fn mangled_files_never_panic() {
         let mut text: Vec<char> = text.chars().collect();
         for _ in 0..random.usize(1..4) {
             let (to, from) = (random.usize(..text.len()), random.usize(..text.len()));
-            if random.bool() { text[to] = text[from] } else { drop(text.remove(to)) }
+            if random.bool() { text[to] = text[from] } else { _ = text.remove(to) }
         }
         let result = game().embedded(name, String::from_iter(text)).strict().load();
         refused += usize::from(result.is_err_and(|error| error.to_string().contains(name)));

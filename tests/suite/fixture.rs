@@ -1,6 +1,8 @@
 //! The declarations that most tests share.
 
 use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use config_core::{Builder, Config, Error, Modules, Problem, Settings};
 use schemars::JsonSchema;
@@ -155,4 +157,21 @@ pub fn lines(problems: &[Problem]) -> Vec<String> {
 pub fn assert_has(text: impl ToString, part: &str) {
     let text = text.to_string();
     assert!(text.contains(part), "`{part}` is not in:\n{text}");
+}
+
+/// Every file under `folder` with its content, by its path from there.
+pub fn files(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+    let found = walkdir::WalkDir::new(folder).into_iter().map(Result::unwrap);
+    let found = found.filter(|entry| entry.file_type().is_file()).map(|entry| entry.into_path());
+    found.map(|path| (path.strip_prefix(folder).unwrap().into(), fs::read(path).unwrap())).collect()
+}
+
+pub fn folder_of(files: &BTreeMap<PathBuf, Vec<u8>>) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, bytes) in files {
+        let path = folder.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, bytes).unwrap();
+    }
+    folder
 }

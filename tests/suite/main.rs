@@ -7,4 +7,7 @@ mod diagnostics;
 mod fixture;
 mod layer_model;
 mod loading;
+mod player;
+mod userdata;
+mod userdata_faults;
 mod writing;

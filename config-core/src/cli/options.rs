@@ -80,7 +80,9 @@ impl Game {
         }
         match self.user_data() {
             Ok(data) => builder.user_data(data).load(),
-            Err(error) => builder.warn(format!("the player's choices are left out: {error}")).load(),
+            Err(error) => {
+                builder.warn(format!("the player's choices are left out: {error}")).load()
+            }
         }
     }
 

@@ -63,14 +63,18 @@ impl SettingsArguments {
             Verb::Explain { key } => config.explain(&key)?.to_string(),
             Verb::Set { key, value } => {
                 config.set_on_restart(&key, config.parse(&key, &value)?)?;
-                if let origin @ (Origin::Environment { .. } | Origin::Override) = config.origin(&key)? {
+                if let origin @ (Origin::Environment { .. } | Origin::Override) =
+                    config.origin(&key)?
+                {
                     writeln!(streams.err, "warning: {origin} wins over the player's choice")?;
                 }
                 return Ok(game.user_data()?.flush()?);
             }
             Verb::Reset { key } => {
                 if !config.setting(&key)?.is_persistent() {
-                    Err(format!("`{key}` is not kept for the player, so there is nothing to reset"))?;
+                    Err(format!(
+                        "`{key}` is not kept for the player, so there is nothing to reset"
+                    ))?;
                 }
                 config.reset(&key)?;
                 return Ok(game.user_data()?.flush()?);

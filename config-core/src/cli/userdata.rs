@@ -93,7 +93,11 @@ impl UserDataArguments {
             }
             Verb::Remove { key, slot } => {
                 let data = open(Some(slot))?;
-                return if data.remove(&key)? { Ok(data.flush()?) } else { Err(missing(&data, &key).into()) };
+                return if data.remove(&key)? {
+                    Ok(data.flush()?)
+                } else {
+                    Err(missing(&data, &key).into())
+                };
             }
             Verb::List { slot } => open(Some(slot))?.keys("")?,
             Verb::Slots => open(None)?.slots()?,
@@ -104,7 +108,11 @@ impl UserDataArguments {
         for line in lines {
             // A key is anyone's text: it stays on its line, and cannot steer the terminal.
             let has_controls = line.contains(|c: char| c.is_ascii_control() && c != '\x7f');
-            writeln!(streams.out, "{}", if has_controls { serde_json::to_string(&line)? } else { line })?;
+            writeln!(
+                streams.out,
+                "{}",
+                if has_controls { serde_json::to_string(&line)? } else { line }
+            )?;
         }
         Ok(())
     }

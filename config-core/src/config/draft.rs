@@ -25,7 +25,11 @@ pub(super) struct Draft<'a> {
 }
 
 impl<'a> Draft<'a> {
-    pub fn new(setting: &'a SettingInfo, patches: Vec<Patch>, store: Option<&'a dyn Choices>) -> Self {
+    pub fn new(
+        setting: &'a SettingInfo,
+        patches: Vec<Patch>,
+        store: Option<&'a dyn Choices>,
+    ) -> Self {
         let store = store.filter(|_| setting.is_persistent());
         Self { setting, patches, choice: None, staged: false, store }
     }
@@ -123,8 +127,10 @@ impl<'a> Draft<'a> {
         let befores: Vec<_> = limits.iter().map(|limit| self.value_below(*limit)).collect();
         let mut after = befores[0].clone();
         write.apply(setting, &mut after).map_err(|flaw| Error::flawed(setting, flaw))?;
-        let mut choices = befores.iter().map(|b| player::chosen(shape, fit, b, &after, &write.path));
-        let is_empty = |choice: &Value| merges(shape, fit) && choice.as_object().is_some_and(Map::is_empty);
+        let mut choices =
+            befores.iter().map(|b| player::chosen(shape, fit, b, &after, &write.path));
+        let is_empty =
+            |choice: &Value| merges(shape, fit) && choice.as_object().is_some_and(Map::is_empty);
         let choice = match choices.find(|choice| !is_empty(choice)) {
             Some(choice) => choice,
             None if setting.field.merge => return Ok(()),
@@ -135,7 +141,8 @@ impl<'a> Draft<'a> {
         self.keep(Some(stored));
         // Parts that are valid only with this launch's values would be dropped at the next start.
         if self.resolve_strictly(THIS_LAUNCH, Level::Player).is_err() {
-            let mut whole = player::chosen(shape, fit, &self.value_below(player::RANK), &after, &[]);
+            let mut whole =
+                player::chosen(shape, fit, &self.value_below(player::RANK), &after, &[]);
             player::remember(shape, fit, &mut whole, after);
             self.keep(Some(whole));
         }
@@ -145,7 +152,8 @@ impl<'a> Draft<'a> {
     fn forget(&mut self, path: &[String]) -> Result<(), Error> {
         if self.store.is_some() {
             let (setting, beneath) = (self.setting, self.value_below(player::RANK));
-            let forget = |stored| player::forget(&setting.shape, setting.fit(&[]), stored, path, &beneath);
+            let forget =
+                |stored| player::forget(&setting.shape, setting.fit(&[]), stored, path, &beneath);
             self.keep(self.stored()?.and_then(forget));
         }
         Ok(())

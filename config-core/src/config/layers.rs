@@ -6,9 +6,9 @@ use std::sync::Arc;
 use arc_swap::ArcSwap;
 use figment::Provider;
 
-use super::{Config, player};
 use super::published::{self, Published};
 use super::state::{Loaded, Shared, State, without_errors};
+use super::{Config, player};
 use crate::declare::Mount;
 use crate::declare::registry::SettingId;
 use crate::load::layer::{Content, Context, Layer};

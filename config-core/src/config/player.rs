@@ -6,7 +6,7 @@ use crate::Error;
 use crate::declare::Fit;
 use crate::declare::registry::{Entry, Registry, SettingId, aliases};
 use crate::declare::shape::Shape;
-use crate::load::layer::{Content, Layer};
+use crate::load::layer::{Content, Layer, Stored};
 use crate::load::patch::{merges, table};
 use crate::load::{Level, Rank};
 
@@ -17,8 +17,7 @@ pub(crate) type Edits = Vec<(String, Option<Value>)>;
 
 /// Where the choices are kept. It is a trait so that only its implementation needs `userdata`.
 pub(crate) trait Choices: Send + Sync {
-    /// Every key. A value that JSON cannot hold is an error text.
-    fn all(&self) -> Result<Vec<(String, Result<Value, String>)>, Error>;
+    fn all(&self) -> Result<Stored, Error>;
     fn get(&self, key: &str) -> Result<Option<Value>, Error>;
     fn edit(&self, edits: &Edits) -> Result<(), Error>;
 }
@@ -47,15 +46,28 @@ pub(crate) fn edits(registry: &Registry, id: SettingId, value: Option<Value>) ->
 
 /// What the player chose in going from `before` to `after`: of a value that merges, only the parts
 /// that differ, and the part that was `named`.
-pub(crate) fn chosen(shape: &Shape, fit: Fit, before: &Value, after: &Value, named: &[String]) -> Value {
-    let Some((before, after)) = before.as_object().zip(after.as_object()).filter(|_| merges(shape, fit)) else {
+pub(crate) fn chosen(
+    shape: &Shape,
+    fit: Fit,
+    before: &Value,
+    after: &Value,
+    named: &[String],
+) -> Value {
+    let Some((before, after)) =
+        before.as_object().zip(after.as_object()).filter(|_| merges(shape, fit))
+    else {
         return after.clone();
     };
     let is_named = |name: &String| named.first() == Some(name);
     let mut parts = Map::new();
-    for (name, new) in after.iter().filter(|(name, new)| is_named(name) || before.get(*name) != Some(new)) {
+    for (name, new) in
+        after.iter().filter(|(name, new)| is_named(name) || before.get(*name) != Some(new))
+    {
         let rest = if is_named(name) { &named[1..] } else { &[] };
-        let both = shape.child(name).zip(before.get(name)).filter(|(_, old)| *old != new || !rest.is_empty());
+        let both = shape
+            .child(name)
+            .zip(before.get(name))
+            .filter(|(_, old)| *old != new || !rest.is_empty());
         let part = both.map(|(shape, old)| chosen(shape, Fit::Part, old, new, rest));
         parts.insert(name.clone(), part.unwrap_or_else(|| new.clone()));
     }
@@ -84,11 +96,18 @@ pub(crate) fn remember(shape: &Shape, fit: Fit, stored: &mut Value, choice: Valu
 
 /// Takes the part at `path` out of what is stored, and gives the rest. Inside a value that does
 /// not merge, the part takes the value that it has `beneath`.
-pub(crate) fn forget(shape: &Shape, fit: Fit, mut stored: Value, path: &[String], beneath: &Value) -> Option<Value> {
+pub(crate) fn forget(
+    shape: &Shape,
+    fit: Fit,
+    mut stored: Value,
+    path: &[String],
+    beneath: &Value,
+) -> Option<Value> {
     let (name, rest) = path.split_first()?;
     if let Some(parts) = stored.as_object_mut().filter(|_| merges(shape, fit)) {
         let part = parts.remove(name).zip(shape.child(name));
-        let left = part.and_then(|(part, shape)| forget(shape, Fit::Part, part, rest, &beneath[name]));
+        let left =
+            part.and_then(|(part, shape)| forget(shape, Fit::Part, part, rest, &beneath[name]));
         parts.extend(left.map(|left| (name.clone(), left)));
         return (!parts.is_empty()).then_some(stored);
     }
@@ -98,8 +117,13 @@ pub(crate) fn forget(shape: &Shape, fit: Fit, mut stored: Value, path: &[String]
     let (last, parent) = path.split_last()?;
     match (beneath.pointer(&pointer(path)), stored.pointer_mut(&pointer(parent))) {
         (None, Some(Value::Object(entries))) => drop(entries.remove(last)),
-        (Some(value), Some(Value::Object(entries))) => drop(entries.insert(last.clone(), value.clone())),
-        (Some(value), Some(list)) => list.pointer_mut(&pointer(&path[parent.len()..])).into_iter().for_each(|item| *item = value.clone()),
+        (Some(value), Some(Value::Object(entries))) => {
+            drop(entries.insert(last.clone(), value.clone()))
+        }
+        (Some(value), Some(list)) => list
+            .pointer_mut(&pointer(&path[parent.len()..]))
+            .into_iter()
+            .for_each(|item| *item = value.clone()),
         _ => {}
     }
     Some(stored)
@@ -107,7 +131,7 @@ pub(crate) fn forget(shape: &Shape, fit: Fit, mut stored: Value, path: &[String]
 
 #[cfg(feature = "userdata")]
 impl Choices for crate::UserData {
-    fn all(&self) -> Result<Vec<(String, Result<Value, String>)>, Error> {
+    fn all(&self) -> Result<Stored, Error> {
         let read = |key: String| match self.get(&key) {
             Err(crate::userdata::Error::WrongType { message, .. }) => Ok((key, Err(message))),
             value => Ok((key, Ok(value?.unwrap_or_default()))),

@@ -153,11 +153,7 @@ impl Shared {
             return None;
         }
         // This launch's variables and overrides do not hide a choice made for the next one.
-        let limit = if module.staged.contains(&id.field) {
-            THIS_LAUNCH
-        } else {
-            resolve::TOP
-        };
+        let limit = if module.staged.contains(&id.field) { THIS_LAUNCH } else { resolve::TOP };
         let next = resolve::below(setting, &module.patches[id.field], limit)?.value;
         let active = published.modules[id.module].load();
         (!setting.same(&next, &active.values[id.field].value)).then_some(next)

@@ -53,7 +53,8 @@ impl Shared {
         validate_next_start(&state, &published, &drafts)?;
 
         let choices = drafts.iter().filter_map(|(id, draft)| Some((*id, draft.choice.clone()?)));
-        let edits: Vec<_> = choices.flat_map(|(id, v)| player::edits(&published.registry, id, v)).collect();
+        let edits: Vec<_> =
+            choices.flat_map(|(id, v)| player::edits(&published.registry, id, v)).collect();
         if let Some(store) = self.choices.as_ref().filter(|_| !edits.is_empty()) {
             store.edit(&edits)?;
         }
@@ -73,7 +74,9 @@ fn validate(published: &Published, drafts: &Drafts) -> Result<Vec<(usize, Values
             modules.entry(id.module).or_insert_with(running)[id.field] = Arc::new(resolved);
         }
     }
-    modules.iter().try_for_each(|(index, values)| judge(&published.registry.modules[*index], values))?;
+    modules
+        .iter()
+        .try_for_each(|(index, values)| judge(&published.registry.modules[*index], values))?;
     Ok(modules.into_iter().collect())
 }
 
@@ -86,7 +89,8 @@ fn validate_next_start(state: &State, published: &Published, drafts: &Drafts) ->
             let next = match drafts.get(&SettingId { field, ..*id }) {
                 Some(draft) if draft.staged => Some(draft.resolve(THIS_LAUNCH)?),
                 draft => {
-                    let patches = draft.map_or(&state.modules[id.module].patches[field], |d| &d.patches);
+                    let patches =
+                        draft.map_or(&state.modules[id.module].patches[field], |d| &d.patches);
                     resolve::below(setting, patches, Rank(Level::Runtime, 0))
                 }
             };

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use figment::value::{Dict, Empty, Tag, Value};
+use jsonc_parser::CollectOptions;
 use jsonc_parser::ast;
 use jsonc_parser::common::Ranged;
 use jsonc_parser::errors::ParseErrorKind;
-use jsonc_parser::CollectOptions;
 
 use super::document::{Outline, Parsed, Spans, SyntaxError};
 use crate::declare::{JSON_DIALECT, MAX_DEPTH};

@@ -29,6 +29,9 @@ pub(crate) struct FileSpec {
     pub optional: bool,
 }
 
+/// The player's choices by key, or why one cannot be read.
+pub(crate) type Stored = Vec<(String, Result<Value, String>)>;
+
 pub(crate) enum Content {
     Document(Arc<Document>, Parsed),
     /// A provider's profiles, lowest first.
@@ -38,8 +41,7 @@ pub(crate) enum Content {
         variables: Vec<(String, OsString)>,
     },
     Overrides(Vec<String>),
-    /// The player's choices by key, or why one cannot be read.
-    Stored(Vec<(String, Result<Value, String>)>),
+    Stored(Stored),
     Unreadable(Class, String),
 }
 

@@ -22,11 +22,11 @@ pub enum Severity {
 #[derive(Clone, PartialEq)]
 pub struct Problem {
     pub(super) severity: Severity,
-    pub(super) rank: Option<Rank>,
+    pub(crate) rank: Option<Rank>,
     pub(super) source: Option<String>,
     pub(super) position: Option<(usize, usize)>,
     pub(super) excerpt: Option<Excerpt>,
-    pub(super) key: Option<String>,
+    pub(crate) key: Option<String>,
     pub(super) message: String,
     pub(super) help: Option<String>,
 }

@@ -26,6 +26,8 @@ pub(super) struct Backup {
 pub(super) struct Replay {
     pub head: Head,
     pub entries: Entries,
+    /// Whether bytes follow the last whole record.
+    pub torn: bool,
     first_length: u64,
     length: u64,
 }
@@ -50,8 +52,8 @@ pub(super) fn replay(folder: &Path) -> Result<Option<Replay>, Error> {
             break;
         }
         let (length, entries) = ((bytes.len() - rest.len()) as u64, Entries::new());
-        let state = newest.get_or_insert(Replay { head, entries, first_length: length, length });
-        (state.head, state.length) = (head, length);
+        let state = newest.get_or_insert(Replay { head, entries, torn: false, first_length: length, length });
+        (state.head, state.length, state.torn) = (head, length, !rest.is_empty());
         super::commit::apply(&mut state.entries, &changes, "");
     }
     Ok(newest.filter(|state| state.head.describes(&state.entries)))
@@ -104,7 +106,10 @@ impl Backup {
             Ok(compacted) => compacted,
             Err(error) => {
                 let found = replay(folder)?.ok_or(error).map_err(Error::at(folder))?;
-                Self { limit: self.limit, ..Self::resume(folder, &found).map_err(Error::at(folder))? }
+                Self {
+                    limit: self.limit,
+                    ..Self::resume(folder, &found).map_err(Error::at(folder))?
+                }
             }
         };
         Ok(())
@@ -119,7 +124,10 @@ impl Backup {
     }
 }
 
-fn record<'a>(head: Head, changes: impl Iterator<Item = (&'a String, Option<&'a Bytes>)>) -> Vec<u8> {
+fn record<'a>(
+    head: Head,
+    changes: impl Iterator<Item = (&'a String, Option<&'a Bytes>)>,
+) -> Vec<u8> {
     frame(|bytes| {
         bytes.extend(head.to_bytes());
         for (key, value) in changes {

@@ -22,7 +22,11 @@ impl Batch<'_> {
     }
 
     /// As [`UserData::set`](super::UserData::set).
-    pub fn set<T: Serialize + ?Sized>(&mut self, key: impl KeyFor<T>, value: &T) -> Result<(), Error> {
+    pub fn set<T: Serialize + ?Sized>(
+        &mut self,
+        key: impl KeyFor<T>,
+        value: &T,
+    ) -> Result<(), Error> {
         let key = key.as_ref();
         self.changes.insert(key::stored(&self.area, key)?, Some(value::encode(key, value)?));
         Ok(())
@@ -69,7 +73,8 @@ impl Batch<'_> {
             return Err(Error::Refused(format!("there is no slot `{from}` to copy")));
         }
         self.clear(&target)?;
-        let moved = |(key, value): (String, _)| (target.clone() + &key[source.len()..], Some(value));
+        let moved =
+            |(key, value): (String, _)| (target.clone() + &key[source.len()..], Some(value));
         self.changes.extend(entries.into_iter().map(moved));
         Ok(())
     }

@@ -103,7 +103,9 @@ impl Lock {
             match file.try_lock() {
                 Ok(()) => return Ok(Self(file)),
                 Err(TryLockError::Error(error)) => return Err(Error::at(folder)(error)),
-                Err(_) if start.elapsed() > wait => return Err(Error::InUse { path: folder.into() }),
+                Err(_) if start.elapsed() > wait => {
+                    return Err(Error::InUse { path: folder.into() });
+                }
                 Err(_) => sleep(Duration::from_millis(2)),
             }
         }

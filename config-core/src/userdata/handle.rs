@@ -144,10 +144,14 @@ impl UserData {
     /// ```
     ///
     /// Other writers wait until it ends. A write inside `gather` that bypasses the batch is refused.
-    pub fn batch<R>(&self, gather: impl FnOnce(&mut Batch) -> Result<R, Error>) -> Result<R, Error> {
+    pub fn batch<R>(
+        &self,
+        gather: impl FnOnce(&mut Batch) -> Result<R, Error>,
+    ) -> Result<R, Error> {
         let (_turn, _batching) = (self.open.turns.take()?, self.open.turns.announce());
         let (store, mut changes) = (&*self.open.store, Changes::new());
-        let result = gather(&mut Batch { store, changes: &mut changes, area: self.area.to_string() })?;
+        let result =
+            gather(&mut Batch { store, changes: &mut changes, area: self.area.to_string() })?;
         store.put(changes).map(|()| result)
     }
 
@@ -193,7 +197,10 @@ impl UserData {
     }
 
     /// Writes without waiting for a turn, so it may be called under the caller's own lock.
-    pub(crate) fn overwrite<T: Serialize>(&self, values: &[(String, Option<T>)]) -> Result<(), Error> {
+    pub(crate) fn overwrite<T: Serialize>(
+        &self,
+        values: &[(String, Option<T>)],
+    ) -> Result<(), Error> {
         let encoded = values.iter().map(|(key, value)| {
             let value = value.as_ref().map(|value| value::encode(key, value)).transpose()?;
             Ok((key::stored(&self.area, key)?, value))

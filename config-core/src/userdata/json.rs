@@ -51,8 +51,14 @@ pub(super) fn parse<T>(
     text: &str,
     read: impl FnOnce(&ast::Value) -> Result<T, Mistake>,
 ) -> Result<T, String> {
-    let outcome = match jsonc_parser::parse_to_ast(text, &Default::default(), &crate::declare::JSON_DIALECT) {
-        Ok(parsed) => parsed.value.map_or(Err((0, "there is no JSON here".into())), |root| read(&root)),
+    let outcome = match jsonc_parser::parse_to_ast(
+        text,
+        &Default::default(),
+        &crate::declare::JSON_DIALECT,
+    ) {
+        Ok(parsed) => {
+            parsed.value.map_or(Err((0, "there is no JSON here".into())), |root| read(&root))
+        }
         Err(error) => Err((error.range().start, error.kind().to_string())),
     };
     outcome.map_err(|(offset, message)| {
@@ -69,7 +75,9 @@ pub(crate) fn from_text(text: &str) -> Result<Value, String> {
 }
 
 /// An object's members. No name may come twice.
-pub(super) fn members<'a>(node: &'a ast::Value) -> Result<Vec<(&'a str, &'a ast::Value<'a>)>, Mistake> {
+pub(super) fn members<'a>(
+    node: &'a ast::Value,
+) -> Result<Vec<(&'a str, &'a ast::Value<'a>)>, Mistake> {
     let object = node.as_object().ok_or((node.start(), "expected an object".to_owned()))?;
     let mut seen = std::collections::HashSet::new();
     let members = object.properties.iter().map(|member| match member.name.as_str() {
@@ -86,11 +94,17 @@ pub(super) fn value(node: &ast::Value) -> Result<Value, Mistake> {
         ast::Value::StringLit(text) => (*text.value).into(),
         ast::Value::NumberLit(number) => self::number(number.value)
             .ok_or_else(|| (node.start(), "this number is too large".to_owned()))?,
-        ast::Value::Array(list) => Value::Array(list.elements.iter().map(value).collect::<Result<_, _>>()?),
+        ast::Value::Array(list) => {
+            Value::Array(list.elements.iter().map(value).collect::<Result<_, _>>()?)
+        }
         ast::Value::Object(_) => match &members(node)?[..] {
-            [(name, content)] if name.starts_with('$') => escape(name, value(content)?).ok_or_else(|| {
-                (node.start(), "this is no valid `$float`, `$bytes`, `$map` or `$tag`".to_owned())
-            })?,
+            [(name, content)] if name.starts_with('$') => escape(name, value(content)?)
+                .ok_or_else(|| {
+                    (
+                        node.start(),
+                        "this is no valid `$float`, `$bytes`, `$map` or `$tag`".to_owned(),
+                    )
+                })?,
             members => {
                 let entries = members.iter().map(|(name, node)| Ok(((*name).into(), value(node)?)));
                 Value::Map(entries.collect::<Result<_, Mistake>>()?)
@@ -107,11 +121,14 @@ fn number(text: &str) -> Option<Value> {
 }
 
 fn escape(name: &str, content: Value) -> Option<Value> {
-    let pair = |pair: Value| <[Value; 2]>::try_from(pair.into_array().ok()?).ok().map(<(_, _)>::from);
+    let pair =
+        |pair: Value| <[Value; 2]>::try_from(pair.into_array().ok()?).ok().map(<(_, _)>::from);
     Some(match name {
         "$float" => Value::Float(content.as_text()?.parse().ok()?),
         "$bytes" => Value::Bytes(STANDARD.decode(content.as_text()?).ok()?),
-        "$map" => Value::Map(content.into_array().ok()?.into_iter().map(pair).collect::<Option<_>>()?),
+        "$map" => {
+            Value::Map(content.into_array().ok()?.into_iter().map(pair).collect::<Option<_>>()?)
+        }
         "$tag" => {
             let (tag, content) = pair(content)?;
             Value::Tag(tag.as_integer()?.try_into().ok()?, content.into())

@@ -26,7 +26,8 @@ impl Mark {
             read => read.map_err(Error::at(&path))?,
         };
         let text = String::from_utf8_lossy(&bytes);
-        let line = text.trim_end().rsplit_once(" crc ").filter(|(line, crc)| checksum(line) == *crc);
+        let line =
+            text.trim_end().rsplit_once(" crc ").filter(|(line, crc)| checksum(line) == *crc);
         let line = line.and_then(|(line, _)| line.strip_prefix(START)).unwrap_or_default();
         let words: Vec<_> = line.split(' ').collect();
         if let Some(found) = words[0].parse().ok().filter(|found| *found > FORMAT) {
@@ -39,7 +40,8 @@ impl Mark {
 
     /// The line always has one length, so it is overwritten in place and needs no free space.
     pub fn write(self, mut file: &File) -> io::Result<()> {
-        let line = format!("{START}{FORMAT} version {:010} commit {:020}", self.version, self.commit);
+        let line =
+            format!("{START}{FORMAT} version {:010} commit {:020}", self.version, self.commit);
         file.rewind()?;
         file.write_all(format!("{line} crc {}\n", checksum(&line)).as_bytes())
     }

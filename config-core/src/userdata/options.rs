@@ -67,7 +67,7 @@ impl Options {
 
     /// As [`UserData::open`].
     pub fn open(self, folder: impl AsRef<Path>) -> Result<UserData, Error> {
-        self.start(folder.as_ref(), None)
+        self.start(folder.as_ref().into(), None)
     }
 
     /// As [`UserData::for_app`].
@@ -78,7 +78,7 @@ impl Options {
     /// As [`UserData::temporary`].
     pub fn temporary(self) -> Result<UserData, Error> {
         let folder = TempDir::new().map_err(Error::at(&std::env::temp_dir()))?;
-        self.start(&folder.path().to_owned(), Some(folder))
+        self.start(folder.path().into(), Some(folder))
     }
 
     pub(super) fn version(&self) -> u32 {
@@ -97,12 +97,14 @@ impl Options {
         Ok(())
     }
 
-    fn start(self, folder: &Path, temporary: Option<TempDir>) -> Result<UserData, Error> {
+    fn start(self, folder: PathBuf, temporary: Option<TempDir>) -> Result<UserData, Error> {
         if self.steps.contains_key(&0) {
-            return Err(Error::Refused("a migration to version 0 would never run: count from 1".into()));
+            return Err(Error::Refused(
+                "a migration to version 0 would never run: count from 1".into(),
+            ));
         }
         // The game may change its working folder later.
-        let folder = std::path::absolute(folder).map_err(Error::at(folder))?;
+        let folder = std::path::absolute(&folder).map_err(Error::at(&folder))?;
         let opened = recovery::open(&folder, self.version())?;
         let (version, recovery) = (opened.version, opened.recovery.clone());
         let store = Arc::new(Store::new(&folder, opened));
@@ -110,7 +112,8 @@ impl Options {
             return Err(Error::DataLost(loss.clone()));
         }
         let _committer = Committer::start(store.clone()).map_err(Error::at(&folder))?;
-        let open = Open { _committer, store, temporary, options: self, recovery, turns: Turns::default() };
+        let open =
+            Open { _committer, store, temporary, options: self, recovery, turns: Turns::default() };
         let data = UserData { open: Arc::new(open), area: key::GAME.into() };
         for next in data.open.options.versions_after(version) {
             data.export(folder.join(format!("before-version-{next}.json")))?;

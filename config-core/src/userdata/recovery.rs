@@ -41,7 +41,8 @@ pub(super) struct Opened {
 /// `known` is the newest data version that the game reads, which a new store gets.
 pub(super) fn open(folder: &Path, known: u32) -> Result<Opened, Error> {
     let failed = Error::at::<io::Error>(folder);
-    let writable = |name| File::options().write(true).create(true).truncate(false).open(folder.join(name));
+    let writable =
+        |name| File::options().write(true).create(true).truncate(false).open(folder.join(name));
     fs::create_dir_all(folder).map_err(&failed)?;
     let lock = Lock::take(writable("lock").map_err(&failed)?, folder, LOCK_WAIT)?;
 
@@ -72,7 +73,8 @@ pub(super) fn open(folder: &Path, known: u32) -> Result<Opened, Error> {
     let database_is_sound = in_database.is_some_and(|(held, _)| held.commit >= flushed);
     let lost_data = match mark {
         Some(mark) => head.commit < mark.commit || newest.is_none(),
-        None => !(backup_is_good && database_is_sound),
+        // The two may have lost the same last commit.
+ None => !(backup_is_good && database_is_sound) || replay.as_ref().is_some_and(|r| r.torn),
     };
     let verdicts = [database_is_sound, backup_is_good && head.commit >= flushed, mark.is_some()];
     let damaged = FILES.into_iter().zip(verdicts).filter(|(_, good)| !good && !is_new);
@@ -152,6 +154,9 @@ impl fmt::Display for Recovery {
             false => "it was repaired, and nothing was lost",
         };
         let (damaged, aside) = (self.damaged.join("`, `"), self.set_aside.display());
-        write!(f, "the user data was damaged (`{damaged}`); {outcome}. The old files are in {aside}")
+        write!(
+            f,
+            "the user data was damaged (`{damaged}`); {outcome}. The old files are in {aside}"
+        )
     }
 }

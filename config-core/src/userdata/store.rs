@@ -72,7 +72,10 @@ impl Store {
     }
 
     /// Makes the changes visible together. They will be in one commit.
-    pub fn put(&self, changes: impl IntoIterator<Item = (String, Option<Bytes>)>) -> Result<(), Error> {
+    pub fn put(
+        &self,
+        changes: impl IntoIterator<Item = (String, Option<Bytes>)>,
+    ) -> Result<(), Error> {
         let mut memory = self.memory();
         memory.failure.take().map_or(Ok(()), Err)?;
         memory.reported = false;
@@ -110,7 +113,8 @@ impl Store {
         drop(memory);
 
         let logged = self.log(disk, &changes);
-        let stored = logged.is_ok() && database_works && self.database.write(disk.head, &changes).is_ok();
+        let stored =
+            logged.is_ok() && database_works && self.database.write(disk.head, &changes).is_ok();
 
         let mut memory = self.memory();
         memory.committing = Arc::default();
