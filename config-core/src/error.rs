@@ -46,6 +46,9 @@ pub enum Error {
         /// The way out, if there is a particular one.
         help: Option<String>,
     },
+    /// Cargo cannot build what a profile asks for. The text says what to change.
+    #[error("{0}")]
+    Cargo(String),
     /// The player's choices could not be read or kept. Nothing was changed.
     #[cfg(feature = "userdata")]
     #[error(transparent)]

@@ -25,6 +25,7 @@ mod config;
 mod declare;
 mod error;
 mod load;
+pub mod schema;
 #[cfg(feature = "userdata")]
 pub mod userdata;
 

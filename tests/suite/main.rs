@@ -8,6 +8,8 @@ mod fixture;
 mod layer_model;
 mod loading;
 mod player;
+mod profiles;
+mod schema;
 mod userdata;
 mod userdata_faults;
 mod writing;

@@ -72,7 +72,8 @@ fn kills_lose_no_flushed_write_and_tear_no_batch() {
         for _ in 0..10 {
             let mut writer = child(folder.path(), "").spawn().unwrap();
             let lines = BufReader::new(writer.stdout.take().unwrap()).lines().map(Result::unwrap);
-            let mut rounds = lines.filter_map(|line| line.strip_prefix("flushed ")?.parse::<u32>().ok());
+            let mut rounds =
+                lines.filter_map(|line| line.strip_prefix("flushed ")?.parse::<u32>().ok());
             // The first line comes before the opening, so some kills land in that.
             flushed = rounds.nth(random.usize(..6)).expect("the writer died").max(flushed);
             thread::sleep(Duration::from_micros(random.u64(..4000)));

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::declare::flaw::shorten;
-use crate::{Config, Error};
+use crate::{Config, Error, Tier};
 
 /// The most characters of a value that the table shows.
 const VALUE_WIDTH: usize = 36;
@@ -29,14 +29,26 @@ pub(super) fn table(config: &Config) -> Result<String, Error> {
 }
 
 pub(super) fn json(config: &Config) -> Result<Value, Error> {
-    let settings = config.settings().into_iter().map(|setting| {
+    let schemas = config.schemas();
+    let (settings, features) = (schemas.settings().to_value(), schemas.features().to_value());
+    let entries = config.settings().into_iter().map(|setting| {
         let key = setting.key();
+        let root = if setting.tier() == Tier::Feature { &features } else { &settings };
+        let schema = key.split('.').fold(root, |section, name| &section["properties"][name]);
+        let explanation = config.explain(key)?;
         Ok(json!({
             "key": key,
-            "value": setting.shown(&config.get(key)?),
+            "value": explanation.value,
             "tier": setting.tier().to_string(),
-            "origin": config.origin(key)?.to_string(),
+            "origin": explanation.origin.to_string(),
+            "pending": explanation.pending,
+            "default": setting.default_value(),
+            "doc": setting.doc(),
+            "unit": setting.unit(),
+            "persist": setting.is_persistent(),
+            "missing_feature": setting.missing_feature(),
+            "schema": schema,
         }))
     });
-    settings.collect()
+    entries.collect()
 }

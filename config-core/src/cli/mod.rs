@@ -28,6 +28,7 @@
 //! ```
 
 mod command;
+mod describe;
 mod listing;
 mod options;
 mod settings;

@@ -3,13 +3,22 @@
 use serde_json::Value;
 
 use super::command::{Outcome, Streams};
+use super::describe::Describe;
 use super::{Game, listing};
 use crate::{Config, Error, Origin};
 
 #[derive(clap::Args, Clone, Debug)]
 pub struct SettingsArguments {
     #[command(subcommand)]
-    verb: Verb,
+    verb: AnyVerb,
+}
+
+#[derive(clap::Subcommand, Clone, Debug)]
+enum AnyVerb {
+    #[command(flatten)]
+    Values(Verb),
+    #[command(flatten)]
+    Describe(Describe),
 }
 
 #[derive(clap::Subcommand, Clone, Debug)]
@@ -48,15 +57,24 @@ enum Verb {
 }
 
 impl SettingsArguments {
-    pub(super) fn run(self, mut game: Game, streams: &mut Streams) -> Outcome {
-        if let Verb::Check = self.verb {
+    pub(super) fn run(self, game: Game, streams: &mut Streams) -> Outcome {
+        match self.verb {
+            AnyVerb::Values(verb) => verb.run(game, streams),
+            AnyVerb::Describe(verb) => verb.run(&game, streams),
+        }
+    }
+}
+
+impl Verb {
+    fn run(self, mut game: Game, streams: &mut Streams) -> Outcome {
+        if let Verb::Check = self {
             game.builder = game.builder.strict();
         }
-        let writes = matches!(self.verb, Verb::Set { .. } | Verb::Reset { .. });
+        let writes = matches!(self, Verb::Set { .. } | Verb::Reset { .. });
         let config = if writes { game.load() } else { game.load_for_reading() }?;
         let warnings = config.warnings();
         warnings.iter().try_for_each(|warning| writeln!(streams.err, "{warning}\n"))?;
-        let text = match self.verb {
+        let text = match self {
             Verb::Get { key } => get(&config, &key)?.to_string(),
             Verb::List { json: false } => listing::table(&config)?,
             Verb::List { json: true } => format!("{:#}", listing::json(&config)?),

@@ -170,6 +170,14 @@ impl Builder {
         Ok(Config { shared: Arc::new(shared) })
     }
 
+    /// The prefix of the highest layer of variables, with its `_`.
+    pub(crate) fn variable_prefix(&self) -> Option<&str> {
+        self.sources.iter().rev().find_map(|(_, source)| match source {
+            Pending::Ready(_, content) => content.variable_prefix(),
+            Pending::File(_) => None,
+        })
+    }
+
     /// Adds a warning about the player's layer.
     #[cfg(feature = "userdata")]
     pub(crate) fn warn(self, message: String) -> Self {

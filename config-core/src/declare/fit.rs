@@ -32,7 +32,7 @@ impl Shape {
             (Form::Optional(inner), _) => return inner.admit(value, fit, flaws),
             (Form::Bool, Value::Bool(_)) => true,
             (Form::Const(constant), value) => constant == value,
-            (Form::Number { integer, bounds }, Value::Number(number)) => {
+            (Form::Number { integer, bounds, .. }, Value::Number(number)) => {
                 let whole = |float: &f64| float.fract() == 0.0 && float.abs() <= LARGEST_EXACT;
                 if let Some(float) = number.as_f64().filter(|f| *integer && whole(f)) {
                     *number = if number.is_f64() { (float as i64).into() } else { number.clone() };

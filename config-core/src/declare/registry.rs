@@ -18,7 +18,7 @@ pub(crate) const WHEN: &str = "when";
 #[derive(Clone, Default)]
 pub(crate) struct Registry {
     pub modules: Vec<Arc<Module>>,
-    passthrough: Vec<String>,
+    pub passthrough: Vec<String>,
     /// The sections whose module came after loading, and ended their passthrough.
     late: Vec<String>,
     keys: HashMap<Arc<str>, Entry>,

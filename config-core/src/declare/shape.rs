@@ -21,6 +21,8 @@ pub(crate) enum Form {
     Bool,
     Number {
         integer: bool,
+        /// An `f32`, whose own `Deserialize` finds the numbers that are too large.
+        single: bool,
         bounds: Bounds,
     },
     Text {
@@ -143,7 +145,7 @@ impl Shape {
             Form::Any => "a value".into(),
             Form::Null => "null".into(),
             Form::Bool => "true or false".into(),
-            Form::Number { integer: true, bounds } => {
+            Form::Number { integer: true, bounds, .. } => {
                 format!("a whole number{}", bounds.intersection(range))
             }
             Form::Number { bounds, .. } => format!("a number{}", bounds.intersection(range)),

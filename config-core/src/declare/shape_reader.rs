@@ -124,10 +124,15 @@ impl Reader<'_> {
         match name {
             "null" => Form::Null,
             "boolean" => Form::Bool,
-            "number" => Form::Number { integer: false, bounds: bounds(schema) },
-            "integer" => {
-                Form::Number { integer: true, bounds: bounds(schema).intersection(&width(schema)) }
+            "number" => {
+                let single = schema.get("format").is_some_and(|format| format == "float");
+                Form::Number { integer: false, single, bounds: bounds(schema) }
             }
+            "integer" => Form::Number {
+                integer: true,
+                single: false,
+                bounds: bounds(schema).intersection(&width(schema)),
+            },
             "string" => Form::Text {
                 length: length("minLength", "maxLength"),
                 pattern: schema.get("pattern").and_then(Value::as_str).map(str::to_owned),

@@ -24,9 +24,14 @@ pub(crate) struct Document {
     line_starts: OnceLock<Vec<usize>>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Format {
+/// The syntax of a settings file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[non_exhaustive]
+pub enum Format {
+    /// JSON, with comments and trailing commas.
     Json,
+    /// TOML.
     Toml,
 }
 
@@ -95,7 +100,7 @@ impl Document {
 }
 
 impl Format {
-    pub fn of(path: &Path) -> Result<Self, String> {
+    pub(crate) fn of(path: &Path) -> Result<Self, String> {
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
         match extension.to_str() {
             Some("json" | "jsonc") => Ok(Self::Json),

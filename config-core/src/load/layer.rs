@@ -67,6 +67,10 @@ impl Content {
         }
     }
 
+    pub fn variable_prefix(&self) -> Option<&str> {
+        if let Self::Variables { prefix, .. } = self { Some(prefix) } else { None }
+    }
+
     pub fn variables(prefix: &str, all: impl Iterator<Item = (OsString, OsString)>) -> Self {
         let prefix = format!("{}_", prefix.trim_end_matches('_').to_ascii_uppercase());
         let named = all.map(|(name, value)| (name.to_string_lossy().into_owned(), value));
@@ -134,7 +138,7 @@ impl Layer {
         reader.finish()
     }
 
-    pub(super) fn source(&self, tag: Option<&str>, active: bool) -> Arc<Source> {
+    pub fn source(&self, tag: Option<&str>, active: bool) -> Arc<Source> {
         let (name, tag) = (self.name.clone(), tag.map(Arc::from));
         let origin = match self.rank.0 {
             Level::File => Origin::File { name, tag },

@@ -11,7 +11,7 @@ mod reader;
 pub(crate) mod report;
 pub(crate) mod resolve;
 pub(crate) mod text;
-mod toml;
+pub(crate) mod toml;
 mod tree;
 mod variables;
 

@@ -46,7 +46,7 @@ pub(crate) fn parse_json(text: &str) -> Result<Value, Flaw> {
     }
 }
 
-pub(super) fn convert(value: &Provided) -> Result<Value, Flaw> {
+pub(crate) fn convert(value: &Provided) -> Result<Value, Flaw> {
     convert_within(value, MAX_DEPTH)
 }
 

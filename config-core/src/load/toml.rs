@@ -92,3 +92,30 @@ fn value(node: Spanned<DeValue>, depth: usize) -> Result<Value, SyntaxError> {
         }
     })
 }
+
+/// A value on one line. TOML has no `null`, so a table leaves those out, and otherwise there is no
+/// text; nor is there for a whole number beyond `i64`.
+pub(crate) fn value_text(value: &serde_json::Value) -> Option<String> {
+    use serde_json::Value;
+    match value {
+        Value::Null => None,
+        Value::Number(number) if number.is_u64() && !number.is_i64() => None,
+        Value::Array(items) => {
+            let items = items.iter().map(value_text).collect::<Option<Vec<_>>>()?;
+            Some(format!("[{}]", items.join(", ")))
+        }
+        Value::Object(table) => {
+            let entries = table.iter().filter(|(_, value)| !value.is_null());
+            let entries =
+                entries.map(|(k, v)| Some(format!(" {} = {}", key_text(k), value_text(v)?)));
+            Some(format!("{{{} }}", entries.collect::<Option<Vec<_>>>()?.join(",")))
+        }
+        scalar => Some(scalar.to_string().replace('\x7f', "\\u007f")),
+    }
+}
+
+pub(crate) fn key_text(name: &str) -> String {
+    let is_bare = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
+    let quoted = (name.is_empty() || !name.chars().all(is_bare)).then(|| value_text(&name.into()));
+    quoted.flatten().unwrap_or_else(|| name.to_owned())
+}

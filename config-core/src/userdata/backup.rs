@@ -52,7 +52,13 @@ pub(super) fn replay(folder: &Path) -> Result<Option<Replay>, Error> {
             break;
         }
         let (length, entries) = ((bytes.len() - rest.len()) as u64, Entries::new());
-        let state = newest.get_or_insert(Replay { head, entries, torn: false, first_length: length, length });
+        let state = newest.get_or_insert(Replay {
+            head,
+            entries,
+            torn: false,
+            first_length: length,
+            length,
+        });
         (state.head, state.length, state.torn) = (head, length, !rest.is_empty());
         super::commit::apply(&mut state.entries, &changes, "");
     }

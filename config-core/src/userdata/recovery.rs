@@ -52,7 +52,7 @@ pub(super) fn open(folder: &Path, known: u32) -> Result<Opened, Error> {
     refuse_newer(stated.max(mark.map(|mark| mark.version)).unwrap_or(0), known)?;
     // A first opening that was cut short leaves at most a backup without commits.
     let is_new = match &replay {
-        Some(replay) => replay.head.commit == 0 && mark.is_none(),
+        Some(replay) => replay.head.commit == 0 && !replay.torn && mark.is_none(),
         None => FILES.iter().all(|name| !folder.join(name).exists()),
     };
     let found = Database::open(folder)?;
@@ -74,7 +74,7 @@ pub(super) fn open(folder: &Path, known: u32) -> Result<Opened, Error> {
     let lost_data = match mark {
         Some(mark) => head.commit < mark.commit || newest.is_none(),
         // The two may have lost the same last commit.
- None => !(backup_is_good && database_is_sound) || replay.as_ref().is_some_and(|r| r.torn),
+        None => !(backup_is_good && database_is_sound) || replay.as_ref().is_some_and(|r| r.torn),
     };
     let verdicts = [database_is_sound, backup_is_good && head.commit >= flushed, mark.is_some()];
     let damaged = FILES.into_iter().zip(verdicts).filter(|(_, good)| !good && !is_new);

@@ -1,0 +1,149 @@
+//! The schema of a value. It mirrors `Shape::admit`, which is why it is written from the shape and
+//! not taken from the type: a layer may give only part of a struct, and no unknown field.
+
+use std::ops::Bound::{self, Excluded, Included, Unbounded};
+use std::sync::Arc;
+
+use serde_json::{Number, Value, json};
+
+use super::Draft;
+use crate::declare::Fit;
+use crate::declare::bounds::{Bounds, included};
+use crate::declare::shape::{Form, Keys, Length, Shape};
+
+/// `range` narrows a number.
+pub(super) fn schema(shape: &Shape, fit: Fit, range: &Bounds, draft: Draft) -> Value {
+    let inner = |shape: &Shape, fit| schema(shape, fit, &Bounds::NONE, draft);
+    let whole = |shape: &Arc<Shape>| inner(shape, Fit::Whole);
+    let mut schema = match &shape.form {
+        Form::Any => json!({}),
+        Form::Null => json!({"type": "null"}),
+        Form::Bool => json!({"type": "boolean"}),
+        Form::Const(value) => json!({"const": value}),
+        Form::Number { integer, single, bounds } => {
+            let mut bounds = bounds.intersection(range);
+            if *single {
+                bounds = bounds
+                    .intersection(&Bounds { min: included(f32::MIN), max: included(f32::MAX) });
+            }
+            let mut schema = json!({"type": if *integer { "integer" } else { "number" }});
+            bound(&mut schema, bounds.min, ["minimum", "exclusiveMinimum"]);
+            bound(&mut schema, bounds.max, ["maximum", "exclusiveMaximum"]);
+            schema
+        }
+        Form::Text { length, pattern } => {
+            let mut schema = sized("string", *length, ["minLength", "maxLength"]);
+            pattern.iter().for_each(|pattern| schema["pattern"] = json!(pattern));
+            schema
+        }
+        Form::List { leading, rest, length, unique } => {
+            let mut schema = sized("array", *length, ["minItems", "maxItems"]);
+            let [leading_word, rest_word] = match draft {
+                Draft::Draft7 if !leading.is_empty() => ["items", "additionalItems"],
+                _ => ["prefixItems", "items"],
+            };
+            if !leading.is_empty() {
+                schema[leading_word] = leading.iter().map(whole).collect();
+            }
+            rest.iter().for_each(|rest| schema[rest_word] = whole(rest));
+            if *unique {
+                schema["uniqueItems"] = true.into();
+            }
+            schema
+        }
+        Form::Struct { fields, rest } => {
+            let fit = if fit == Fit::Whole { fit } else { Fit::Part };
+            let rest = rest.as_ref().map_or(false.into(), |rest| inner(rest, fit));
+            let mut schema =
+                json!({"type": "object", "properties": {}, "additionalProperties": rest});
+            for (index, field) in fields.iter().enumerate() {
+                schema["properties"][&field.name] = inner(&field.shape, fit);
+                schema["properties"][&field.name]["x-order"] = index.into();
+            }
+            if fit == Fit::Whole {
+                schema["required"] =
+                    fields.iter().filter(|f| f.required).map(|f| &*f.name).collect();
+            }
+            schema
+        }
+        Form::Map { keys, values } => {
+            let values = if fit == Fit::Entries {
+                nullable(inner(values, Fit::Part))
+            } else {
+                whole(values)
+            };
+            let mut schema = json!({"type": "object", "additionalProperties": values});
+            match keys {
+                Keys::Text => {}
+                Keys::Named(names) => schema["propertyNames"] = json!({"enum": names}),
+                Keys::Integer { signed } => {
+                    let pattern = if *signed { "^-?[0-9]+$" } else { "^[0-9]+$" };
+                    schema["propertyNames"] = json!({"pattern": pattern});
+                }
+            }
+            schema
+        }
+        Form::Variant { name, data } => json!({
+            "type": "object",
+            "properties": {name: whole(data)},
+            "required": [name],
+            "additionalProperties": false,
+        }),
+        Form::OneOf(options) if options.len() == shape.choices().len() && !shape.has_parts() => {
+            choices(options.iter().map(|option| &**option))
+        }
+        Form::OneOf(options) => json!({"anyOf": options.iter().map(whole).collect::<Value>()}),
+        Form::Optional(shape) => nullable(self::schema(shape, fit, range, draft)),
+    };
+    shape.doc.iter().for_each(|doc| schema["description"] = json!(doc));
+    schema
+}
+
+/// The variants of a plain enum. `enumDescriptions` is the keyword that editors show.
+pub(super) fn choices<'a>(options: impl Iterator<Item = &'a Shape>) -> Value {
+    let options =
+        options.map(|option| (option.choices().concat(), option.doc.clone().unwrap_or_default()));
+    let (names, docs): (Vec<_>, Vec<_>) = options.unzip();
+    json!({"type": "string", "enum": names, "enumDescriptions": docs})
+}
+
+fn nullable(mut schema: Value) -> Value {
+    if schema.get("const").is_some() {
+        schema = json!({"anyOf": [schema]});
+    }
+    let none = [
+        ("enum", Value::Null),
+        ("enumDescriptions", json!("None.")),
+        ("anyOf", json!({"type": "null"})),
+    ];
+    for (keyword, none) in none {
+        if let Some(Value::Array(list)) = schema.get_mut(keyword).filter(|l| !has(l, &none)) {
+            list.push(none);
+        }
+    }
+    if let Some(name @ Value::String(_)) = schema.get_mut("type").filter(|name| *name != "null") {
+        *name = json!([name, "null"]);
+    }
+    schema
+}
+
+fn has(list: &Value, item: &Value) -> bool {
+    list.as_array().is_some_and(|list| list.contains(item))
+}
+
+fn bound(schema: &mut Value, end: Bound<Number>, [closed, open]: [&str; 2]) {
+    match end {
+        Included(end) => schema[closed] = end.into(),
+        Excluded(end) => schema[open] = end.into(),
+        Unbounded => {}
+    }
+}
+
+fn sized(kind: &str, length: Length, [min, max]: [&str; 2]) -> Value {
+    let mut schema = json!({"type": kind});
+    if length.min > 0 {
+        schema[min] = length.min.into();
+    }
+    length.max.iter().for_each(|length| schema[max] = json!(length));
+    schema
+}

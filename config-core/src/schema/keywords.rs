@@ -1,0 +1,140 @@
+//! The two schema documents: their sections, and the keywords on each setting.
+
+use schemars::{Schema, json_schema};
+use serde_json::{Map, Value, json};
+
+use super::sections::{Key, Part, Section};
+use super::{Draft, Schemas, form, profile, prose};
+use crate::declare::registry::{WHEN, variable_name};
+use crate::declare::shape::Form;
+use crate::{SettingInfo, Tier};
+
+pub(super) struct Writer<'a> {
+    schemas: &'a Schemas,
+    part: Part,
+}
+
+impl<'a> Writer<'a> {
+    pub fn new(schemas: &'a Schemas, part: Part) -> Self {
+        Self { schemas, part }
+    }
+
+    pub fn document(&self) -> Schema {
+        let root = Section::tree(&self.schemas.registry, self.part);
+        let mut properties = self.properties(&root);
+        if self.part == Part::Settings {
+            let link = |name: &String| {
+                (name.clone(), json!({"$ref": format!("#/properties/{}", fragment(name))}))
+            };
+            let sections: Map<_, _> = properties.keys().map(link).collect();
+            let when = json!({
+                "description": "Sections that apply only with a tag: the system's name, `debug`, `release`, or the game's own.",
+                "type": "object",
+                "additionalProperties": {"type": "object", "properties": sections, "additionalProperties": false},
+            });
+            properties.insert(WHEN.into(), when);
+        }
+        properties.insert(
+            "$schema".into(),
+            json!({"description": "The schema that editors check this file with."}),
+        );
+        let mut properties = Value::from(properties);
+        // Another crate may have made serde_json keep the order of insertion.
+        properties.sort_all_objects();
+        json_schema!({
+            "$schema": match self.schemas.draft {
+                Draft::Draft2020 => "https://json-schema.org/draft/2020-12/schema",
+                Draft::Draft7 => "http://json-schema.org/draft-07/schema#",
+            },
+            "additionalProperties": false,
+            "allowComments": true,
+            "allowTrailingCommas": true,
+            "properties": properties,
+            "title": if self.part == Part::Settings { "Settings" } else { "Build profile" },
+            "type": "object",
+        })
+    }
+
+    fn properties(&self, section: &Section) -> Map<String, Value> {
+        let keys = section.keys.iter().map(|key| (key.name.clone(), self.key(key)));
+        let inner = section.sections.iter().filter(|s| self.part == Part::Settings || s.has_keys());
+        let inner = inner.map(|inner| (inner.name.clone(), self.section(inner)));
+        let mut properties = Map::new();
+        for (index, (name, mut schema)) in keys.chain(inner).enumerate() {
+            schema["x-order"] = index.into();
+            properties.insert(name, schema);
+        }
+        let refused = section.foreign.iter().filter(|_| section.is_open);
+        properties.extend(refused.map(|name| (name.clone(), false.into())));
+        properties
+    }
+
+    fn section(&self, section: &Section) -> Value {
+        let mut schema = json!({"properties": self.properties(section)});
+        if !section.is_open {
+            (schema["type"], schema["additionalProperties"]) = ("object".into(), false.into());
+        }
+        if !section.doc.is_empty() {
+            schema["description"] = json!(section.doc);
+        }
+        if !section.is_visible() && !section.is_open {
+            schema["doNotSuggest"] = true.into();
+        }
+        schema
+    }
+
+    fn key(&self, &Key { setting, is_alias, .. }: &Key) -> Value {
+        let mut schema = match (self.part, setting.shape.bare()) {
+            // A variant that no Cargo feature stands for cannot be built.
+            (Part::Features, Form::OneOf(options)) => {
+                let buildable = profile::options(setting);
+                let is_buildable = |name: String| buildable.iter().any(|value| *value == name);
+                form::choices(
+                    options.iter().map(|o| &**o).filter(|o| is_buildable(o.choices().concat())),
+                )
+            }
+            _ => form::schema(&setting.shape, setting.fit(&[]), &setting.range, self.schemas.draft),
+        };
+        if is_alias {
+            (schema["deprecated"], schema["doNotSuggest"]) = (true.into(), true.into());
+            schema["deprecationMessage"] = format!("Renamed to `{}`.", setting.key()).into();
+        } else {
+            let given = self.metadata(setting).into_iter().filter(|(_, value)| !value.is_null());
+            given.for_each(|(keyword, value)| schema[keyword] = value);
+            setting.default_value().into_iter().for_each(|value| schema["default"] = value.clone());
+        }
+        schema
+    }
+
+    /// `null` leaves a keyword out.
+    fn metadata(&self, setting: &SettingInfo) -> [(&'static str, Value); 15] {
+        let flag = |on: bool| json!(on.then_some(true));
+        let list = |names: Vec<&str>| json!(Some(names).filter(|names| !names.is_empty()));
+        let (doc, tier) = (prose::doc(setting), setting.tier());
+        let variable = self.schemas.prefix.clone() + &variable_name(setting.key());
+        [
+            ("description", json!(Some(&doc).filter(|doc| !doc.is_empty()))),
+            ("markdownDescription", format!("{doc}\n\n{}", prose::facts(setting)).trim().into()),
+            ("doNotSuggest", flag(setting.is_hidden())),
+            ("writeOnly", flag(setting.is_secret())),
+            ("x-cargo-features", list(setting.cargo_features())),
+            ("x-cheat", flag(setting.is_cheat())),
+            ("x-env", json!((tier != Tier::Feature).then_some(variable))),
+            ("x-hidden", flag(setting.is_hidden())),
+            ("x-merge", flag(setting.field.merge)),
+            ("x-persist", setting.is_persistent().into()),
+            ("x-requires", list(setting.requires())),
+            ("x-restart", (tier != Tier::ReadWrite).into()),
+            ("x-secret", flag(setting.is_secret())),
+            ("x-tier", tier.to_string().into()),
+            ("x-unit", json!(setting.unit())),
+        ]
+    }
+}
+
+/// A section's name within a URI. Its ASCII characters are all allowed there.
+fn fragment(name: &str) -> String {
+    let escape =
+        |byte: u8| if byte.is_ascii() { char::from(byte).into() } else { format!("%{byte:02X}") };
+    name.bytes().map(escape).collect()
+}

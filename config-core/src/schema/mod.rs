@@ -1,0 +1,159 @@
+//! What tools need to know, from the declarations alone. Start at [`Schemas`].
+
+mod cargo;
+mod flags;
+mod form;
+mod keywords;
+pub(crate) mod profile;
+mod prose;
+mod sections;
+
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+use schemars::Schema;
+
+use crate::declare::registry::Registry;
+pub use crate::load::document::Format;
+use crate::{Builder, Config, Error, Modules};
+use keywords::Writer;
+use sections::{Part, Section};
+
+/// JSON Schemas, templates, a reference and Cargo flags for a set of modules.
+///
+/// The output is the same byte for byte in every build, whichever Cargo features are on.
+///
+/// ```
+/// use config_core::schema::{Format, Schemas};
+/// use config_core::{Modules, Settings};
+///
+/// #[derive(Settings)]
+/// #[settings(module = "view")]
+/// struct View {
+///     /// Magnifies the scene.
+///     #[setting(read_write, default = 1.0, range = 0.5..=4.0)]
+///     zoom: f32,
+/// }
+///
+/// let schemas = Schemas::new(Modules::new().with::<View>())?.env("GAME");
+/// let schema = schemas.settings().to_value();
+/// assert_eq!(schema["properties"]["view"]["properties"]["zoom"]["x-env"], "GAME_VIEW_ZOOM");
+/// assert!(schemas.template(Format::Toml).contains("zoom = 1.0"));
+/// # Ok::<(), config_core::Error>(())
+/// ```
+#[derive(Clone)]
+#[must_use]
+pub struct Schemas {
+    pub(crate) registry: Arc<Registry>,
+    /// Of the variables, with its `_`.
+    prefix: String,
+    draft: Draft,
+}
+
+/// A version of JSON Schema.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[non_exhaustive]
+pub enum Draft {
+    /// Draft 2020-12.
+    #[default]
+    #[cfg_attr(feature = "cli", value(name = "2020-12"))]
+    Draft2020,
+    /// Draft 7, for older tools.
+    #[cfg_attr(feature = "cli", value(name = "7"))]
+    Draft7,
+}
+
+impl Schemas {
+    /// Describes `modules`. No file is read.
+    ///
+    /// # Errors
+    /// [`Error::Declaration`].
+    pub fn new(modules: Modules) -> Result<Self, Error> {
+        Ok(Self::of(Registry::new(modules).map_err(Error::Declaration)?.into()))
+    }
+
+    /// Names the variables with the prefix that is given to [`Builder::env`].
+    pub fn env(self, prefix: &str) -> Self {
+        Self { prefix: format!("{}_", prefix.trim_end_matches('_').to_ascii_uppercase()), ..self }
+    }
+
+    /// Chooses the version of the schemas.
+    pub fn draft(self, draft: Draft) -> Self {
+        Self { draft, ..self }
+    }
+
+    /// The schema of settings files. `format!("{:#}", schema.as_value())` is its text.
+    pub fn settings(&self) -> Schema {
+        Writer::new(self, Part::Settings).document()
+    }
+
+    /// The schema of build profiles.
+    pub fn features(&self) -> Schema {
+        Writer::new(self, Part::Features).document()
+    }
+
+    /// A commented settings file with every visible setting. It loads as it is.
+    pub fn template(&self, format: Format) -> String {
+        prose::template(&Section::tree(&self.registry, Part::Settings), format)
+    }
+
+    /// A Markdown page on every visible setting.
+    pub fn reference(&self) -> String {
+        prose::reference(&self.registry, &self.prefix)
+    }
+
+    /// The arguments with which `cargo build` makes what the build profile `profile` asks for.
+    ///
+    /// It runs `cargo metadata` on the game's `manifest`, or else in the working folder.
+    ///
+    /// # Errors
+    /// [`Error::Load`] for mistakes in the profile. [`Error::Cargo`] if a choice is out of Cargo's
+    /// reach, with the line that a `Cargo.toml` lacks.
+    pub fn cargo_flags(
+        &self,
+        profile: &Path,
+        manifest: Option<&Path>,
+    ) -> Result<Vec<String>, Error> {
+        let choices = profile::read(&self.registry, profile)?;
+        self.flags(&choices, &cargo::Graph::read(manifest).map_err(Error::Cargo)?)
+    }
+
+    fn flags(
+        &self,
+        choices: &[profile::Choice],
+        graph: &cargo::Graph,
+    ) -> Result<Vec<String>, Error> {
+        flags::find(&self.registry, choices, graph).map_err(Error::Cargo)
+    }
+
+    fn of(registry: Arc<Registry>) -> Self {
+        Self { registry, prefix: String::new(), draft: Draft::default() }
+    }
+}
+
+impl Builder {
+    /// Describes the modules added so far, with the prefix of the variables. Nothing is loaded.
+    pub fn schemas(&self) -> Result<Schemas, Error> {
+        let prefix = self.variable_prefix().unwrap_or_default().to_owned();
+        Ok(Schemas { prefix, ..Schemas::new(self.modules.clone())? })
+    }
+}
+
+impl Config {
+    /// Describes the present modules, late ones too.
+    pub fn schemas(&self) -> Schemas {
+        let state = self.shared.lock();
+        let prefix =
+            state.layers.iter().rev().find_map(|(layer, _)| layer.content.variable_prefix());
+        let schemas = Schemas::of(self.shared.published.load().registry.clone());
+        Schemas { prefix: prefix.unwrap_or_default().to_owned(), ..schemas }
+    }
+}
+
+impl fmt::Debug for Schemas {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Schemas").field("draft", &self.draft).finish_non_exhaustive()
+    }
+}

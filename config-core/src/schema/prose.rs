@@ -1,0 +1,119 @@
+//! The declarations as text for people: templates, and the Markdown reference.
+
+use serde_json::Value;
+
+use super::Format;
+use super::sections::Section;
+use crate::declare::registry::{Registry, aliases, variable_name};
+use crate::declare::table::doc_text;
+use crate::load::toml;
+use crate::{SettingInfo, Tier};
+
+/// The field's doc comment, or else its type's.
+pub(super) fn doc(setting: &SettingInfo) -> String {
+    Some(setting.doc())
+        .filter(|doc| !doc.is_empty())
+        .or(setting.shape.doc.clone())
+        .unwrap_or_default()
+}
+
+/// What may be written, and when it takes effect.
+pub(super) fn facts(setting: &SettingInfo) -> String {
+    let unit = setting.unit().map(|unit| format!(", in {unit}")).unwrap_or_default();
+    let mut facts = vec![format!("Takes {}{unit}.", setting.shape.expected(&setting.range))];
+    facts.push(match setting.tier() {
+        Tier::Feature => {
+            format!("Needs a rebuild (Cargo feature `{}`).", setting.cargo_features().join("`, `"))
+        }
+        Tier::ReadOnly => "Needs a restart.".into(),
+        Tier::ReadWrite => "Changes live.".into(),
+    });
+    facts.extend(setting.is_persistent().then(|| "The player's choice is kept.".into()));
+    facts.extend(setting.default.is_none().then(|| "Required.".into()));
+    facts.extend(setting.requires().iter().map(|name| format!("Requires the feature `{name}`.")));
+    facts.join(" ")
+}
+
+pub(super) fn template(root: &Section, format: Format) -> String {
+    let mut lines = Vec::new();
+    write_section(root, format, 0, &mut lines);
+    let body = lines.join("\n");
+    match format {
+        Format::Json => format!("{{\n{body}\n}}\n"),
+        Format::Toml => format!("{}\n", body.trim_start()),
+    }
+}
+
+fn write_section(section: &Section, format: Format, depth: usize, lines: &mut Vec<String>) {
+    let (indent, mark) = match format {
+        Format::Json => ("  ".repeat(depth + 1), "//"),
+        Format::Toml => (String::new(), "#"),
+    };
+    let comment = |text: &str| -> Vec<String> {
+        text.lines().map(|line| format!("{indent}{mark} {line}").trim_end().to_owned()).collect()
+    };
+    for key in section.visible_keys() {
+        lines.extend(comment(format!("{}\n{}", doc(key.setting), facts(key.setting)).trim()));
+        let value = key.setting.default_value().and_then(|value| match format {
+            Format::Json => Some(value.to_string()),
+            Format::Toml => toml::value_text(value),
+        });
+        let shown = value.as_deref().unwrap_or("…");
+        let line = match format {
+            Format::Json => format!("{}: {shown},", Value::from(&*key.name)),
+            Format::Toml => format!("{} = {shown}", toml::key_text(&key.name)),
+        };
+        // A key of a feature would give a warning in a build without it.
+        let is_active = value.is_some() && key.setting.requires().is_empty();
+        lines.extend(if is_active { vec![indent.clone() + &line] } else { comment(&line) });
+    }
+    for inner in section.sections.iter().filter(|inner| inner.is_visible()) {
+        lines.extend((format == Format::Toml).then(String::new));
+        lines.extend(comment(&inner.doc));
+        lines.push(match format {
+            Format::Json => format!("{indent}{}: {{", Value::from(&*inner.name)),
+            Format::Toml => format!(
+                "[{}]",
+                inner.path.split('.').map(toml::key_text).collect::<Vec<_>>().join(".")
+            ),
+        });
+        write_section(inner, format, depth + 1, lines);
+        lines.extend((format == Format::Json).then(|| format!("{indent}}},")));
+    }
+}
+
+pub(super) fn reference(registry: &Registry, prefix: &str) -> String {
+    let mut blocks = vec!["# Settings".to_owned()];
+    for module in &registry.modules {
+        let mut visible = module.settings.iter().filter(|setting| !setting.is_hidden()).peekable();
+        if visible.peek().is_some() {
+            blocks.extend([
+                format!("## `{}`", module.mount.path),
+                doc_text(module.mount.declaration.doc),
+            ]);
+        }
+        for setting in visible {
+            let mut list = vec![format!("- {}", facts(setting))];
+            list.extend(
+                setting
+                    .default_value()
+                    .map(|value| format!("- Default: {}", code(&value.to_string()))),
+            );
+            if setting.tier() != Tier::Feature {
+                list.push(format!("- Variable: `{prefix}{}`", variable_name(setting.key())));
+            }
+            list.extend(
+                aliases(&module.mount, setting).map(|key| format!("- Former key: `{key}`")),
+            );
+            blocks.extend([format!("### `{}`", setting.key()), doc(setting), list.join("\n")]);
+        }
+    }
+    blocks.retain(|block| !block.is_empty());
+    blocks.join("\n\n") + "\n"
+}
+
+/// A code span that no backtick in `text` ends.
+fn code(text: &str) -> String {
+    let fence = "`".repeat(text.split(|c| c != '`').map(str::len).max().unwrap_or(0) + 1);
+    format!("{fence}{text}{fence}")
+}
