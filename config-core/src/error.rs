@@ -46,6 +46,15 @@ pub enum Error {
         /// The way out, if there is a particular one.
         help: Option<String>,
     },
+    /// A settings file could not be saved or reloaded. It and the values are as they were.
+    #[error("{}: {reason}", path.display())]
+    #[non_exhaustive]
+    File {
+        /// The file.
+        path: std::path::PathBuf,
+        /// Why not.
+        reason: String,
+    },
     /// Cargo cannot build what a profile asks for. The text says what to change.
     #[error("{0}")]
     Cargo(String),

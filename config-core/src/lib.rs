@@ -15,19 +15,27 @@
 //! | --- | --- |
 //! | `userdata` | `UserData`: saves, and the layer of the player's choices |
 //! | `cli` | `cli`: options and commands for a game's own clap parser |
+//! | `console` | `console`: tune a running game over telnet |
+//! | `watch` | `watch`: settings files that apply when they are saved |
 #![warn(clippy::print_stdout, clippy::print_stderr)]
 
-#[cfg(feature = "userdata")]
+#[cfg(any(feature = "userdata", feature = "console"))]
 mod atomic_file;
 #[cfg(feature = "cli")]
 pub mod cli;
 mod config;
+#[cfg(feature = "console")]
+pub mod console;
 mod declare;
 mod error;
 mod load;
+#[cfg(feature = "console")]
+mod save;
 pub mod schema;
 #[cfg(feature = "userdata")]
 pub mod userdata;
+#[cfg(feature = "watch")]
+pub mod watch;
 
 pub use config::{
     BuildSettings, Builder, Change, Changes, Config, Contribution, Explanation, LayerUpdate, Live,

@@ -2,6 +2,8 @@
 
 mod compile_fail;
 mod concurrency;
+mod console;
+mod console_server;
 mod declaring;
 mod diagnostics;
 mod fixture;
@@ -9,7 +11,9 @@ mod layer_model;
 mod loading;
 mod player;
 mod profiles;
+mod saving;
 mod schema;
 mod userdata;
 mod userdata_faults;
+mod watching;
 mod writing;

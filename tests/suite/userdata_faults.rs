@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 use std::{env, fs, thread};
 
 use config_core::UserData;
@@ -13,10 +13,10 @@ use tempfile::tempdir;
 use crate::fixture::*;
 
 /// Set in a child, which runs the same test with its other half.
-const CHILD_STORE: &str = "CHILD_STORE";
+pub const CHILD_STORE: &str = "CHILD_STORE";
 
 /// Runs the calling test again in a child, after a line of shell.
-fn child(folder: &Path, shell: &str) -> Command {
+pub fn child(folder: &Path, shell: &str) -> Command {
     let mut command =
         Command::new(if shell.is_empty() { env::current_exe().unwrap() } else { "sh".into() });
     if !shell.is_empty() {
@@ -131,12 +131,9 @@ fn damage_is_repaired_or_reported() {
 fn a_write_reaches_the_files_without_a_flush() {
     let data = UserData::temporary().unwrap();
     let mark = || fs::read(data.path().join("commit")).unwrap();
-    let (before, start) = (mark(), Instant::now());
+    let before = mark();
     write_round(&data, 1);
-    while mark() == before {
-        assert!(start.elapsed() < Duration::from_secs(30));
-        thread::sleep(Duration::from_millis(10));
-    }
+    wait_for(|| (mark() != before).then_some(()));
     assert_eq!(whole_round(&UserData::open(folder_of(&files(data.path())).path()).unwrap()), 1);
 }
 
@@ -146,11 +143,7 @@ fn a_failed_write_is_an_error_and_keeps_the_earlier_data() {
     if let Some(folder) = env::var_os(CHILD_STORE) {
         let data = UserData::open(folder).unwrap();
         data.set("big", &"x".repeat(20 << 20)).unwrap();
-        let start = Instant::now();
-        while data.contains("round").is_ok() {
-            assert!(start.elapsed() < Duration::from_secs(30), "the failure did not surface");
-            thread::sleep(Duration::from_millis(10));
-        }
+        wait_for(|| data.contains("round").err());
         assert!(matches!(data.flush(), Err(Error::Io { .. })));
         assert_eq!(whole_round(&data), 1);
         data.remove("big").unwrap();

@@ -74,12 +74,12 @@ impl Builder {
 
     /// Adds a JSON or TOML file, which must exist. Parent folders are not searched.
     pub fn file(self, path: impl Into<PathBuf>) -> Self {
-        self.with(Level::File, Pending::File(FileSpec { path: path.into(), optional: false }))
+        self.with(Level::File, Pending::File(FileSpec::new(&path.into(), false)))
     }
 
     /// Adds a file that need not exist.
     pub fn optional_file(self, path: impl Into<PathBuf>) -> Self {
-        self.with(Level::File, Pending::File(FileSpec { path: path.into(), optional: true }))
+        self.with(Level::File, Pending::File(FileSpec::new(&path.into(), true)))
     }
 
     /// Adds text that ranks as a file. The extension of `name` gives its format.
@@ -151,10 +151,15 @@ impl Builder {
         let registry = Registry::new(self.modules).map_err(Error::Declaration)?;
         let overrides = Pending::Ready("--set".into(), Content::Overrides(self.overrides).into());
         let sources = self.sources.into_iter().chain([(Level::Override, overrides)]);
+        let mut files = Vec::new();
         let layers = sources.zip(1..).map(|((level, pending), index)| {
             let rank = Rank(level, index);
             match pending {
-                Pending::File(file) => file.layer(rank),
+                Pending::File(file) => {
+                    let layer = file.layer(rank);
+                    files.push((rank, file));
+                    layer
+                }
                 Pending::Ready(name, content) => Layer { rank, name, content },
             }
         });
@@ -166,7 +171,7 @@ impl Builder {
         }
         let chosen = self.choices.as_deref().map(|store| player::layer(store, &registry));
         let layers = layers.chain(chosen.transpose()?).collect();
-        let shared = Shared::load(registry, layers, tags, self.mode, self.choices)?;
+        let shared = Shared::load(registry, layers, files, tags, self.mode, self.choices)?;
         Ok(Config { shared: Arc::new(shared) })
     }
 

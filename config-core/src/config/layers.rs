@@ -1,6 +1,7 @@
 //! Changing the layers and modules of a running game.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::Arc;
 
 use arc_swap::ArcSwap;
@@ -70,6 +71,11 @@ impl Config {
         }
     }
 
+    /// The settings files on disk, lowest first.
+    pub fn files(&self) -> Vec<&Path> {
+        self.shared.files.iter().map(|(_, file)| &*file.path).collect()
+    }
+
     /// Adds a module after loading, as for a plugin, and gives its handles. Its values come from
     /// the present layers. [`Builder::passthrough`](crate::Builder::passthrough) keeps the load
     /// from warning about its keys. Registering a module again only gives the handles.
@@ -107,6 +113,17 @@ impl Shared {
         rank: Rank,
         layer: Option<Layer>,
     ) -> Result<LayerUpdate, Error> {
+        self.replace_layer_if(state, rank, layer, || Ok(()))
+    }
+
+    /// `last_step` runs once the layer is known to be valid, and its failure still changes nothing.
+    pub fn replace_layer_if(
+        &self,
+        state: &mut State,
+        rank: Rank,
+        layer: Option<Layer>,
+        last_step: impl FnOnce() -> Result<(), Error>,
+    ) -> Result<LayerUpdate, Error> {
         let published = self.published.load();
         let mode =
             if layer.as_ref().is_some_and(Layer::is_broken) { Mode::Normal } else { self.mode };
@@ -131,6 +148,7 @@ impl Shared {
         }
         Problem::sort(&mut problems);
         let warnings = without_errors(problems)?;
+        last_step()?;
 
         state.layers.retain(|(layer, _)| layer.rank != rank);
         state.layers.extend(layer.map(|layer| (layer, read_problems)));
@@ -198,4 +216,18 @@ fn with_layer(
         patches.insert(patches.partition_point(|lower| lower.source.rank <= rank), patch);
     }
     (drafts, touched)
+}
+
+/// One line on what changed, then each warning.
+impl std::fmt::Display for LayerUpdate {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match &self.changed[..] {
+            [] => f.write_str("no value changed")?,
+            keys => write!(f, "changed {}", keys.join(", "))?,
+        }
+        if !self.needs_restart.is_empty() {
+            write!(f, "; after a restart: {}", self.needs_restart.join(", "))?;
+        }
+        self.warnings.iter().try_for_each(|warning| write!(f, "\n{warning}"))
+    }
 }

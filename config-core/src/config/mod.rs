@@ -9,7 +9,7 @@ mod draft;
 mod explain;
 mod handles;
 mod layers;
-mod player;
+pub(crate) mod player;
 mod published;
 mod state;
 mod transaction;

@@ -12,16 +12,18 @@ use super::draft::THIS_LAUNCH;
 use super::player::Choices;
 use super::published::{Published, Snapshot};
 use crate::declare::registry::{Registry, SettingId};
-use crate::load::layer::{Context, Layer};
+use crate::load::layer::{Context, FileSpec, Layer};
 use crate::load::patch::{self, Patch};
 use crate::load::report::{Mode, Report};
 use crate::load::resolve::{self, Resolver, Values};
-use crate::load::{Problem, Problems};
+use crate::load::{Problem, Problems, Rank};
 use crate::{Error, Tier};
 
 pub(crate) struct Shared {
     pub published: ArcSwap<Published>,
     pub build: BuildSettings,
+    /// The layers that are files on disk, lowest first.
+    pub files: Vec<(Rank, FileSpec)>,
     pub tags: Vec<String>,
     pub mode: Mode,
     pub choices: Option<Arc<dyn Choices>>,
@@ -93,6 +95,7 @@ impl Shared {
     pub fn load(
         registry: Registry,
         mut layers: Vec<Layer>,
+        files: Vec<(Rank, FileSpec)>,
         tags: Vec<String>,
         mode: Mode,
         choices: Option<Arc<dyn Choices>>,
@@ -106,7 +109,7 @@ impl Shared {
             snapshots.into_iter().map(|snapshot| Arc::new(ArcSwap::new(snapshot))).collect();
         let published = ArcSwap::from_pointee(Published { registry, modules: current });
         let state = Mutex::new(State { layers, modules, subscribers: Subscribers::default() });
-        Ok(Self { published, build, tags, mode, choices, state })
+        Ok(Self { published, build, files, tags, mode, choices, state })
     }
 
     /// A `validate` function that panics does so before anything is changed, so the state is sound.

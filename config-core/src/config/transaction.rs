@@ -99,6 +99,17 @@ impl Config {
     }
 }
 
+#[cfg(feature = "console")]
+impl Config {
+    /// Clears the temporary values of several settings together.
+    pub(crate) fn withdraw<'k>(
+        &self,
+        keys: impl IntoIterator<Item = &'k str>,
+    ) -> Result<(), Error> {
+        self.transaction(|writes| keys.into_iter().try_for_each(|key| writes.clear_temporary(key)))
+    }
+}
+
 impl fmt::Debug for Transaction<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.debug_struct("Transaction").field("writes", &self.writes.len()).finish_non_exhaustive()

@@ -13,7 +13,7 @@ pub(crate) mod registry;
 mod setting;
 mod settings;
 pub(crate) mod shape;
-mod shape_reader;
+pub(crate) mod shape_reader;
 pub(crate) mod suggest;
 #[doc(hidden)]
 pub(crate) mod table;

@@ -14,7 +14,7 @@ use super::shape::{Form, Keys, Length, Member, Shape};
 type Object = Map<String, Value>;
 
 /// Each type gets a generator of its own, so two types of one name never meet.
-pub(super) fn read(codec: &Codec) -> Arc<Shape> {
+pub(crate) fn read(codec: &Codec) -> Arc<Shape> {
     let mut generator = SchemaSettings::draft2020_12().for_deserialize().into_generator();
     let schema = (codec.schema)(&mut generator);
     Reader { definitions: generator.definitions(), open: Vec::new(), done: HashMap::new() }

@@ -1,8 +1,8 @@
 //! A layer as it was given. It is kept, so that a module registered later can be read from it.
 
 use std::ffi::OsString;
-use std::io::ErrorKind;
-use std::path::PathBuf;
+use std::io::{self, ErrorKind};
+use std::path::{self, Path, PathBuf};
 use std::sync::Arc;
 
 use figment::value::Dict;
@@ -25,6 +25,9 @@ pub(crate) struct Layer {
 /// A settings file on disk.
 #[derive(Clone, Debug)]
 pub(crate) struct FileSpec {
+    /// The path as it was given.
+    pub name: Arc<str>,
+    /// Absolute, since the game may change its working folder.
     pub path: PathBuf,
     pub optional: bool,
 }
@@ -83,9 +86,18 @@ impl Content {
 }
 
 impl FileSpec {
+    pub fn new(path: &Path, optional: bool) -> Self {
+        let name = path.display().to_string().into();
+        Self { name, path: path::absolute(path).unwrap_or_else(|_| path.into()), optional }
+    }
+
     pub fn layer(&self, rank: Rank) -> Layer {
-        let name: Arc<str> = self.path.display().to_string().into();
-        let content = match document::read(&self.path) {
+        self.layer_of(rank, document::read(&self.path))
+    }
+
+    pub fn layer_of(&self, rank: Rank, bytes: io::Result<Vec<u8>>) -> Layer {
+        let name = self.name.clone();
+        let content = match bytes {
             Ok(bytes) => Content::text(&name, &bytes),
             Err(error) if error.kind() == ErrorKind::NotFound && self.optional => {
                 Content::Provided(Vec::new())

@@ -33,7 +33,7 @@ pub(crate) fn options(setting: &SettingInfo) -> Vec<Value> {
 }
 
 pub(crate) fn read(registry: &Registry, path: &Path) -> Result<Vec<Choice>, Error> {
-    parse(registry, &FileSpec { path: path.into(), optional: false }.layer(Rank(Level::File, 0)))
+    parse(registry, &FileSpec::new(path, false).layer(Rank(Level::File, 0)))
 }
 
 pub(crate) fn parse(registry: &Registry, layer: &Layer) -> Result<Vec<Choice>, Error> {

@@ -1,0 +1,61 @@
+//! A game's own commands, and the arguments of any command.
+
+use std::fmt::Display;
+use std::str::FromStr;
+
+use super::{Answer, Failure, syntax};
+use crate::declare::flaw::shorten;
+
+type Action<S> = dyn FnMut(&mut S, &Arguments) -> Answer + Send;
+
+pub(super) struct Command<S> {
+    pub usage: String,
+    pub help: String,
+    pub is_cheat: bool,
+    pub action: Box<Action<S>>,
+}
+
+/// What was typed after a command's name. There are as many as its usage allows.
+#[derive(Debug)]
+pub struct Arguments(Vec<(String, String)>);
+
+impl Arguments {
+    /// The argument at `index`, from 0. The error names the parameter.
+    pub fn get<T: FromStr<Err: Display>>(
+        &self,
+        index: usize,
+    ) -> Result<T, Box<dyn std::error::Error>> {
+        Ok(self.optional(index)?.ok_or_else(|| format!("argument {} is missing", index + 1))?)
+    }
+
+    /// As [`get`](Self::get), for a parameter in brackets.
+    pub fn optional<T: FromStr<Err: Display>>(
+        &self,
+        index: usize,
+    ) -> Result<Option<T>, Box<dyn std::error::Error>> {
+        let parse = |(name, text): &(String, String)| {
+            text.parse().map_err(|why| format!("{name} cannot be `{}`: {why}", shorten(text, 40)))
+        };
+        Ok(self.0.get(index).map(parse).transpose()?)
+    }
+
+    /// An argument that is left out is empty.
+    pub(super) fn text(&self, index: usize) -> &str {
+        self.0.get(index).map_or("", |(_, text)| text)
+    }
+
+    pub(super) fn parse(usage: &str, mut rest: &str) -> Result<Self, Failure> {
+        let (mut given, misuse) = (Vec::new(), || format!("usage: {usage}").into());
+        for parameter in usage.split_whitespace().skip(1) {
+            let (name, text) = (parameter.trim_matches(['[', ']', '.']).to_owned(), rest);
+            if text.is_empty() {
+                return if parameter.starts_with('[') { Ok(Self(given)) } else { Err(misuse()) };
+            }
+            let argument;
+            (argument, rest) =
+                if parameter.contains("...") { (text.into(), "") } else { syntax::argument(text)? };
+            given.push((name, argument));
+        }
+        if rest.is_empty() { Ok(Self(given)) } else { Err(misuse()) }
+    }
+}

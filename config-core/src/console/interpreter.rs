@@ -1,0 +1,204 @@
+//! Runs a line. It knows nothing of sockets.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use super::builtins::BUILTINS;
+use super::commands::{Arguments, Command};
+use super::syntax::{self, Line, MAX_LINE, TOO_LONG};
+use super::tuning::Step;
+use super::variables::Variable;
+use super::{Answer, Failure, Reply};
+use crate::declare::flaw::shorten;
+use crate::declare::registry::is_within;
+use crate::declare::suggest::did_you_mean;
+use crate::load::document;
+use crate::{Changes, Config, Error};
+
+const MAX_EXEC_DEPTH: usize = 8;
+const MAX_EXEC_LINES: usize = 2000;
+const MAX_EXEC_BYTES: u64 = 1 << 20;
+const MAX_NOTICES: usize = 256;
+
+pub(super) struct Interpreter<S> {
+    pub config: Config,
+    pub variables: BTreeMap<String, Variable<S>>,
+    pub commands: BTreeMap<String, Command<S>>,
+    pub cheats: bool,
+    pub history: VecDeque<Step>,
+    /// From the first `watch` on.
+    pub changes: Option<Changes>,
+    pub watched_variables: BTreeSet<String>,
+}
+
+/// What belongs to one client. The rest is shared, as the game is.
+#[derive(Default)]
+pub(super) struct Session {
+    /// Variables, keys and sections. The empty one stands for every visible setting.
+    pub watched: BTreeSet<String>,
+    pub notices: VecDeque<String>,
+    pub has_quit: bool,
+    exec_depth: usize,
+    exec_lines: usize,
+}
+
+impl<S: 'static> Interpreter<S> {
+    pub fn new(config: Config) -> Self {
+        let (variables, commands, history, watched_variables) = Default::default();
+        Self {
+            config,
+            variables,
+            commands,
+            cheats: false,
+            history,
+            changes: None,
+            watched_variables,
+        }
+    }
+
+    pub fn check_name(&self, name: &str) -> Result<(), Error> {
+        let is_word = name.ends_with(|c: char| c.is_alphanumeric() || c == '_')
+            && name.chars().all(|c| c.is_alphanumeric() || "_-.".contains(c));
+        if !is_word
+            || self.own_names().any(|taken| taken == name)
+            || self.config.address(name).is_ok()
+        {
+            return Err(Error::Declaration(format!(
+                "the console cannot take the name `{name}`: use one word that is free"
+            )));
+        }
+        Ok(())
+    }
+
+    pub fn run(&mut self, state: &mut S, session: &mut Session, line: &str) -> Reply {
+        (session.exec_depth, session.exec_lines) = (0, 0);
+        let outcome = catch_unwind(AssertUnwindSafe(|| self.line(state, session, line)));
+        Reply::new(outcome.unwrap_or_else(|panic| {
+            let message = panic
+                .downcast_ref::<String>()
+                .map(String::as_str)
+                .or(panic.downcast_ref().copied());
+            Err(format!("the command panicked: {}", message.unwrap_or("no message")).into())
+        }))
+    }
+
+    /// Tells each session of the changes that it watches.
+    pub fn notify<'a>(&mut self, state: &mut S, sessions: impl Iterator<Item = &'a mut Session>) {
+        let Some(changes) = &mut self.changes else { return };
+        let settings = changes.take(MAX_NOTICES).map(|change| {
+            let is_listed =
+                self.config.setting(&change.key).is_ok_and(|setting| !setting.is_hidden());
+            (change.key, change.value, is_listed)
+        });
+        let variables =
+            self.variables.iter_mut().filter(|(name, _)| self.watched_variables.contains(*name));
+        let variables = variables.filter_map(|(name, Variable { place, .. })| {
+            place.has_changed(state).then(|| (name.clone(), place.get(state), false))
+        });
+        let news: Vec<_> = settings.chain(variables).collect();
+        for session in sessions {
+            for (name, value, is_listed) in &news {
+                let covers = |watched: &String| {
+                    watched == name
+                        || *is_listed && (watched.is_empty() || is_within(name, watched))
+                };
+                if session.watched.iter().any(covers) {
+                    session.notices.drain(..session.notices.len().saturating_sub(MAX_NOTICES - 1));
+                    session.notices.push_back(format!("changed: {name} = {value}"));
+                }
+            }
+        }
+    }
+
+    /// Runs a file's lines, up to the first that fails.
+    pub fn exec(&mut self, state: &mut S, session: &mut Session, path: &str) -> Answer {
+        if session.exec_depth == MAX_EXEC_DEPTH {
+            return Err(
+                format!("`exec` is nested deeper than the limit of {MAX_EXEC_DEPTH}").into()
+            );
+        }
+        let unreadable = |why: std::io::Error| format!("cannot read {path}: {why}");
+        let file = std::fs::metadata(path).map_err(unreadable)?;
+        if !file.is_file() || file.len() > MAX_EXEC_BYTES {
+            return Err(format!("{path} is not a plain file of at most 1 MiB").into());
+        }
+        let text = document::decode(&document::read(path.as_ref()).map_err(unreadable)?)?;
+        session.exec_depth += 1;
+        let mut answers = Vec::new();
+        for (line, number) in text.lines().zip(1..) {
+            session.exec_lines += 1;
+            let answer = match session.exec_lines {
+                ..=MAX_EXEC_LINES => self.line(state, session, line),
+                _ => Err(format!("one `exec` runs at most {MAX_EXEC_LINES} lines").into()),
+            };
+            answers.push(answer.map_err(|error| format!("{path}:{number}: {error}"))?);
+            if session.has_quit {
+                break;
+            }
+        }
+        session.exec_depth -= 1;
+        answers.retain(|answer| !answer.is_empty());
+        Ok(answers.join("\n"))
+    }
+
+    pub fn permit(&self, name: &str, is_cheat: bool) -> Result<(), Failure> {
+        if is_cheat && !self.cheats {
+            Err(format!("`{name}` is a cheat: type `cheats on` first").into())
+        } else {
+            Ok(())
+        }
+    }
+
+    pub fn is_section(&self, name: &str) -> bool {
+        self.config.shared.published.load().registry.names_in(name).next().is_some()
+    }
+
+    /// Widens the suggestion for an unknown key to the console's own names.
+    pub fn unknown(&self, name: &str, error: Error) -> Failure {
+        let Error::UnknownKey { help, .. } = error else { return error.into() };
+        let is_key = help.is_some() && (name.contains('.') || self.is_section(name));
+        let own = did_you_mean(name, self.own_names()).filter(|_| !is_key);
+        format!(
+            "unknown name `{}` ({})",
+            shorten(name, 80),
+            own.or(help).unwrap_or("try `help`".into())
+        )
+        .into()
+    }
+
+    fn line(&mut self, state: &mut S, session: &mut Session, line: &str) -> Answer {
+        if line.len() > MAX_LINE {
+            return Err(TOO_LONG.into());
+        }
+        let (name, rest) = match syntax::parse(line) {
+            Line::Blank => return Ok(String::new()),
+            Line::Assignment { name, operator, value } => {
+                return self.assign(state, name, operator, value);
+            }
+            Line::Words { first, rest } => (first, rest),
+        };
+        if let Some((usage, _)) =
+            BUILTINS.iter().find(|(usage, _)| syntax::first_word(usage).0 == name)
+        {
+            return self.builtin(state, session, name, &Arguments::parse(usage, rest)?);
+        }
+        self.permit(name, self.commands.get(name).is_some_and(|command| command.is_cheat))?;
+        if let Some(command) = self.commands.get_mut(name) {
+            return (command.action)(state, &Arguments::parse(&command.usage, rest)?);
+        }
+        match rest {
+            "" if !self.variables.contains_key(name) && self.is_section(name) => {
+                self.list(state, &format!("{name}."))
+            }
+            "" => self.show(state, name),
+            _ => self
+                .show(state, name)
+                .and(Err(format!("to change it, write `{name} = VALUE`").into())),
+        }
+    }
+
+    fn own_names(&self) -> impl Iterator<Item = &str> {
+        let registered = self.variables.keys().chain(self.commands.keys()).map(String::as_str);
+        registered.chain(BUILTINS.iter().map(|(usage, _)| syntax::first_word(usage).0))
+    }
+}

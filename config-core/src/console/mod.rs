@@ -1,0 +1,193 @@
+//! Tune a running game by typing. Start at [`Console`].
+
+mod arithmetic;
+mod builtins;
+mod commands;
+mod interpreter;
+mod server;
+mod syntax;
+mod telnet;
+mod tuning;
+mod variables;
+
+use std::net::{SocketAddr, ToSocketAddrs};
+use std::{fmt, io};
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::{Config, Error};
+pub use commands::Arguments;
+use commands::Command;
+use interpreter::{Interpreter, Session};
+use server::Server;
+use variables::Variable;
+
+/// A line's answer, or what was wrong with it.
+type Answer = Result<String, Failure>;
+type Failure = Box<dyn std::error::Error>;
+
+/// Every setting, and the variables and commands of a game whose state is `S`.
+///
+/// Lines run inside [`poll`](Self::poll) or [`run`](Self::run), on the game's own thread. Changes
+/// to settings are temporary until `save` writes them to a file.
+///
+/// ```
+/// use config_core::Config;
+/// use config_core::console::Console;
+///
+/// struct Game { gold: u32 }
+///
+/// let mut console = Console::new(Config::builder().load()?);
+/// console.variable("gold", "The player's money.", |game: &mut Game| &mut game.gold)?;
+/// console.command("rob AMOUNT", "Takes gold away.", |game, arguments| {
+///     game.gold = game.gold.saturating_sub(arguments.get(0)?);
+///     Ok(format!("{} left", game.gold))
+/// })?.cheat();
+/// println!("telnet to {}", console.listen("127.0.0.1:0")?);
+///
+/// let mut game = Game { gold: 5 };
+/// console.poll(&mut game); // once a frame
+/// assert_eq!(console.run(&mut game, "gold *= 2").text, "gold = 10");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Console<S> {
+    interpreter: Interpreter<S>,
+    /// Of the lines that come through `run`.
+    session: Session,
+    server: Server,
+}
+
+/// The answer to one line.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Reply {
+    /// Any number of lines, without a last line break. An error's starts with `error: `.
+    pub text: String,
+    /// Whether the line failed.
+    pub is_error: bool,
+}
+
+/// A variable or command that was just registered.
+#[derive(Debug)]
+pub struct Registered<'a>(&'a mut bool);
+
+impl<S: 'static> Console<S> {
+    /// A console with every setting of `config`. It does not listen yet.
+    pub fn new(config: Config) -> Self {
+        Self {
+            interpreter: Interpreter::new(config),
+            session: Session::default(),
+            server: Server::default(),
+        }
+    }
+
+    /// Adds a bool, number, string or plain enum in the game's state.
+    ///
+    /// # Errors
+    /// [`Error::Declaration`] if the name is taken, or is not one word.
+    pub fn variable<T>(
+        &mut self,
+        name: &str,
+        help: &str,
+        reach: fn(&mut S) -> &mut T,
+    ) -> Result<Registered<'_>, Error>
+    where
+        T: Clone + PartialEq + Serialize + DeserializeOwned + JsonSchema + Send + Sync + 'static,
+    {
+        self.interpreter.check_name(name)?;
+        let entry = self.interpreter.variables.entry(name.into());
+        Ok(Registered(&mut entry.or_insert(Variable::new(help, reach)).is_cheat))
+    }
+
+    /// Adds a command. `usage` is its name and then its parameters: `LEVEL` must be given,
+    /// `[COUNT]` may be, and a last `CODE...` takes the rest of the line as it was typed. `action`
+    /// gives the answer.
+    ///
+    /// # Errors
+    /// [`Error::Declaration`] if the name is taken.
+    pub fn command(
+        &mut self,
+        usage: &str,
+        help: &str,
+        action: impl FnMut(&mut S, &Arguments) -> Result<String, Box<dyn std::error::Error>>
+        + Send
+        + 'static,
+    ) -> Result<Registered<'_>, Error> {
+        let (name, _) = syntax::first_word(usage);
+        self.interpreter.check_name(name)?;
+        let command = Command {
+            usage: usage.trim().into(),
+            help: help.into(),
+            is_cheat: false,
+            action: Box::new(action),
+        };
+        Ok(Registered(
+            &mut self.interpreter.commands.entry(name.into()).or_insert(command).is_cheat,
+        ))
+    }
+
+    /// Serves telnet on a loopback address until the console is dropped, and gives that address.
+    ///
+    /// # Errors
+    /// Any other address needs [`listen_with_token`](Self::listen_with_token).
+    pub fn listen(&mut self, address: impl ToSocketAddrs) -> io::Result<SocketAddr> {
+        self.server.listen(address, None)
+    }
+
+    /// Serves on any address. A client's first line must be `token`. Nothing is encrypted, and a
+    /// client can `save` and `exec` files as the game's user, so keep to a network that you trust.
+    pub fn listen_with_token(
+        &mut self,
+        address: impl ToSocketAddrs,
+        token: &str,
+    ) -> io::Result<SocketAddr> {
+        self.server.listen(address, Some(token.trim().into()))
+    }
+
+    /// Runs the lines that clients have sent: at most 128, and no more once 2 ms have passed. When
+    /// nothing has happened, it takes no lock and allocates nothing.
+    pub fn poll(&mut self, state: &mut S) {
+        self.server.serve(|session, line| self.interpreter.run(state, session, line));
+        self.interpreter.notify(state, self.server.sessions().chain([&mut self.session]));
+        self.server.send_notices();
+    }
+
+    /// Runs one line, as for an overlay in the game.
+    pub fn run(&mut self, state: &mut S, line: &str) -> Reply {
+        self.interpreter.run(state, &mut self.session, line)
+    }
+
+    /// The lines that polls have gathered for a `watch` that came through [`run`](Self::run).
+    pub fn notices(&mut self) -> Vec<String> {
+        self.session.notices.drain(..).collect()
+    }
+}
+
+impl Registered<'_> {
+    /// Lets the console change or run it only after `cheats on`.
+    pub fn cheat(self) {
+        *self.0 = true;
+    }
+}
+
+impl Reply {
+    fn new(answer: Answer) -> Self {
+        Self {
+            is_error: answer.is_err(),
+            text: answer.unwrap_or_else(|error| match error.downcast_ref() {
+                Some(Error::Load(problems)) => format!("error: {problems:#}"),
+                _ => format!("error: {error}"),
+            }),
+        }
+    }
+}
+
+impl<S> fmt::Debug for Console<S> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let mut fields = f.debug_struct("Console");
+        fields.field("variables", &self.interpreter.variables.keys());
+        fields.field("commands", &self.interpreter.commands.keys()).finish_non_exhaustive()
+    }
+}
