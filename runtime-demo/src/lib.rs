@@ -1,14 +1,23 @@
 //! A small game that shows config-core at work. Each module declares and handles its own settings.
 
 pub mod animation;
+pub mod app;
 pub mod assets;
 pub mod audio;
+mod game;
+pub mod geometry;
 pub mod input;
+pub mod level;
+pub mod options;
 pub mod physics;
 pub mod player;
+pub mod stage;
+pub mod tools;
 pub mod view;
 
 use config_core::{Builder, Config, Modules};
+
+pub use game::Game;
 
 /// The program's name.
 pub const NAME: &str = "runtime-demo";
@@ -23,6 +32,7 @@ pub fn modules() -> Modules {
         .with::<player::PlayerSettings>()
         .with::<input::InputSettings>()
         .with::<assets::AssetSettings>()
+        .with::<tools::ToolSettings>()
 }
 
 /// The modules, over the settings that are compiled in.

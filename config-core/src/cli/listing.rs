@@ -8,7 +8,8 @@ use crate::{Config, Error, Tier};
 /// The most characters of a value that the table shows.
 const VALUE_WIDTH: usize = 36;
 
-pub(super) fn table(config: &Config) -> Result<String, Error> {
+/// What `settings list` prints: the key, value, tier and origin of each visible setting.
+pub fn table(config: &Config) -> Result<String, Error> {
     let mut rows = vec![["KEY", "VALUE", "TIER", "ORIGIN"].map(String::from)];
     for setting in config.settings() {
         let key = setting.key();

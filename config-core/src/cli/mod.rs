@@ -35,4 +35,5 @@ mod settings;
 mod userdata;
 
 pub use command::Command;
+pub use listing::table;
 pub use options::{Game, Options};

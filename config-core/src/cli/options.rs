@@ -18,7 +18,7 @@ pub struct Options {
     #[arg(long, value_name = "TAG")]
     pub tag: Vec<String>,
     /// Where saves and downloads are kept [default: the system's folder for application data]
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", global = true)]
     pub data_dir: Option<PathBuf>,
 }
 

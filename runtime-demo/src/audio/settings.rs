@@ -7,4 +7,10 @@ pub struct AudioSettings {
     /// The loudness of everything.
     #[setting(read_write, persist, default = 0.8, range = 0.0..=1.0, alias = "volume")]
     pub master_volume: f32,
+    /// The loudness of the music.
+    #[setting(read_write, persist, default = 0.6, range = 0.0..=1.0)]
+    pub music_volume: f32,
+    /// The loudness of jumps, coins and the like.
+    #[setting(read_write, persist, default = 1.0, range = 0.0..=1.0)]
+    pub effect_volume: f32,
 }

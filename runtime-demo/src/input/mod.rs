@@ -1,5 +1,88 @@
-//! The input module.
+//! From keys, or the autopilot, to what the character should do.
 
+mod autopilot;
 mod settings;
 
+use std::collections::{BTreeMap, BTreeSet};
+
+use config_core::{Config, Error, Watcher};
+use winit::keyboard::KeyCode;
+
+use crate::player::Rules;
+use crate::stage::Stage;
+use autopilot::Autopilot;
 pub use settings::*;
+
+/// What the character is told during one step.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Controls {
+    /// -1 for left, 1 for right.
+    pub run: i8,
+    /// Whether the jump key is down.
+    pub jump: bool,
+}
+
+/// The source of [`Controls`].
+pub struct Input {
+    settings: InputSettingsApi,
+    bindings: Watcher<BTreeMap<String, Action>>,
+    down: BTreeSet<String>,
+    /// Pressed since the last step, so that a tap shorter than a step still counts.
+    tapped: BTreeSet<String>,
+    autopilot: Autopilot,
+}
+
+/// A key's name in `input.bindings`.
+pub fn key_name(key: KeyCode) -> String {
+    format!("{key:?}")
+}
+
+impl Input {
+    /// With no key down.
+    pub fn new(config: &Config) -> Result<Self, Error> {
+        let settings = config.api::<InputSettings>()?;
+        check_names(&settings.bindings.read());
+        let (down, tapped, autopilot) = Default::default();
+        Ok(Self { bindings: settings.bindings.watch(), settings, down, tapped, autopilot })
+    }
+
+    /// Notes that a key went down.
+    pub fn press(&mut self, key: KeyCode) {
+        self.down.insert(key_name(key));
+        self.tapped.insert(key_name(key));
+    }
+
+    /// Notes that a key came up.
+    pub fn release(&mut self, key: KeyCode) {
+        self.down.remove(&key_name(key));
+    }
+
+    /// The controls for the next step of `stage`.
+    pub fn controls(&mut self, stage: &Stage, rules: &Rules) -> Controls {
+        if let Some(bindings) = self.bindings.changed() {
+            check_names(&bindings);
+        }
+        let (bindings, tapped) = (self.settings.bindings.read(), std::mem::take(&mut self.tapped));
+        if self.settings.autopilot.get() {
+            return self.autopilot.controls(stage, rules);
+        }
+        let on = |action| self.down.union(&tapped).any(|key| bindings.get(key) == Some(&action));
+        let run = i8::from(on(Action::Right)) - i8::from(on(Action::Left));
+        Controls { run, jump: on(Action::Jump) }
+    }
+}
+
+fn check_names(bindings: &BTreeMap<String, Action>) {
+    for name in bindings.keys() {
+        match serde_json::from_value(name.as_str().into()) {
+            Ok(KeyCode::Escape | KeyCode::Tab) => {
+                eprintln!("warning: `input.bindings`: {name} opens a screen, and cannot be bound");
+            }
+            Ok(_) => {}
+            Err(_) => eprintln!(
+                "warning: `input.bindings`: no key is called {name:?}; \
+                 names are like KeyW, Digit1, Space and ArrowLeft"
+            ),
+        }
+    }
+}

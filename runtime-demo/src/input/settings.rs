@@ -11,6 +11,9 @@ pub struct InputSettings {
     /// What each key does. Keys are named by their place, as in `KeyW`, `Space` and `ArrowLeft`.
     #[setting(read_write, persist, merge)]
     pub bindings: BTreeMap<String, Action>,
+    /// Lets the game play itself, which leaves both hands free for tuning.
+    #[setting(read_write)]
+    pub autopilot: bool,
 }
 
 /// What a key can do.

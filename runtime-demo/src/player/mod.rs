@@ -1,5 +1,9 @@
-//! The player module.
+//! The player: how the character moves, and what it has achieved.
 
+mod progress;
+mod runner;
 mod settings;
 
+pub use progress::Progress;
+pub use runner::{Rules, Runner};
 pub use settings::*;

@@ -4,7 +4,16 @@ use config_core::Settings;
 #[derive(Settings)]
 #[settings(module = "player")]
 pub struct PlayerSettings {
-    /// The name shown above the score.
+    /// The name shown beside the score.
     #[setting(read_write, persist, default = "Pip")]
     pub name: String,
+    /// The top speed of running.
+    #[setting(read_write, default = 1.9, range = 0.0..=20.0, unit = "m/s")]
+    pub speed: f32,
+    /// The upward speed at the start of a jump.
+    #[setting(read_write, default = 4.2, range = 0.0..=20.0, unit = "m/s")]
+    pub jump: f32,
+    /// Makes spikes harmless.
+    #[setting(read_write, cheat)]
+    pub invincible: bool,
 }

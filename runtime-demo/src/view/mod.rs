@@ -1,5 +1,110 @@
-//! The view module.
+//! Draws the game at its design resolution, and fits that picture to a window.
 
+mod backdrop;
+mod canvas;
+mod contact_sheet;
+mod fit;
+mod font;
+mod profiler;
+mod scene;
+mod screens;
 mod settings;
 
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Instant;
+
+use anyhow::{Context, Result};
+use config_core::Config;
+use tiny_skia::Pixmap;
+
+use crate::animation::Cast;
+use crate::level::Level;
+use crate::player::Progress;
+use crate::stage::Stage;
+use canvas::Canvas;
+pub use contact_sheet::contact_sheet;
+use profiler::Profiler;
+pub use screens::{Line, Screen};
 pub use settings::*;
+
+/// All that a frame shows.
+pub struct Scene<'a> {
+    /// The level and what moves in it.
+    pub stage: &'a Stage,
+    /// The pictures of those things.
+    pub cast: &'a Cast,
+    /// The score.
+    pub progress: &'a Progress,
+    /// The player's name.
+    pub name: &'a str,
+    /// A menu over the level.
+    pub screen: Option<Screen>,
+}
+
+/// The picture of the game.
+pub struct View {
+    settings: ViewSettingsApi,
+    picture: Pixmap,
+    /// What does not move is drawn once for each level and size.
+    backdrop: Option<(Arc<Level>, Pixmap)>,
+    profiler: Profiler,
+}
+
+impl View {
+    /// With an empty picture.
+    pub fn new(config: &Config) -> Result<Self> {
+        let at_start = config.build_settings().module::<ViewSettings>()?;
+        let Resolution { width, height } = at_start.design_resolution;
+        Ok(Self {
+            settings: config.api::<ViewSettings>()?,
+            picture: Pixmap::new(width, height).context("the design resolution is empty")?,
+            backdrop: None,
+            profiler: Profiler::default(),
+        })
+    }
+
+    /// Draws a frame.
+    pub fn draw(&mut self, scene: &Scene) {
+        let (start, smooth) = (Instant::now(), self.settings.anti_alias.get());
+        let Resolution { width, height } = self.settings.design_resolution.get();
+        if (width, height) != (self.picture.width(), self.picture.height())
+            && let Some(resized) = Pixmap::new(width, height)
+        {
+            (self.picture, self.backdrop) = (resized, None);
+        }
+        let level = &scene.stage.level;
+        match &self.backdrop {
+            Some((of, backdrop)) if Arc::ptr_eq(of, level) => {
+                self.picture.data_mut().copy_from_slice(backdrop.data());
+            }
+            _ => {
+                backdrop::draw(&mut Canvas::of_world(&mut self.picture, smooth), level);
+                self.backdrop = Some((level.clone(), self.picture.clone()));
+            }
+        }
+        let canvas = &mut Canvas::of_world(&mut self.picture, smooth);
+        scene::draw(canvas, scene);
+        scene.screen.iter().for_each(|screen| screen.draw(canvas));
+        if ViewSettings::PROFILING {
+            self.profiler.draw(canvas, start.elapsed());
+        }
+    }
+
+    /// The last frame drawn.
+    pub fn picture(&self) -> &Pixmap {
+        &self.picture
+    }
+
+    /// Scales the last frame into a window's rows of `width` pixels, each `0RGB`.
+    pub fn present(&self, window: &mut [u32], width: usize) {
+        let (fit, smooth) = (self.settings.fit.get(), self.settings.anti_alias.get());
+        fit::present(&self.picture, fit, smooth, window, width);
+    }
+}
+
+/// Writes a PNG.
+pub fn save(picture: &Pixmap, path: &Path) -> Result<()> {
+    let written = std::fs::write(path, picture.encode_png()?);
+    written.with_context(|| format!("cannot write {}", path.display()))
+}

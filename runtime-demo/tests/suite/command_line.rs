@@ -1,23 +1,24 @@
 //! The demo's command line, as a user runs it.
 
-use std::path::Path;
-use std::process::Command;
-
 use config_core::UserData;
 
-/// The exit code, standard output and standard error of the demo, in an empty folder.
+use crate::fixture::*;
+
+/// Runs the demo in a folder that holds only `file`, as `s.json`.
 fn run(arguments: &str, file: &str) -> (i32, String, String) {
     let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("s.json"), file).unwrap();
-    run_in(folder.path(), arguments)
+    write(folder.path(), "s.json", file);
+    outcome(demo(folder.path(), arguments).env("DEMO_PLAYER_NAME", "007"))
 }
 
-fn run_in(folder: &Path, arguments: &str) -> (i32, String, String) {
-    let mut demo = Command::new(env!("CARGO_BIN_EXE_runtime-demo"));
-    demo.current_dir(folder).env("DEMO_PLAYER_NAME", "007").args(["--data-dir", "."]);
-    let output = demo.args(arguments.split(' ')).output().unwrap();
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
+#[test]
+fn the_command_line_page_is_a_true_transcript() {
+    let folder = tempfile::tempdir().unwrap();
+    let transcript = blocks("command-line.md", "console").concat();
+    for (arguments, printed) in exchanges(&transcript, "$ runtime-demo ") {
+        let (_, out, err) = run_in(folder.path(), &arguments);
+        assert_eq!([err, out].concat().trim_end(), printed, "{arguments}");
+    }
 }
 
 #[test]

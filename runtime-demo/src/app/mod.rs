@@ -1,0 +1,68 @@
+//! The program around the game: its command line, its window and its clock.
+
+mod atlas;
+mod play;
+mod session;
+mod window;
+
+use std::io::{ErrorKind, Write, stderr, stdout};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser};
+use config_core::cli;
+
+use crate::{NAME, bundled_settings};
+
+/// A small platformer in which every setting does something. Without a command: play.
+#[derive(Parser)]
+#[command(version)]
+struct Arguments {
+    #[command(flatten)]
+    options: cli::Options,
+    #[command(flatten)]
+    play: play::Play,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    #[command(flatten)]
+    Config(cli::Command),
+    /// Lists an atlas; with --screenshot, draws a contact sheet of it
+    Atlas(atlas::Atlas),
+    /// Prints a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+/// Runs the command line.
+pub fn main() -> ExitCode {
+    run(Arguments::parse()).unwrap_or_else(|error| {
+        if let Some(problems @ config_core::Error::Load(_)) = error.downcast_ref() {
+            eprintln!("{problems}");
+        } else if error.downcast_ref().map(std::io::Error::kind) == Some(ErrorKind::BrokenPipe) {
+            return ExitCode::SUCCESS;
+        } else {
+            eprintln!("error: {error:#}");
+        }
+        ExitCode::FAILURE
+    })
+}
+
+fn run(Arguments { options, play, command }: Arguments) -> Result<ExitCode> {
+    let setup = options.for_game(NAME, bundled_settings().env("DEMO"));
+    match command {
+        None => play.run(&setup)?,
+        Some(Command::Config(command)) => {
+            return Ok(command.run(setup, &mut stdout(), &mut stderr()));
+        }
+        Some(Command::Atlas(atlas)) => atlas.run(play.screenshot.as_deref())?,
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), NAME, &mut script);
+            stdout().write_all(&script)?;
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}

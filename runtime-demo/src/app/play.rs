@@ -1,0 +1,94 @@
+//! Starts the game in the way that the options ask for.
+
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use config_core::{Config, cli};
+use winit::event_loop::EventLoop;
+
+use super::session::Session;
+use super::window;
+use crate::physics::STEPS_PER_SECOND;
+use crate::player::Progress;
+use crate::tools::{Addresses, Tools};
+use crate::{Game, view};
+
+/// The length of the run that stands in for a window.
+const SAMPLE_FRAMES: u64 = 5 * STEPS_PER_SECOND as u64;
+
+#[derive(clap::Args)]
+#[command(about = None, long_about = None)]
+pub(super) struct Play {
+    /// Opens no window and no sound device
+    #[arg(long)]
+    headless: bool,
+    /// Lets the autopilot play this many frames, and saves no progress; headless, as fast as it can
+    #[arg(long, value_name = "N")]
+    frames: Option<u64>,
+    /// Writes the last frame
+    #[arg(long, value_name = "PNG", global = true)]
+    pub screenshot: Option<PathBuf>,
+    /// Writes all that is heard
+    #[arg(long, value_name = "WAV")]
+    record_audio: Option<PathBuf>,
+    #[command(flatten)]
+    tools: Addresses,
+}
+
+impl Play {
+    pub fn run(mut self, setup: &cli::Game) -> Result<()> {
+        if self.headless {
+            return self.play(setup, None).map(drop);
+        }
+        if let Ok(display) = EventLoop::new() {
+            return self.play(setup, Some(display)).map(drop);
+        }
+        eprintln!("No display could be opened, so the autopilot plays without a window.");
+        let folder = setup.data_dir()?;
+        fs::create_dir_all(&folder).with_context(|| format!("cannot make {}", folder.display()))?;
+        self.frames.get_or_insert(SAMPLE_FRAMES);
+        let picture = self.screenshot.get_or_insert(folder.join("demo.png")).clone();
+        let sound = self.record_audio.get_or_insert(folder.join("demo.wav")).clone();
+        println!("{}\n", cli::table(&self.play(setup, None)?)?);
+        println!("The picture is in {}\nThe sound is in {}", picture.display(), sound.display());
+        Ok(())
+    }
+
+    fn play(&self, setup: &cli::Game, display: Option<EventLoop<()>>) -> Result<Config> {
+        let mut game = self.load(setup)?;
+        if let Some(path) = &self.record_audio {
+            game.audio.record(path)?;
+        }
+        let tools = Tools::start(&game.config, &self.tools)?;
+        let mut session = Session::new(game, tools, self.frames)?;
+        let played = match display {
+            Some(display) => window::run(display, &mut session),
+            None => {
+                session.run_headless();
+                Ok(())
+            }
+        };
+        let mut game = session.game;
+        game.finish().and(played)?;
+        self.screenshot.iter().try_for_each(|path| view::save(game.draw(), path))?;
+        Ok(game.config)
+    }
+
+    fn load(&self, setup: &cli::Game) -> Result<Game> {
+        let is_demonstration = self.frames.is_some();
+        let config = if is_demonstration { setup.load_for_reading() } else { setup.load() }?;
+        config.warnings().iter().for_each(|warning| eprintln!("{warning}\n"));
+        let has_store = setup.data_dir().is_ok_and(|folder| folder.join("userdata").exists());
+        let data = has_store.then(|| setup.user_data().ok()).flatten();
+        let progress = data.as_ref().map(Progress::load).transpose();
+        let mut game =
+            Game::new(&config, progress.context("cannot read the save")?.unwrap_or_default())?;
+        if is_demonstration {
+            config.set("input.autopilot", true)?;
+        } else {
+            game.save_to(setup.user_data()?);
+        }
+        Ok(game)
+    }
+}

@@ -1,0 +1,74 @@
+//! The way to the sound device. On Linux that is PulseAudio's protocol, which PipeWire speaks too,
+//! because rodio's own playback needs ALSA's headers to build.
+
+pub(super) use device::Speakers;
+
+#[cfg(all(target_os = "linux", not(feature = "alsa")))]
+mod device {
+    use anyhow::Result;
+    use pulseaudio::protocol::stream::BufferAttr;
+    use pulseaudio::protocol::{
+        ChannelMap, DEFAULT_SINK, PlaybackStreamParams, SampleFormat, SampleSpec,
+    };
+    use pulseaudio::{AsPlaybackSource, Client, PlaybackStream};
+
+    use crate::audio::output::Output;
+    use crate::audio::sound::{CHANNELS, RATE};
+
+    /// 50 ms, in bytes.
+    const LATENCY: u32 = RATE.get() / 20 * 4;
+
+    pub struct Speakers {
+        _stream: PlaybackStream,
+    }
+
+    impl Speakers {
+        pub(in crate::audio) fn open(output: Output) -> Result<Self> {
+            let (channels, sample_rate) = (CHANNELS.get() as u8, RATE.get());
+            let mut parameters = PlaybackStreamParams {
+                sample_spec: SampleSpec { format: SampleFormat::S16Le, channels, sample_rate },
+                channel_map: ChannelMap::stereo(),
+                sink_name: Some(DEFAULT_SINK.to_owned()),
+                buffer_attr: BufferAttr { target_length: LATENCY, ..Default::default() },
+                ..Default::default()
+            };
+            parameters.flags.adjust_latency = true;
+            let fill = move |bytes: &mut [u8]| {
+                let (slots, _) = bytes.as_chunks_mut();
+                let samples = output.take(slots.len());
+                slots.iter_mut().zip(&samples).for_each(|(slot, s)| *slot = s.to_le_bytes());
+                samples.len() * 2
+            };
+            let client = Client::from_env(c"runtime-demo")?;
+            let stream = client.create_playback_stream(parameters, fill.as_playback_source());
+            Ok(Self { _stream: pollster::block_on(stream)? })
+        }
+    }
+}
+
+#[cfg(any(not(target_os = "linux"), feature = "alsa"))]
+mod device {
+    use anyhow::Result;
+    use rodio::buffer::SamplesBuffer;
+    use rodio::{DeviceSinkBuilder, MixerDeviceSink};
+
+    use crate::audio::output::Output;
+    use crate::audio::sound::{CHANNELS, RATE};
+
+    pub struct Speakers {
+        _sink: MixerDeviceSink,
+    }
+
+    impl Speakers {
+        pub(in crate::audio) fn open(output: Output) -> Result<Self> {
+            let mut sink = DeviceSinkBuilder::open_default_sink()?;
+            sink.log_on_drop(false);
+            let blocks = std::iter::repeat_with(move || {
+                let samples = output.take(512).into_iter().map(|s| f32::from(s) / 32_768.0);
+                SamplesBuffer::new(CHANNELS, RATE, samples.collect::<Vec<_>>())
+            });
+            sink.mixer().add(rodio::source::from_iter(blocks));
+            Ok(Self { _sink: sink })
+        }
+    }
+}

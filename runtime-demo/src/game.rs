@@ -1,0 +1,239 @@
+//! The modules, put together.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use config_core::{Config, Live, ModuleWatcher, UserData};
+use tiny_skia::Pixmap;
+use winit::keyboard::KeyCode;
+
+use crate::animation::Cast;
+use crate::assets::{Asset, Assets, Bundle, Media};
+use crate::audio::Audio;
+use crate::input::Input;
+use crate::level::{Cue, Level};
+use crate::options::Options;
+use crate::physics::{PhysicsSettings, STEPS_PER_SECOND};
+use crate::player::{PlayerSettings, Progress, Rules};
+use crate::stage::{Event, Stage};
+use crate::view::{Scene, View};
+
+/// The steps between reaching the flag and the next level.
+const CELEBRATION: u32 = 3 * STEPS_PER_SECOND / 2;
+
+/// The whole game. It needs no window, no sound device and no clock.
+pub struct Game {
+    /// The settings.
+    pub config: Config,
+    /// The picture.
+    pub view: View,
+    /// The sound.
+    pub audio: Audio,
+    /// The animations.
+    pub cast: Cast,
+    /// The level being played.
+    pub stage: Stage,
+    /// The score. A change is stored at the next [`step`](Self::step).
+    pub progress: Progress,
+    /// Whether [`step`](Self::step) leaves the level as it is.
+    pub is_paused: bool,
+    input: Input,
+    physics: ModuleWatcher<PhysicsSettings>,
+    player: ModuleWatcher<PlayerSettings>,
+    name: Live<String>,
+    levels: BTreeMap<u32, Arc<Level>>,
+    options: Option<Options>,
+    /// The store, and what it has.
+    saved: Option<(UserData, Progress)>,
+}
+
+impl Game {
+    /// A game with the bundled assets, that goes on from `progress` and stores nothing.
+    pub fn new(config: &Config, mut progress: Progress) -> Result<Self> {
+        let Media { ready, failed } = Media::decode(&Bundle, Bundle.names());
+        failed.into_iter().try_for_each(|(_, error)| Err(error))?;
+        let (mut audio, mut levels, mut looks) = (Audio::new(config)?, BTreeMap::new(), None);
+        for asset in ready {
+            match asset {
+                Asset::Sound(file, sound) => audio.set_sound(&file, sound),
+                Asset::Level(number, level) => levels.extend(level.map(|level| (number, level))),
+                Asset::Looks(bundled) => looks = Some(bundled),
+            }
+        }
+        let (number, level) = level_from(&levels, progress.level)?;
+        progress.level = number;
+        Ok(Self {
+            config: config.clone(),
+            view: View::new(config)?,
+            cast: Cast::new(config, looks.context("the bundle has no sprites")?)?,
+            stage: Stage::new(level),
+            is_paused: false,
+            input: Input::new(config)?,
+            physics: config.watch()?,
+            player: config.watch()?,
+            name: config.api::<PlayerSettings>()?.name,
+            options: None,
+            saved: None,
+            audio,
+            progress,
+            levels,
+        })
+    }
+
+    /// From now on, stores each change to the progress.
+    pub fn save_to(&mut self, data: UserData) {
+        self.saved = Some((data, self.progress.clone()));
+    }
+
+    /// Starts a level afresh.
+    pub fn start_level(&mut self, number: u32) -> Result<()> {
+        let level = self.levels.get(&number).with_context(|| {
+            let known: Vec<_> = self.levels.keys().map(u32::to_string).collect();
+            format!("there is no level {number}, only {}", known.join(", "))
+        })?;
+        (self.stage, self.progress.level) = (Stage::new(level.clone()), number);
+        Ok(())
+    }
+
+    /// Takes new assets while running. One that failed leaves the old in place.
+    pub fn apply(&mut self, media: Media) {
+        for asset in media.ready {
+            let applied = self.take(asset);
+            self.report(applied);
+        }
+        media.failed.into_iter().for_each(|(_, error)| self.report(Err(error)));
+    }
+
+    /// Takes a key that went down, and the text that it typed.
+    pub fn press(&mut self, key: KeyCode, text: &str) {
+        if let Some(options) = self.options.take() {
+            self.options = Some(options).and_then(|mut open| open.press(key, text).then_some(open));
+        } else if key == KeyCode::Escape {
+            let opened = Options::new(&self.config).map(|options| self.options = Some(options));
+            self.report(opened.map_err(Into::into));
+        } else {
+            self.input.press(key);
+        }
+    }
+
+    /// Takes a key that came up.
+    pub fn release(&mut self, key: KeyCode) {
+        self.input.release(key);
+    }
+
+    /// Lets a sixtieth of a second pass.
+    pub fn step(&mut self) {
+        if !self.is_paused && self.options.is_none() {
+            self.advance();
+        }
+        self.audio.step();
+        let stored = self.store();
+        self.report(stored);
+    }
+
+    /// Moves the level on by one step, even while paused.
+    pub fn advance(&mut self) {
+        let rules = Rules { physics: self.physics.get(), player: self.player.get() };
+        let controls = self.input.controls(&self.stage, &rules);
+        self.stage.step(controls, &rules).into_iter().for_each(|event| self.react(event));
+        for sound in self.cast.step(&self.stage.runner.body) {
+            self.obey(Cue::Play(sound.into()));
+        }
+        if self.stage.finished.is_some_and(|step| self.stage.steps >= step + CELEBRATION) {
+            let started = self.start_from(self.progress.level.saturating_add(1));
+            self.report(started);
+        }
+    }
+
+    /// Does what a script asks.
+    pub fn obey(&mut self, cue: Cue) {
+        match cue {
+            Cue::Play(sound) => self.report(self.audio.play(&sound)),
+            Cue::Say(text) => self.cast.say(text),
+        }
+    }
+
+    /// Draws the present state.
+    pub fn draw(&mut self) -> &Pixmap {
+        let screen = self.options.as_ref().map(Options::screen);
+        let (stage, cast, progress) = (&self.stage, &self.cast, &self.progress);
+        self.view.draw(&Scene { stage, cast, progress, name: &self.name.read(), screen });
+        self.view.picture()
+    }
+
+    /// Completes the recording, and waits until the progress is on disk.
+    pub fn finish(&mut self) -> Result<()> {
+        let recorded = self.audio.finish();
+        self.store()?;
+        self.saved.iter().try_for_each(|(data, _)| data.flush())?;
+        recorded
+    }
+
+    fn react(&mut self, event: Event) {
+        let sound = match event {
+            Event::Jumped => "jump",
+            Event::Hurt => "hurt",
+            Event::TookCoin(place, gold) => {
+                self.progress.gold = self.progress.gold.saturating_add(gold);
+                self.cast.spark(place, Some(format!("{gold:+}")));
+                "coin"
+            }
+            Event::Finished => {
+                let (level, seconds) = (self.progress.level, self.stage.seconds());
+                let best = if self.progress.finish(seconds) { ", a best time" } else { "" };
+                let text = format!("finished level {level} in {seconds:.2} s{best}");
+                eprintln!("{text}");
+                self.cast.say(text);
+                "flag"
+            }
+            Event::Cue(cue) => return self.obey(cue),
+            Event::Failed(error) => return self.report(Err(error)),
+        };
+        self.obey(Cue::Play(sound.into()));
+    }
+
+    fn take(&mut self, asset: Asset) -> Result<()> {
+        match asset {
+            Asset::Sound(file, sound) => self.audio.set_sound(&file, sound),
+            Asset::Looks(looks) => self.cast.dress(looks)?,
+            Asset::Level(number, level) => {
+                self.levels.remove(&number);
+                self.levels.extend(level.map(|level| (number, level)));
+                if number == self.progress.level {
+                    self.start_from(number)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn start_from(&mut self, number: u32) -> Result<()> {
+        self.start_level(level_from(&self.levels, number)?.0)
+    }
+
+    fn store(&mut self) -> Result<()> {
+        if let Some((data, saved)) =
+            self.saved.as_mut().filter(|(_, saved)| *saved != self.progress)
+        {
+            self.progress.save(data).context("cannot save the game")?;
+            saved.clone_from(&self.progress);
+        }
+        Ok(())
+    }
+
+    /// A fault while playing is told, and the game goes on.
+    fn report(&mut self, outcome: Result<()>) {
+        if let Err(error) = outcome {
+            eprintln!("warning: {error:#}");
+            self.cast.say(format!("{error:#}"));
+        }
+    }
+}
+
+/// The first level from `number` on. After the last, the game starts over.
+fn level_from(levels: &BTreeMap<u32, Arc<Level>>, number: u32) -> Result<(u32, Arc<Level>)> {
+    let (number, level) =
+        levels.range(number..).chain(levels).next().context("there is no level")?;
+    Ok((*number, level.clone()))
+}

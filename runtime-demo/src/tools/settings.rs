@@ -1,0 +1,10 @@
+use config_core::Settings;
+
+/// The tools for tuning a running game.
+#[derive(Settings)]
+#[settings(module = "tools")]
+pub struct ToolSettings {
+    /// What a console client must send first. With one, `--console` may bind any address.
+    #[setting(readonly, secret, requires = "console")]
+    pub console_token: Option<String>,
+}

@@ -1,0 +1,14 @@
+//! The demo, through its library and as a program. Ignored tests need system packages.
+
+mod animation;
+mod atlas;
+mod command_line;
+mod effects;
+mod fixture;
+mod generated;
+mod options;
+mod scripts;
+#[cfg(all(feature = "console", target_os = "linux"))]
+mod system;
+#[cfg(feature = "console")]
+mod tuning;
