@@ -1,7 +1,7 @@
 //! Plays any level under any settings, by searching through copies of the character.
 
 use std::cmp::Reverse;
-use std::collections::{BinaryHeap, HashSet, VecDeque};
+use std::collections::{BinaryHeap, HashMap, HashSet, VecDeque};
 
 use super::Controls;
 use crate::geometry::Area;
@@ -62,7 +62,7 @@ impl Search<'_> {
     fn way_to(&mut self, goals: &[Area]) -> Option<VecDeque<(Option<Runner>, Controls)>> {
         goals.first()?;
         let start = Node { runner: self.stage.runner, steps: 0, has_touched: false, from: None };
-        let (mut nodes, mut seen) = (vec![start], HashSet::new());
+        let (mut nodes, mut seen, mut visits) = (vec![start], HashSet::new(), HashMap::new());
         let mut open = BinaryHeap::from([Reverse((0, 0))]);
         while let Some(Reverse((_, index))) = open.pop().filter(|_| nodes.len() < MAX_NODES) {
             if nodes[index].has_touched && nodes[index].runner.body.ground == Some(Ground::Tile) {
@@ -75,7 +75,11 @@ impl Search<'_> {
                     continue;
                 };
                 if node.steps < MAX_STEPS && seen.insert(self.likeness(&node, jump)) {
-                    open.push(Reverse((cost(&node, goals), nodes.len())));
+                    // A tile gets dearer with each visit, or a dead end near the goal takes all nodes.
+let feet = node.runner.body.area.feet();
+let crowd = visits.entry([feet.x as i32, feet.y as i32]).or_insert(0);
+*crowd += 4;
+open.push(Reverse((cost(&node, goals) + *crowd, nodes.len())));
                     nodes.push(node);
                 }
             }
