@@ -9,7 +9,7 @@ use tiny_skia::Pixmap;
 use winit::keyboard::KeyCode;
 
 use crate::animation::Cast;
-use crate::assets::{Asset, Assets, Bundle, Media};
+use crate::assets::{Asset, Assets, Bundle, Media, TUNING};
 use crate::audio::Audio;
 use crate::input::Input;
 use crate::level::{Cue, Level};
@@ -17,7 +17,7 @@ use crate::options::Options;
 use crate::physics::{PhysicsSettings, STEPS_PER_SECOND};
 use crate::player::{PlayerSettings, Progress, Rules};
 use crate::stage::{Event, Stage};
-use crate::view::{Scene, View};
+use crate::view::{Scene, Screen, View};
 
 /// The steps between reaching the flag and the next level.
 const CELEBRATION: u32 = 3 * STEPS_PER_SECOND / 2;
@@ -38,6 +38,9 @@ pub struct Game {
     pub progress: Progress,
     /// Whether [`step`](Self::step) leaves the level as it is.
     pub is_paused: bool,
+    /// The source of remote assets.
+    #[cfg(feature = "remote-assets")]
+    pub remote: Option<crate::remote::Service>,
     input: Input,
     physics: ModuleWatcher<PhysicsSettings>,
     player: ModuleWatcher<PlayerSettings>,
@@ -54,11 +57,12 @@ impl Game {
         let Media { ready, failed } = Media::decode(&Bundle, Bundle.names());
         failed.into_iter().try_for_each(|(_, error)| Err(error))?;
         let (mut audio, mut levels, mut looks) = (Audio::new(config)?, BTreeMap::new(), None);
-        for asset in ready {
+        for (_, asset) in ready {
             match asset {
                 Asset::Sound(file, sound) => audio.set_sound(&file, sound),
                 Asset::Level(number, level) => levels.extend(level.map(|level| (number, level))),
                 Asset::Looks(bundled) => looks = Some(bundled),
+                Asset::Tuning(text) => tune(config, text)?,
             }
         }
         let (number, level) = level_from(&levels, progress.level)?;
@@ -69,6 +73,8 @@ impl Game {
             cast: Cast::new(config, looks.context("the bundle has no sprites")?)?,
             stage: Stage::new(level),
             is_paused: false,
+            #[cfg(feature = "remote-assets")]
+            remote: None,
             input: Input::new(config)?,
             physics: config.watch()?,
             player: config.watch()?,
@@ -96,17 +102,29 @@ impl Game {
         Ok(())
     }
 
-    /// Takes new assets while running. One that failed leaves the old in place.
-    pub fn apply(&mut self, media: Media) {
-        for asset in media.ready {
-            let applied = self.take(asset);
-            self.report(applied);
+    /// Starts the first level from `number` on.
+    pub fn start_from(&mut self, number: u32) -> Result<()> {
+        self.start_level(level_from(&self.levels, number)?.0)
+    }
+
+    /// Takes new assets while running. One that failed leaves the old in place, and is returned
+    /// with the reason.
+    pub fn apply(&mut self, Media { ready, mut failed }: Media) -> Vec<(String, String)> {
+        for (name, asset) in ready {
+            failed.extend(self.take(asset).err().map(|error| (name, error)));
         }
-        media.failed.into_iter().for_each(|(_, error)| self.report(Err(error)));
+        let reasons =
+            failed.iter().map(|(name, error)| (name.clone(), format!("{error:#}"))).collect();
+        failed.into_iter().for_each(|(_, error)| self.report(Err(error)));
+        reasons
     }
 
     /// Takes a key that went down, and the text that it typed.
     pub fn press(&mut self, key: KeyCode, text: &str) {
+        #[cfg(feature = "remote-assets")]
+        if self.options.is_none() && self.remote.as_mut().is_some_and(|remote| remote.press(key)) {
+            return;
+        }
         if let Some(options) = self.options.take() {
             self.options = Some(options).and_then(|mut open| open.press(key, text).then_some(open));
         } else if key == KeyCode::Escape {
@@ -124,7 +142,12 @@ impl Game {
 
     /// Lets a sixtieth of a second pass.
     pub fn step(&mut self) {
-        if !self.is_paused && self.options.is_none() {
+        #[cfg(feature = "remote-assets")]
+        if let Some(mut remote) = self.remote.take() {
+            remote.poll(self);
+            self.remote = Some(remote);
+        }
+        if !self.is_paused && self.screen().is_none() {
             self.advance();
         }
         self.audio.step();
@@ -156,7 +179,7 @@ impl Game {
 
     /// Draws the present state.
     pub fn draw(&mut self) -> &Pixmap {
-        let screen = self.options.as_ref().map(Options::screen);
+        let screen = self.screen();
         let (stage, cast, progress) = (&self.stage, &self.cast, &self.progress);
         self.view.draw(&Scene { stage, cast, progress, name: &self.name.read(), screen });
         self.view.picture()
@@ -168,6 +191,14 @@ impl Game {
         self.store()?;
         self.saved.iter().try_for_each(|(data, _)| data.flush())?;
         recorded
+    }
+
+    fn screen(&self) -> Option<Screen> {
+        #[cfg(feature = "remote-assets")]
+        if let Some(screen) = self.remote.as_ref().and_then(|remote| remote.screen()) {
+            return Some(screen);
+        }
+        self.options.as_ref().map(Options::screen)
     }
 
     fn react(&mut self, event: Event) {
@@ -197,6 +228,7 @@ impl Game {
         match asset {
             Asset::Sound(file, sound) => self.audio.set_sound(&file, sound),
             Asset::Looks(looks) => self.cast.dress(looks)?,
+            Asset::Tuning(text) => tune(&self.config, text)?,
             Asset::Level(number, level) => {
                 self.levels.remove(&number);
                 self.levels.extend(level.map(|level| (number, level)));
@@ -206,10 +238,6 @@ impl Game {
             }
         }
         Ok(())
-    }
-
-    fn start_from(&mut self, number: u32) -> Result<()> {
-        self.start_level(level_from(&self.levels, number)?.0)
     }
 
     fn store(&mut self) -> Result<()> {
@@ -236,4 +264,17 @@ fn level_from(levels: &BTreeMap<u32, Arc<Level>>, number: u32) -> Result<(u32, A
     let (number, level) =
         levels.range(number..).chain(levels).next().context("there is no level")?;
     Ok((*number, level.clone()))
+}
+
+fn tune(config: &Config, text: Option<Vec<u8>>) -> Result<()> {
+    let mut update = match text {
+        Some(text) => config.set_layer_text(TUNING, text),
+        None => config.remove_layer(TUNING),
+    }?;
+    // The layer arrives after loading, so a restart would not help.
+    for key in update.needs_restart.drain(..) {
+        eprintln!("warning: {TUNING} cannot set `{key}`, which is readonly");
+    }
+    eprintln!("{TUNING}: {update}");
+    Ok(())
 }

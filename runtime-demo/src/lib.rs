@@ -11,6 +11,8 @@ pub mod level;
 pub mod options;
 pub mod physics;
 pub mod player;
+#[cfg(feature = "remote-assets")]
+pub mod remote;
 pub mod stage;
 pub mod tools;
 pub mod view;

@@ -30,6 +30,10 @@ struct Arguments {
 enum Command {
     #[command(flatten)]
     Config(cli::Command),
+    /// Serves, publishes and downloads remote assets
+    #[cfg(feature = "remote-assets")]
+    #[command(subcommand)]
+    Assets(crate::remote::Command),
     /// Lists an atlas; with --screenshot, draws a contact sheet of it
     Atlas(atlas::Atlas),
     /// Prints a completion script for a shell
@@ -57,6 +61,8 @@ fn run(Arguments { options, play, command }: Arguments) -> Result<ExitCode> {
         Some(Command::Config(command)) => {
             return Ok(command.run(setup, &mut stdout(), &mut stderr()));
         }
+        #[cfg(feature = "remote-assets")]
+        Some(Command::Assets(command)) => command.run(&setup)?,
         Some(Command::Atlas(atlas)) => atlas.run(play.screenshot.as_deref())?,
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();

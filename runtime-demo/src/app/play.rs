@@ -82,8 +82,14 @@ impl Play {
         let has_store = setup.data_dir().is_ok_and(|folder| folder.join("userdata").exists());
         let data = has_store.then(|| setup.user_data().ok()).flatten();
         let progress = data.as_ref().map(Progress::load).transpose();
-        let mut game =
-            Game::new(&config, progress.context("cannot read the save")?.unwrap_or_default())?;
+        let progress = progress.context("cannot read the save")?.unwrap_or_default();
+        let mut game = Game::new(&config, progress.clone())?;
+        #[cfg(feature = "remote-assets")]
+        {
+            game.remote = Some(crate::remote::Service::start(&mut game, setup)?);
+            // The saved level may be a downloaded one.
+            game.start_from(progress.level)?;
+        }
         if is_demonstration {
             config.set("input.autopilot", true)?;
         } else {

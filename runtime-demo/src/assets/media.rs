@@ -10,6 +10,8 @@ use crate::animation::{Atlas, Looks, Sheet};
 use crate::audio::Sound;
 use crate::level::Level;
 
+/// The name of the asset that is a settings layer, and of that layer.
+pub const TUNING: &str = "tuning.json";
 const ATLAS: &str = "sprites/atlas.xml";
 
 /// An asset that is ready for use. `None` stands for one that is gone.
@@ -20,13 +22,15 @@ pub enum Asset {
     Level(u32, Option<Arc<Level>>),
     /// `sprites/atlas.xml`, with its image.
     Looks(Looks),
+    /// The text of `tuning.json`.
+    Tuning(Option<Vec<u8>>),
 }
 
 /// Assets that were decoded together.
 #[derive(Default)]
 pub struct Media {
-    /// Those that are good.
-    pub ready: Vec<Asset>,
+    /// Those that are good, by name.
+    pub ready: Vec<(String, Asset)>,
     /// The name of each that is not, and why.
     pub failed: Vec<(String, anyhow::Error)>,
 }
@@ -39,7 +43,7 @@ impl Media {
         let (mut media, present) = (Self::default(), assets.names());
         for name in names.into_iter().map(owner).collect::<BTreeSet<_>>() {
             match decode(assets, &name, present.contains(&name)) {
-                Ok(asset) => media.ready.extend(asset),
+                Ok(asset) => media.ready.extend(asset.map(|asset| (name, asset))),
                 Err(error) => media.failed.push((name, error)),
             }
         }
@@ -64,6 +68,7 @@ fn decode(assets: &dyn Assets, name: &str, is_present: bool) -> Result<Option<As
             Some(Asset::Level(number, level.map(Arc::new)))
         }
         ("sprites", _) => Some(Asset::Looks(looks(assets).with_context(undecodable)?)),
+        _ if name == TUNING => Some(Asset::Tuning(read()?)),
         _ => None,
     })
 }

@@ -76,10 +76,10 @@ impl Search<'_> {
                 };
                 if node.steps < MAX_STEPS && seen.insert(self.likeness(&node, jump)) {
                     // A tile gets dearer with each visit, or a dead end near the goal takes all nodes.
-let feet = node.runner.body.area.feet();
-let crowd = visits.entry([feet.x as i32, feet.y as i32]).or_insert(0);
-*crowd += 4;
-open.push(Reverse((cost(&node, goals) + *crowd, nodes.len())));
+                    let feet = node.runner.body.area.feet();
+                    let crowd = visits.entry([feet.x as i32, feet.y as i32]).or_insert(0);
+                    *crowd += 4;
+                    open.push(Reverse((cost(&node, goals) + *crowd, nodes.len())));
                     nodes.push(node);
                 }
             }

@@ -61,6 +61,11 @@ pub fn console(config: &Config) -> Result<Console<Game>> {
         game.audio.play(&name)?;
         Ok(format!("playing {name}"))
     })?;
+    #[cfg(feature = "remote-assets")]
+    console.command("sync", "Fetches what has changed on `assets.server`.", |game, _| {
+        let last = game.remote.as_mut().ok_or("this game takes no remote assets")?.request()?;
+        Ok(format!("syncing; before this: {last}"))
+    })?;
     Ok(console)
 }
 

@@ -4,8 +4,6 @@ use super::canvas::{Align, Canvas, GOLD, INK, Ink, PAPER};
 use super::font::shorten;
 use crate::geometry::{area, point};
 
-const VISIBLE: usize = 10;
-
 /// What a menu shows.
 #[derive(Debug)]
 pub struct Screen {
@@ -35,11 +33,14 @@ pub struct Line {
 }
 
 impl Screen {
+    /// How many rows fit.
+    pub const VISIBLE: usize = 10;
+
     pub(super) fn draw(&self, canvas: &mut Canvas) {
         canvas.panel(area(4.0, 1.9, 24.0, 14.9), 0.6, Ink(INK, 0.95));
         canvas.text(self.title, point(5.4, 3.0), 0.62, Align::Left, GOLD);
-        let first = (self.selected + 1).saturating_sub(VISIBLE);
-        for (index, line) in self.lines.iter().enumerate().skip(first).take(VISIBLE) {
+        let first = (self.selected + 1).saturating_sub(Self::VISIBLE);
+        for (index, line) in self.lines.iter().enumerate().skip(first).take(Self::VISIBLE) {
             let y = 4.5 + (index - first) as f32;
             if index == self.selected {
                 canvas.panel(area(4.8, y - 0.45, 22.4, 0.9), 0.3, Ink(PAPER, 0.14));

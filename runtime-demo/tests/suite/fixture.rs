@@ -28,8 +28,14 @@ pub fn repository() -> &'static Path {
 pub fn demo(folder: &Path, arguments: &str) -> Command {
     let mut demo = Command::new(env!("CARGO_BIN_EXE_runtime-demo"));
     demo.current_dir(folder).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
-    demo.args(["--data-dir", "."]).args(arguments.split_whitespace());
+    demo.env("NO_PROXY", "*").args(["--data-dir", "."]).args(arguments.split_whitespace());
     demo
+}
+
+pub fn shell(line: &str) -> Command {
+    let mut shell = Command::new("sh");
+    shell.args(["-c", line]);
+    shell
 }
 
 /// The exit code, standard output and standard error.

@@ -7,6 +7,8 @@ mod effects;
 mod fixture;
 mod generated;
 mod options;
+#[cfg(feature = "remote-assets")]
+mod remote;
 mod scripts;
 #[cfg(all(feature = "console", target_os = "linux"))]
 mod system;

@@ -5,12 +5,6 @@ use std::process::{Command, Stdio};
 
 use crate::fixture::*;
 
-fn shell(line: &str) -> Command {
-    let mut shell = Command::new("sh");
-    shell.args(["-c", line]);
-    shell
-}
-
 /// A display of its own, and its name.
 fn display() -> (Running, String) {
     let server = Running::start(&mut shell(

@@ -1,0 +1,221 @@
+//! Remote assets in the running game. A thread syncs and decodes; a frame only swaps the results in.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
+use std::time::Instant;
+
+use anyhow::{Context, Result};
+use config_core::{Live, cli};
+use winit::keyboard::KeyCode;
+
+use super::blob::Blob;
+use super::command::downloads;
+use super::{Cache, Client, Progress, Summary};
+use crate::Game;
+use crate::assets::{AssetSettings, Assets, Bundle, Media};
+use crate::view::{Line, Screen};
+
+const MAX_NEWS_PER_STEP: usize = 1000;
+
+/// The game's side of remote assets, with its service screen.
+pub struct Service {
+    /// There is no thread without a server.
+    requests: Option<SyncSender<()>>,
+    news: Receiver<News>,
+    poll_interval: Live<f32>,
+    /// When the last sync ended, unless another has been asked for since.
+    idle_since: Option<Instant>,
+    status: String,
+    rows: Rows,
+    /// Why the game could not use an asset.
+    refusals: BTreeMap<String, String>,
+    /// The selected row, while the screen is open.
+    selected: Option<usize>,
+}
+
+type Rows = BTreeMap<String, State>;
+
+#[derive(Clone, Copy)]
+enum State {
+    Bundled,
+    Downloaded,
+    Arriving { bytes: u64, size: u64 },
+}
+
+enum News {
+    Rows(Rows),
+    Received(String, u64),
+    Media(BTreeSet<String>, Media),
+    Ended(Result<Summary>),
+}
+
+struct Worker {
+    root: PathBuf,
+    /// The downloads that the game was last given.
+    given: BTreeMap<String, Blob>,
+    news: Sender<News>,
+}
+
+impl Service {
+    /// Gives `game` what was downloaded earlier, and starts a sync if `assets.server` is set.
+    pub fn start(game: &mut Game, setup: &cli::Game) -> Result<Self> {
+        let (config, (sender, news)) = (game.config.clone(), mpsc::channel());
+        let settings = config.build_settings().module::<AssetSettings>()?;
+        let mut worker = Worker { root: downloads(setup)?, given: BTreeMap::new(), news: sender };
+        worker.deliver();
+        let mut service = Self {
+            requests: None,
+            news,
+            poll_interval: config.api::<AssetSettings>()?.poll_interval,
+            idle_since: None,
+            status: "There is no server: set assets.server".into(),
+            rows: Rows::new(),
+            refusals: BTreeMap::new(),
+            selected: None,
+        };
+        service.poll(game);
+        if let Some(url) = &settings.server {
+            let client = Client::new(url, settings.patience())?;
+            let (requests, waiting) = mpsc::sync_channel(1);
+            std::thread::spawn(move || waiting.iter().for_each(|()| worker.sync(&client)));
+            (service.requests, service.status) = (Some(requests), "no sync has ended yet".into());
+            service.request()?;
+        }
+        Ok(service)
+    }
+
+    /// Asks for a sync, and does not wait for it. Gives how the last one ended.
+    pub fn request(&mut self) -> Result<&str> {
+        let requests = self.requests.as_ref().context("there is no server: set `assets.server`")?;
+        self.idle_since = None;
+        // A full queue holds the same request.
+        let _ = requests.try_send(());
+        Ok(&self.status)
+    }
+
+    /// Gives `game` what has arrived. Call it once a step.
+    pub fn poll(&mut self, game: &mut Game) {
+        for news in Vec::from_iter(self.news.try_iter().take(MAX_NEWS_PER_STEP)) {
+            self.take(news, game);
+        }
+        let interval = self.poll_interval.get();
+        if interval > 0.0 && self.idle_since.is_some_and(|t| t.elapsed().as_secs_f32() >= interval)
+        {
+            let _ = self.request();
+        }
+    }
+
+    /// Takes a key, and says if it was the screen's.
+    pub fn press(&mut self, key: KeyCode) -> bool {
+        let count = self.rows.len().max(1);
+        self.selected = match (self.selected, key) {
+            (None, KeyCode::Tab) => Some(0),
+            (None, _) => return false,
+            (_, KeyCode::Tab | KeyCode::Escape) => None,
+            (Some(row), KeyCode::ArrowDown) => Some((row + 1) % count),
+            (Some(row), KeyCode::ArrowUp) => Some((row + count - 1) % count),
+            (row, _) => row,
+        };
+        if key == KeyCode::Enter {
+            let _ = self.request();
+        }
+        true
+    }
+
+    /// What to draw, if the screen is open.
+    pub fn screen(&self) -> Option<Screen> {
+        let row = self.selected?.min(self.rows.len().saturating_sub(1));
+        let selected = row % Screen::VISIBLE;
+        let page = self.rows.iter().skip(row - selected).take(Screen::VISIBLE);
+        let lines: Vec<_> = page.map(|(name, state)| self.line(name, *state)).collect();
+        let refusal = lines.get(selected).and_then(|line| self.refusals.get(&line.label));
+        let remark = refusal.unwrap_or(&self.status).clone();
+        let keys = "Arrows: scroll   Enter: sync   Tab: back";
+        Some(Screen { title: "Assets", lines, selected, remark, keys })
+    }
+
+    fn line(&self, name: &str, state: State) -> Line {
+        let (value, bar) = match state {
+            State::Arriving { bytes, size } => {
+                let share = (bytes as f32 / size.max(1) as f32).min(1.0);
+                (format!("{:.0}%", 100.0 * share), Some(share))
+            }
+            _ if self.refusals.contains_key(name) => ("refused".into(), None),
+            State::Bundled => ("bundled".into(), None),
+            State::Downloaded => ("downloaded".into(), None),
+        };
+        Line { label: name.into(), value, bar, mark: None }
+    }
+
+    fn take(&mut self, news: News, game: &mut Game) {
+        match news {
+            News::Rows(rows) => self.rows = rows,
+            News::Received(name, count) => {
+                if let Some(State::Arriving { bytes, .. }) = self.rows.get_mut(&name) {
+                    *bytes += count;
+                }
+            }
+            News::Media(changed, media) => {
+                self.refusals.retain(|name, _| !changed.contains(name));
+                for (name, _) in &media.ready {
+                    self.refusals.remove(name);
+                }
+                self.refusals.extend(game.apply(media));
+            }
+            News::Ended(outcome) => {
+                let status = outcome.as_ref().map_or_else(|e| format!("{e:#}"), Summary::to_string);
+                match outcome {
+                    Ok(Summary { downloaded: 0, removed: 0, .. }) => {}
+                    Ok(_) => eprintln!("assets: {status}"),
+                    Err(_) if status == self.status => {}
+                    Err(_) => eprintln!("warning: {status}"),
+                }
+                (self.status, self.idle_since) = (status, Some(Instant::now()));
+            }
+        }
+    }
+}
+
+impl Worker {
+    fn sync(&mut self, client: &Client) {
+        let outcome = client.sync(&self.root, &|progress| match progress {
+            Progress::Planned([]) => {}
+            Progress::Planned(assets) => self.tell(News::Rows(self.rows(assets))),
+            Progress::Received(name, bytes) => self.tell(News::Received(name.into(), bytes)),
+        });
+        self.deliver();
+        self.tell(News::Ended(outcome));
+    }
+
+    /// Decodes what differs from the last delivery, whichever process changed it.
+    fn deliver(&mut self) {
+        let cache = Cache::open(&self.root);
+        let mut held = cache.set.manifest.0.clone();
+        held.retain(|_, blob| cache.holds(blob));
+        let names = held.keys().chain(self.given.keys());
+        let differs = |name: &&String| held.get(*name) != self.given.get(*name);
+        let changed: BTreeSet<_> = names.filter(differs).cloned().collect();
+        let media = Media::decode(&cache, changed.clone());
+        // Decoding may have found damage.
+        held.retain(|name, blob| !changed.contains(name) || cache.holds(blob));
+        self.given = held;
+        self.tell(News::Media(changed, media));
+        self.tell(News::Rows(self.rows(&[])));
+    }
+
+    fn rows(&self, arriving: &[(&str, u64)]) -> Rows {
+        let mut rows: Rows =
+            Bundle.names().into_iter().map(|name| (name, State::Bundled)).collect();
+        rows.extend(self.given.keys().map(|name| (name.clone(), State::Downloaded)));
+        rows.extend(
+            arriving.iter().map(|&(name, size)| (name.into(), State::Arriving { bytes: 0, size })),
+        );
+        rows
+    }
+
+    /// Nobody listens once the game has ended.
+    fn tell(&self, news: News) {
+        let _ = self.news.send(news);
+    }
+}

@@ -1,0 +1,122 @@
+//! Remote assets: a studio's folder, its published tree, and a player's device.
+
+mod faults;
+mod mock;
+mod nginx;
+#[cfg(feature = "console")]
+mod playing;
+mod server;
+
+use std::fs;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use runtime_demo::assets::Assets;
+use runtime_demo::remote::{Cache, Client, publish};
+
+use crate::fixture::*;
+use mock::Mock;
+
+struct World(tempfile::TempDir);
+
+impl World {
+    fn new(files: &[(&str, &str)]) -> Self {
+        let world = Self(tempfile::tempdir().unwrap());
+        fs::create_dir(world.path("studio")).unwrap();
+        world.publish(files);
+        world
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn publish(&self, files: &[(&str, &str)]) {
+        files.iter().for_each(|(name, text)| drop(write(&self.path("studio"), name, text)));
+        publish(&self.path("studio"), &self.path("site")).unwrap();
+    }
+
+    fn serve(&self) -> Mock {
+        Mock::start(self.path("site"))
+    }
+
+    fn run(&self, arguments: &str) -> (i32, String, String) {
+        run_in(self.0.path(), arguments)
+    }
+
+    /// The summary, or the error.
+    fn sync(&self, url: &str, timeout: Duration) -> String {
+        let outcome = Client::new(url, timeout).unwrap().sync(&self.path("assets"), &|_| ());
+        outcome.map_or_else(|error| format!("{error:#}"), |summary| summary.to_string())
+    }
+
+    fn read(&self, name: &str) -> Option<String> {
+        let bytes = Cache::open(&self.path("assets")).read(name).ok()?;
+        Some(String::from_utf8(bytes).unwrap())
+    }
+
+    fn blobs(&self) -> usize {
+        fs::read_dir(self.path("assets/blobs")).unwrap().count()
+    }
+}
+
+const PATIENT: Duration = Duration::from_secs(30);
+
+#[test]
+fn only_what_changed_is_fetched_and_what_is_unused_goes() {
+    let world = World::new(&[("a", "1"), ("twin", "1"), ("b", "2"), ("levels/1.rhai", "3")]);
+    let server = world.serve();
+    let sync = || (world.sync(&server.url, PATIENT), server.take_statuses());
+    assert_eq!(sync(), ("4 downloaded, 0 unchanged, 0 removed".into(), vec![200; 4]));
+    assert_eq!(sync(), ("0 downloaded, 4 unchanged, 0 removed".into(), vec![304]));
+    fs::remove_file(world.path("studio/levels/1.rhai")).unwrap();
+    world.publish(&[("b", "4")]);
+    assert_eq!(sync(), ("1 downloaded, 2 unchanged, 1 removed".into(), vec![200; 2]));
+    assert_eq!((world.read("b").unwrap(), world.blobs()), ("4".into(), 2));
+    assert_has(world.read("levels/1.rhai").unwrap(), "Meadow");
+}
+
+#[test]
+fn damage_falls_back_to_the_bundle_until_the_next_sync() {
+    let world = World::new(&[("audio/jump.wav", "boing")]);
+    let server = world.serve();
+    let sync = || world.run(&format!("assets sync {}", server.url)).1;
+    let resolve = || world.run("assets resolve audio/jump.wav").1.trim().to_owned();
+    assert_eq!((resolve(), world.run("assets resolve audio/none.wav").0), ("bundled".into(), 1));
+    assert_has(sync(), "1 downloaded");
+    let path = PathBuf::from(resolve());
+    assert!(path.is_absolute());
+
+    // Rot keeps the size and the time. A sync reads no asset, so only a use finds it.
+    let time = fs::metadata(&path).unwrap().modified().unwrap();
+    fs::write(&path, "bxing").unwrap();
+    fs::File::options().write(true).open(&path).unwrap().set_modified(time).unwrap();
+    assert_has(sync(), "0 downloaded");
+    assert_eq!(resolve(), "bundled");
+    assert_has(sync(), "1 downloaded");
+
+    fs::write(&path, "bxing").unwrap();
+    assert_has(sync(), "1 downloaded");
+    assert_eq!(fs::read_to_string(resolve()).unwrap(), "boing");
+}
+
+#[test]
+fn a_cache_that_was_made_for_another_bundle_does_not_shadow_this_one() {
+    let world = World::new(&[("levels/1.rhai", "older")]);
+    world.sync(&world.serve().url, PATIENT);
+    assert_eq!(world.read("levels/1.rhai").unwrap(), "older");
+    let set = fs::read_to_string(world.path("assets/set.json")).unwrap();
+    write(&world.path("assets"), "set.json", set.replace("\"bundle\":\"", "\"bundle\":\"0"));
+    assert_has(world.read("levels/1.rhai").unwrap(), "Meadow");
+}
+
+#[test]
+fn publishing_refuses_to_lose_or_to_swallow_anything() {
+    let world = World::new(&[("a", "1"), (".git/config", "hidden")]);
+    assert_has(world.run("assets publish studio site").1, ": 1");
+    assert_has(world.run("assets publish studio studio/site").2, "inside the folder of assets");
+    write(&world.path("other"), "manifest.json", "{}");
+    assert_has(world.run("assets publish studio other").2, "not a manifest of ours");
+    fs::File::create(world.path("studio/huge")).unwrap().set_len((512 << 20) + 1).unwrap();
+    assert_has(world.run("assets publish studio site").2, "over 512 MiB");
+}

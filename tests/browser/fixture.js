@@ -1,0 +1,65 @@
+// What the browser tests share. They run the debug build, so build the workspace first.
+import assert from "node:assert/strict";
+import { execSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import fs from "node:fs";
+import net from "node:net";
+import os from "node:os";
+import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { chromium } from "playwright-core";
+
+export const repository = path.resolve(import.meta.dirname, "../..");
+
+export async function until(check) {
+  for (const end = Date.now() + 30_000; Date.now() < end; await sleep(25)) {
+    const found = await check();
+    if (found) return found;
+  }
+  assert.fail(`never true: ${check}`);
+}
+
+/** A new folder that holds `files`, with ways to run programs in it until the test ends. */
+export function workshop(t, files = {}) {
+  const [root, children] = [fs.mkdtempSync(path.join(os.tmpdir(), "browser-")), []];
+  const at = (name) => path.join(root, name);
+  for (const [name, content] of Object.entries(files)) {
+    fs.mkdirSync(path.dirname(at(name)), { recursive: true });
+    fs.writeFileSync(at(name), content);
+  }
+  t.after(async () => {
+    await Promise.all(children.map((child) => child.stop()));
+    fs.rmSync(root, { recursive: true });
+  });
+  function start(line, program = "runtime-demo") {
+    const binary = path.resolve(process.env.CARGO_TARGET_DIR ?? `${repository}/target`, "debug", program);
+    const child = spawn(binary, ["--data-dir", ".", ...line.split(" ")], { cwd: root });
+    const ended = once(child, "close");
+    let log = "";
+    for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (log += text));
+    const after = async (words) => (await until(() => log.match(`${words}(.*)\n`)))[1];
+    async function ask(command) {
+      const socket = net.connect((await after("console on ")).split(":")[1], "127.0.0.1").end(`${command}\n`);
+      return (await socket.toArray()).join("");
+    }
+    children.push({ after, ask, stop: () => (child.kill(), ended) });
+    return children.at(-1);
+  }
+  return { at, start, read: (name) => fs.readFileSync(at(name), "utf8") };
+}
+
+/** A page in Chromium, which can reach only loopback. A script error fails the test. */
+export async function open(t, url, options = {}) {
+  const executablePath = execSync("command -v chromium").toString().trim();
+  const args = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"];
+  const browser = await chromium.launch({ executablePath, args });
+  const [page, errors] = [await browser.newPage(options), []];
+  page.on("pageerror", (error) => errors.push(error));
+  page.on("dialog", (dialog) => dialog.accept());
+  t.after(async () => {
+    await browser.close();
+    assert.deepEqual(errors, []);
+  });
+  await page.goto(url);
+  return page;
+}
