@@ -16,10 +16,11 @@
 //! | `userdata` | `UserData`: saves, and the layer of the player's choices |
 //! | `cli` | `cli`: options and commands for a game's own clap parser |
 //! | `console` | `console`: tune a running game over telnet |
+//! | `editor` | `editor`: a settings editor in the browser |
 //! | `watch` | `watch`: settings files that apply when they are saved |
 #![warn(clippy::print_stdout, clippy::print_stderr)]
 
-#[cfg(any(feature = "userdata", feature = "console"))]
+#[cfg(any(feature = "userdata", feature = "console", feature = "editor"))]
 mod atomic_file;
 #[cfg(feature = "cli")]
 pub mod cli;
@@ -27,9 +28,11 @@ mod config;
 #[cfg(feature = "console")]
 pub mod console;
 mod declare;
+#[cfg(feature = "editor")]
+pub mod editor;
 mod error;
 mod load;
-#[cfg(feature = "console")]
+#[cfg(any(feature = "console", feature = "editor"))]
 mod save;
 pub mod schema;
 #[cfg(feature = "userdata")]

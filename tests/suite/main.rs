@@ -6,6 +6,7 @@ mod console;
 mod console_server;
 mod declaring;
 mod diagnostics;
+mod editor;
 mod fixture;
 mod layer_model;
 mod loading;

@@ -29,6 +29,8 @@
 
 mod command;
 mod describe;
+#[cfg(feature = "editor")]
+mod edit;
 mod listing;
 mod options;
 mod settings;

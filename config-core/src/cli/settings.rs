@@ -19,6 +19,9 @@ enum AnyVerb {
     Values(Verb),
     #[command(flatten)]
     Describe(Describe),
+    /// Serves a page that edits the last --settings file, and a build profile
+    #[cfg(feature = "editor")]
+    Edit(super::edit::Edit),
 }
 
 #[derive(clap::Subcommand, Clone, Debug)]
@@ -61,6 +64,8 @@ impl SettingsArguments {
         match self.verb {
             AnyVerb::Values(verb) => verb.run(game, streams),
             AnyVerb::Describe(verb) => verb.run(&game, streams),
+            #[cfg(feature = "editor")]
+            AnyVerb::Edit(edit) => edit.run(game, streams),
         }
     }
 }

@@ -21,6 +21,8 @@ pub(super) struct Draft<'a> {
     pub choice: Option<Option<Value>>,
     /// Whether it was given a value for the next start.
     pub staged: bool,
+    /// Whether it was given a value for a settings file.
+    pub proposed: bool,
     store: Option<&'a dyn Choices>,
 }
 
@@ -31,7 +33,7 @@ impl<'a> Draft<'a> {
         store: Option<&'a dyn Choices>,
     ) -> Self {
         let store = store.filter(|_| setting.is_persistent());
-        Self { setting, patches, choice: None, staged: false, store }
+        Self { setting, patches, choice: None, staged: false, proposed: false, store }
     }
 
     pub fn take(&mut self, path: Vec<String>, action: Action) -> Result<(), Error> {
@@ -53,14 +55,19 @@ impl<'a> Draft<'a> {
                 self.clear(Level::Runtime, &path, None);
                 self.clear(Level::Temporary, &path, None);
             }
-            Action::ClearTemporary => self.clear(Level::Temporary, &path, None),
+            Action::Propose(value) => {
+                self.put(self.patch(Level::Temporary, path, Input::Json(value))?);
+                self.proposed = true;
+            }
+            Action::ClearTemporary | Action::Withdraw => self.clear(Level::Temporary, &path, None),
         }
         Ok(())
     }
 
     fn permit(&self, action: &Action) -> Result<(), Error> {
         let setting = self.setting;
-        let gives_value = !matches!(action, Action::Reset | Action::ClearTemporary);
+        let gives_value =
+            !matches!(action, Action::Reset | Action::ClearTemporary | Action::Withdraw);
         let reason = match (setting.tier(), setting.missing_feature(), action) {
             (Tier::Feature, ..) => {
                 format!("is decided when the game is compiled: {}", setting.rebuild_advice())
@@ -68,7 +75,8 @@ impl<'a> Draft<'a> {
             (_, Some(feature), _) if gives_value => {
                 format!("has no effect in this build: rebuild with the Cargo feature `{feature}`")
             }
-            (_, _, Action::SetOnRestart(_)) if !setting.is_persistent() => {
+            (_, _, Action::Propose(_) | Action::Withdraw) => return Ok(()),
+(_, _, Action::SetOnRestart(_)) if !setting.is_persistent() => {
                 "is not kept for the player: change it in a settings file, or with `--set`".into()
             }
             (_, _, Action::SetOnRestart(_)) if self.store.is_none() => {

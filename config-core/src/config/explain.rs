@@ -79,6 +79,11 @@ impl Config {
     /// # Ok::<(), config_core::Error>(())
     /// ```
     pub fn explain(&self, key: &str) -> Result<Explanation, Error> {
+        self.explanation(key, true)
+    }
+
+    /// Finding a line costs a pass over the file.
+    pub(crate) fn explanation(&self, key: &str, with_lines: bool) -> Result<Explanation, Error> {
         let Address { id, .. } = self.address(key)?;
         let setting = self.info(id);
         let state = self.shared.lock();
@@ -87,7 +92,7 @@ impl Config {
         let pending = self.shared.pending(&state, id).map(|next| setting.shown(&next.json));
         let patches = state.modules[id.module].patches[id.field].clone();
         drop(state);
-        let mut layers = contributions(&setting, &patches);
+        let mut layers = contributions(&setting, &patches, with_lines);
         if let Some(top) = layers.iter_mut().rfind(|layer| layer.standing == Standing::Won) {
             match setting.tier() {
                 Tier::Feature => {
@@ -102,7 +107,7 @@ impl Config {
     }
 }
 
-fn contributions(setting: &SettingInfo, patches: &[Patch]) -> Vec<Contribution> {
+fn contributions(setting: &SettingInfo, patches: &[Patch], with_lines: bool) -> Vec<Contribution> {
     let mut flawed = Vec::new();
     resolve::setting(setting, patches.iter().filter(|p| p.is_used()), |patch, _| {
         flawed.push(patch)
@@ -122,7 +127,7 @@ fn contributions(setting: &SettingInfo, patches: &[Patch]) -> Vec<Contribution> 
                 if whole { Standing::Overridden } else { Standing::Merged },
             )
         };
-        let line = patch.source.document.as_ref().and_then(|document| {
+        let line = patch.source.document.as_ref().filter(|_| with_lines).and_then(|document| {
             let spelled = patch.alias.as_deref().unwrap_or(setting.key());
             let spans = document.find(&patch.source.document_path(spelled, &[]))?;
             Some(document.position(spans.key.start).0)

@@ -173,7 +173,7 @@ impl Shared {
             *layer = player::layer(store, &registry)?;
         }
         let loaded = Loaded::new(&self.context(&registry), layers, old.modules.len())?;
-        state.layers = loaded.layers;
+        (state.layers, state.revision) = (loaded.layers, state.revision + 1);
         state.modules.extend(loaded.modules);
         self.build.append(registry.clone(), loaded.snapshots.clone());
         let added = loaded.snapshots.into_iter().map(|snapshot| Arc::new(ArcSwap::new(snapshot)));

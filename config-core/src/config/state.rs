@@ -36,6 +36,8 @@ pub(crate) struct State {
     pub layers: Vec<(Layer, Vec<Problem>)>,
     pub modules: Vec<ModuleState>,
     pub subscribers: Subscribers,
+    /// Counts the changes to any patch or layer.
+    pub revision: u64,
 }
 
 pub(crate) struct ModuleState {
@@ -108,7 +110,8 @@ impl Shared {
         let current =
             snapshots.into_iter().map(|snapshot| Arc::new(ArcSwap::new(snapshot))).collect();
         let published = ArcSwap::from_pointee(Published { registry, modules: current });
-        let state = Mutex::new(State { layers, modules, subscribers: Subscribers::default() });
+        let state =
+            Mutex::new(State { layers, modules, subscribers: Subscribers::default(), revision: 0 });
         Ok(Self { published, build, files, tags, mode, choices, state })
     }
 
@@ -126,6 +129,7 @@ impl Shared {
     pub fn publish(&self, state: &mut State, modules: Vec<(usize, Values)>) -> Vec<SettingId> {
         let published = self.published.load();
         let mut changed = Vec::new();
+        state.revision += 1;
         for (module, values) in modules {
             let (old, settings) =
                 (published.modules[module].load(), &published.registry.modules[module].settings);

@@ -99,14 +99,22 @@ impl Config {
     }
 }
 
-#[cfg(feature = "console")]
+#[cfg(any(feature = "console", feature = "editor"))]
 impl Config {
     /// Clears the temporary values of several settings together.
     pub(crate) fn withdraw<'k>(
         &self,
         keys: impl IntoIterator<Item = &'k str>,
     ) -> Result<(), Error> {
-        self.transaction(|writes| keys.into_iter().try_for_each(|key| writes.clear_temporary(key)))
+        self.transaction(|writes| {
+            keys.into_iter().try_for_each(|key| writes.push(key, Action::Withdraw))
+        })
+    }
+
+    /// Gives a setting the value that a save is to write: a temporary one, even if it is readonly.
+    #[cfg(feature = "editor")]
+    pub(crate) fn propose(&self, key: &str, value: serde_json::Value) -> Result<(), Error> {
+        self.transaction(|writes| writes.push(key, Action::Propose(value)))
     }
 }
 

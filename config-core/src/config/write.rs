@@ -28,6 +28,12 @@ pub(crate) enum Action {
     SetOnRestart(Input),
     Reset,
     ClearTemporary,
+    /// As `SetTemporary`, but a readonly setting takes it too, as a value for the next start.
+    #[cfg_attr(not(feature = "editor"), expect(dead_code))]
+    Propose(Value),
+    /// As `ClearTemporary`, for a readonly setting too.
+    #[cfg_attr(not(any(feature = "console", feature = "editor")), expect(dead_code))]
+    Withdraw,
 }
 
 pub(crate) enum Input {
@@ -82,7 +88,7 @@ fn validate(published: &Published, drafts: &Drafts) -> Result<Vec<(usize, Values
 
 /// Refuses a value for the next start that the next start would drop.
 fn validate_next_start(state: &State, published: &Published, drafts: &Drafts) -> Result<(), Error> {
-    for (id, _) in drafts.iter().filter(|(_, draft)| draft.staged) {
+    for (id, written) in drafts.iter().filter(|(_, draft)| draft.staged || draft.proposed) {
         let module = &published.registry.modules[id.module];
         let mut values = published.modules[id.module].load().values.clone();
         for (field, setting) in module.settings.iter().enumerate() {
@@ -91,7 +97,9 @@ fn validate_next_start(state: &State, published: &Published, drafts: &Drafts) ->
                 draft => {
                     let patches =
                         draft.map_or(&state.modules[id.module].patches[field], |d| &d.patches);
-                    resolve::below(setting, patches, Rank(Level::Runtime, 0))
+                    let limit =
+                        if written.proposed { resolve::TOP } else { Rank(Level::Runtime, 0) };
+                    resolve::below(setting, patches, limit)
                 }
             };
             next.into_iter().for_each(|next| values[field] = Arc::new(next));

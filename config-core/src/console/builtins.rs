@@ -136,7 +136,7 @@ impl<S: 'static> Interpreter<S> {
         let last = self.config.shared.files.last().map(|(_, file)| file.clone());
         let file = if path.is_empty() { last } else { Some(FileSpec::new(path.as_ref(), true)) };
         let file = file.ok_or("this game loaded no settings file, so name one: `save FILE`")?;
-        let save = Save::plan(&self.config, &file)?;
+        let save = Save::plan(&self.config, &file, self.config.tuned())?;
         if save.tuned.is_empty() {
             return Ok("no setting is tuned, so nothing was saved".into());
         }

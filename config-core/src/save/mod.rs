@@ -19,7 +19,7 @@ use crate::load::{Level, Rank, resolve};
 use crate::{Config, Error, SettingInfo};
 pub(crate) use text_file::TextFile;
 
-const TEMPORARY: Rank = Rank(Level::Temporary, 0);
+pub(crate) const TEMPORARY: Rank = Rank(Level::Temporary, 0);
 
 /// A setting that has a temporary value.
 pub(crate) struct Tuned {
@@ -62,11 +62,11 @@ impl Config {
 }
 
 impl Save {
-    pub fn plan(config: &Config, file: &FileSpec) -> Result<Self, Error> {
+    pub fn plan(config: &Config, file: &FileSpec, tuned: Vec<Tuned>) -> Result<Self, Error> {
         let real =
             |file: &FileSpec| fs::canonicalize(&file.path).unwrap_or_else(|_| file.path.clone());
         let layer = config.shared.files.iter().rfind(|(_, loaded)| real(loaded) == real(file));
-        let (rank, tuned) = (layer.map(|(rank, _)| *rank), config.tuned());
+        let rank = layer.map(|(rank, _)| *rank);
         let mut file = TextFile::open(layer.map_or(file, |(_, file)| file))?;
         let registry = config.shared.published.load().registry.clone();
         for tuned in &tuned {
@@ -135,7 +135,7 @@ fn above(Rank(level, index): Rank) -> Rank {
     Rank(level, index + 1)
 }
 
-fn below(setting: &SettingInfo, patches: &[Patch], limit: Rank) -> Value {
+pub(crate) fn below(setting: &SettingInfo, patches: &[Patch], limit: Rank) -> Value {
     let value: Option<Checked> =
         resolve::below(setting, patches, limit).map(|resolved| resolved.value);
     value.map_or(Value::Null, |value| value.json)

@@ -20,6 +20,8 @@ pub(crate) struct TextFile {
     pub spec: FileSpec,
     /// `None` if there was no file.
     pub original: Option<Vec<u8>>,
+    /// The key, the old value and the new of each edit so far.
+    pub edits: Vec<(String, Option<Value>, Value)>,
     values: figment::value::Value,
     text: String,
     format: Format,
@@ -39,7 +41,14 @@ impl TextFile {
             ));
         }
         let Document { text, format, .. } = document;
-        Ok(Self { spec: spec.clone(), original, values: parsed.dict.into(), text, format })
+        Ok(Self {
+            spec: spec.clone(),
+            original,
+            edits: Vec::new(),
+            values: parsed.dict.into(),
+            text,
+            format,
+        })
     }
 
     /// The value at `path` when the file was opened.
@@ -105,7 +114,10 @@ impl TextFile {
                     .map(|(name, _)| name.clone())
                     .collect()
             }
-            _ => return self.replace(path, new),
+            _ => {
+                self.edits.push((path.join("."), old.cloned(), new.clone()));
+                return self.replace(path, new);
+            }
         };
         for name in names {
             let (old, new) = (old.and_then(|old| part(old, &[&name])), part(new, &[&name]));

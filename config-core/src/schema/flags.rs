@@ -1,6 +1,7 @@
 //! From a profile's choices to Cargo's flags. The result is checked against every choice.
 
 use std::slice::from_ref;
+use std::sync::Arc;
 
 use super::cargo::{Build, Cause, Feature, Graph};
 use super::profile::{self, Choice};
@@ -16,11 +17,15 @@ struct Planner<'a> {
     unwanted: Vec<Feature>,
 }
 
-pub(super) fn find(
-    registry: &Registry,
-    choices: &[Choice],
-    graph: &Graph,
-) -> Result<Vec<String>, String> {
+/// How to build a profile.
+pub(crate) struct Plan {
+    pub arguments: Vec<String>,
+    /// What every compile-time setting then is, whether the profile mentions it or not.
+    #[cfg_attr(not(feature = "editor"), expect(dead_code))]
+    pub outcome: Vec<Choice>,
+}
+
+pub(crate) fn find(registry: &Registry, choices: &[Choice], graph: &Graph) -> Result<Plan, String> {
     let declared = registry.settings().filter_map(|s| features(s, graph).ok()).flatten().collect();
     let mut planner = Planner { graph, declared, unwanted: Vec::new() };
     let mut needs = Vec::new();
@@ -68,12 +73,16 @@ pub(super) fn find(
         graph.is_ambiguous.then(|| ["-p".into(), graph.packages[graph.root].name.clone()]);
     let features = (!flags.is_empty()).then(|| ["--features".into(), flags.join(",")]);
     let no_default = (!keeps_default).then(|| "--no-default-features".into());
-    Ok(package
-        .into_iter()
-        .flatten()
-        .chain(no_default)
-        .chain(features.into_iter().flatten())
-        .collect())
+    let arguments =
+        package.into_iter().flatten().chain(no_default).chain(features.into_iter().flatten());
+    let outcome = registry.settings().filter_map(|setting| outcome(setting, graph, &build));
+    Ok(Plan { arguments: arguments.collect(), outcome: outcome.collect() })
+}
+
+fn outcome(setting: &Arc<SettingInfo>, graph: &Graph, build: &Build) -> Option<Choice> {
+    let features = features(setting, graph).ok().filter(|features| !features.is_empty())?;
+    let off = features.iter().take_while(|feature| !build.has_any(from_ref(feature))).count();
+    Some(Choice { setting: setting.clone(), value: profile::options(setting).get(off)?.clone() })
 }
 
 fn features(setting: &SettingInfo, graph: &Graph) -> Result<Vec<Feature>, String> {

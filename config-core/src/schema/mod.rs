@@ -1,7 +1,7 @@
 //! What tools need to know, from the declarations alone. Start at [`Schemas`].
 
-mod cargo;
-mod flags;
+pub(crate) mod cargo;
+pub(crate) mod flags;
 mod form;
 mod keywords;
 pub(crate) mod profile;
@@ -117,15 +117,9 @@ impl Schemas {
         manifest: Option<&Path>,
     ) -> Result<Vec<String>, Error> {
         let choices = profile::read(&self.registry, profile)?;
-        self.flags(&choices, &cargo::Graph::read(manifest).map_err(Error::Cargo)?)
-    }
-
-    fn flags(
-        &self,
-        choices: &[profile::Choice],
-        graph: &cargo::Graph,
-    ) -> Result<Vec<String>, Error> {
-        flags::find(&self.registry, choices, graph).map_err(Error::Cargo)
+        let plan = cargo::Graph::read(manifest)
+            .and_then(|graph| flags::find(&self.registry, &choices, &graph));
+        Ok(plan.map_err(Error::Cargo)?.arguments)
     }
 
     fn of(registry: Arc<Registry>) -> Self {

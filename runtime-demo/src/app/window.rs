@@ -9,7 +9,7 @@ use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
 use winit::event::{KeyEvent, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
-use winit::keyboard::PhysicalKey;
+use winit::keyboard::{KeyCode, PhysicalKey};
 use winit::window::{Window, WindowId};
 
 use super::session::Session;
@@ -56,12 +56,15 @@ impl App<'_> {
         buffer.present()
     }
 
-    fn take_key(&mut self, event: &KeyEvent) {
+    fn take_key(&mut self, event: &KeyEvent, is_synthetic: bool) {
         let PhysicalKey::Code(key) = event.physical_key else { return };
-        if event.state.is_pressed() {
-            self.session.game.press(key, event.text.as_deref().unwrap_or(""));
-        } else {
+        // A key that is down as the window gains focus comes twice, which would open and close a screen.
+        let is_echo =
+            is_synthetic || (event.repeat && matches!(key, KeyCode::Escape | KeyCode::Tab));
+        if !event.state.is_pressed() {
             self.session.game.release(key);
+        } else if !is_echo {
+            self.session.game.press(key, event.text.as_deref().unwrap_or(""));
         }
     }
 }
@@ -74,7 +77,9 @@ impl ApplicationHandler for App<'_> {
     fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         match event {
             WindowEvent::CloseRequested => events.exit(),
-            WindowEvent::KeyboardInput { event, .. } => self.take_key(&event),
+            WindowEvent::KeyboardInput { event, is_synthetic, .. } => {
+                self.take_key(&event, is_synthetic)
+            }
             WindowEvent::RedrawRequested if self.outcome.is_ok() => {
                 self.outcome = self.redraw().map_err(|error| anyhow!("cannot draw: {error}"));
             }

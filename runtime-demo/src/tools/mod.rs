@@ -21,6 +21,10 @@ pub struct Addresses {
     #[cfg(feature = "console")]
     #[arg(long, value_name = "ADDR")]
     console: Option<String>,
+    /// Serves the settings editor, as on 127.0.0.1:7778
+    #[cfg(feature = "editor")]
+    #[arg(long, value_name = "ADDR")]
+    editor: Option<String>,
 }
 
 /// The tools that are running.
@@ -28,11 +32,13 @@ pub struct Tools {
     watcher: FileWatcher,
     #[cfg(feature = "console")]
     console: Option<config_core::console::Console<Game>>,
+    #[cfg(feature = "editor")]
+    _editor: Option<config_core::editor::Server>,
 }
 
 impl Tools {
     /// Starts them, and prints each address that was bound.
-    #[cfg_attr(not(feature = "console"), expect(unused_variables))]
+    #[cfg_attr(not(any(feature = "console", feature = "editor")), expect(unused_variables))]
     pub fn start(config: &Config, addresses: &Addresses) -> Result<Self> {
         Ok(Self {
             watcher: FileWatcher::start(config)?,
@@ -42,6 +48,8 @@ impl Tools {
                 .as_ref()
                 .map(|at| commands::serve(config, at))
                 .transpose()?,
+            #[cfg(feature = "editor")]
+            _editor: addresses.editor.as_ref().map(|at| editor(config, at)).transpose()?,
         })
     }
 
@@ -52,4 +60,13 @@ impl Tools {
         #[cfg(feature = "console")]
         self.console.iter_mut().for_each(|console| console.poll(game));
     }
+}
+
+#[cfg(feature = "editor")]
+fn editor(config: &Config, address: &str) -> Result<config_core::editor::Server> {
+    let server = config_core::editor::Editor::new(config).title(crate::NAME).listen(address);
+    let server =
+        anyhow::Context::with_context(server, || format!("cannot serve the editor on {address}"))?;
+    println!("editor on {}", server.url());
+    Ok(server)
 }

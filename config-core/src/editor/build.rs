@@ -1,0 +1,126 @@
+//! The features view: choices over a build profile, and the Cargo command for them.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde_json::{Map, Value, json};
+
+use crate::load::layer::FileSpec;
+use crate::load::{Level, Rank};
+use crate::save::TextFile;
+use crate::schema::cargo::Graph;
+use crate::schema::flags;
+use crate::schema::profile::{self, Choice};
+use crate::{Config, Error, SettingInfo, Tier};
+
+pub(super) struct Build {
+    pub file: Option<FileSpec>,
+    pub unsaved: BTreeMap<String, Choice>,
+    manifest_path: Option<PathBuf>,
+    /// Read when it is first needed, since that takes a while.
+    graph: Option<Graph>,
+}
+
+impl Build {
+    pub fn new(profile: Option<PathBuf>, manifest_path: Option<PathBuf>) -> Self {
+        let file = profile.map(|path| FileSpec::new(path, true));
+        Self { file, unsaved: BTreeMap::new(), manifest_path, graph: None }
+    }
+
+    pub fn choose(&mut self, config: &Config, choice: Choice) -> Result<(), Error> {
+        let key = choice.setting.key().to_owned();
+        if !profile::options(&choice.setting).contains(&choice.value) {
+            let message = "no Cargo feature gives that value".into();
+            return Err(Error::Invalid { key, message, help: None });
+        }
+        self.unsaved.remove(&key);
+        if find(&self.saved(config)?, &choice.setting) != Some(&choice.value) {
+            self.unsaved.insert(key, choice);
+        }
+        Ok(())
+    }
+
+    /// The rows, the command, and any reason not to trust it.
+    pub fn describe(&mut self, config: &Config) -> Result<Value, Error> {
+        let (saved, unsaved) =
+            (self.saved(config)?, Vec::from_iter(self.unsaved.values().cloned()));
+        let kept = saved.iter().filter(|choice| find(&unsaved, &choice.setting).is_none());
+        let choices: Vec<_> = kept.chain(&unsaved).cloned().collect();
+        let (arguments, outcome, problem) = match self.graph() {
+            Ok(graph) => {
+                match flags::find(&config.shared.published.load().registry, &choices, graph) {
+                    Ok(plan) => (Some(plan.arguments), plan.outcome, None),
+                    Err(problem) => (None, Vec::new(), Some(problem)),
+                }
+            }
+            Err(why) => {
+                let problem = format!(
+                    "This is a guess: name the game's Cargo.toml with --manifest-path.\n{why}"
+                );
+                (Some(guess(&choices)), Vec::new(), Some(problem))
+            }
+        };
+        let mut rows = Map::new();
+        for setting in config.settings().iter().filter(|setting| setting.tier() == Tier::Feature) {
+            let running: Value = config.get(setting.key())?;
+            let name = self.file.as_ref().map_or("", |file| &file.name);
+            let said = [("temporary", find(&unsaved, setting)), (name, find(&saved, setting))];
+            let mut layers: Vec<_> =
+                said.iter().filter_map(|(at, value)| Some((*at, (*value)?))).collect();
+            if layers.is_empty() {
+                layers.push(("Cargo features", find(&outcome, setting).unwrap_or(&running)));
+            }
+            let (value, standings) = (layers[0].1, ["Won", "Overridden"]);
+            let layer = |((origin, value), standing)| json!({"origin": origin, "value": value, "standing": standing});
+            let mut row = json!({
+                "value": value,
+                "layers": layers.iter().copied().zip(standings).map(layer).collect::<Value>(),
+                "changed": Some(value) != setting.default_value(),
+                "unsaved": self.unsaved.contains_key(setting.key()),
+            });
+            if *value != running {
+                row["running"] = running.clone();
+            }
+            rows.insert(setting.key().into(), row);
+        }
+        let command =
+            arguments.map(|flags| format!("cargo build {}", flags.join(" ")).trim().to_owned());
+        Ok(json!({"rows": rows, "command": command, "problem": problem}))
+    }
+
+    /// The profile with the unsaved choices in it, if there is both.
+    pub fn plan(&self) -> Result<Option<TextFile>, Error> {
+        let Some(file) = self.file.as_ref().filter(|_| !self.unsaved.is_empty()) else {
+            return Ok(None);
+        };
+        let mut file = TextFile::open(file)?;
+        for (key, choice) in &self.unsaved {
+            file.set(&key.split('.').map(String::from).collect::<Vec<_>>(), &choice.value)?;
+        }
+        Ok(Some(file))
+    }
+
+    fn saved(&self, config: &Config) -> Result<Vec<Choice>, Error> {
+        let Some(file) = &self.file else { return Ok(Vec::new()) };
+        profile::parse(&config.shared.published.load().registry, &file.layer(Rank(Level::File, 0)))
+    }
+
+    fn graph(&mut self) -> Result<&Graph, String> {
+        let graph =
+            self.graph.take().map_or_else(|| Graph::read(self.manifest_path.as_deref()), Ok)?;
+        Ok(self.graph.insert(graph))
+    }
+}
+
+fn find<'a>(choices: &'a [Choice], setting: &SettingInfo) -> Option<&'a Value> {
+    choices.iter().find(|choice| choice.setting.key() == setting.key()).map(|choice| &choice.value)
+}
+
+/// Right if the game's own crate declares the features, and none of them is a default.
+fn guess(choices: &[Choice]) -> Vec<String> {
+    let feature = |Choice { setting, value }: &Choice| {
+        let index = profile::options(setting).iter().position(|option| option == value)?;
+        setting.cargo_features().get(index).copied()
+    };
+    choices.iter().filter_map(feature).map(|name| format!("--features {name}")).collect()
+}

@@ -1,0 +1,69 @@
+//! A settings editor in the browser, drawn from the schemas alone. Start at [`Editor`].
+
+mod build;
+mod rows;
+mod server;
+mod session;
+
+use std::io;
+use std::net::ToSocketAddrs;
+use std::path::PathBuf;
+
+use crate::Config;
+pub use server::Server;
+
+/// Serves a page with a control for every visible setting. A change there is temporary, and reaches
+/// the game's handles at once; the game has nothing to poll. Save writes the last settings file.
+///
+/// ```
+/// # let config = config_core::Config::builder().load()?;
+/// let server = config_core::editor::Editor::new(&config).title("My game").listen("127.0.0.1:0")?;
+/// println!("Open {}", server.url());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Editor {
+    config: Config,
+    title: String,
+    profile: Option<PathBuf>,
+    manifest_path: Option<PathBuf>,
+    has_game: bool,
+}
+
+impl Editor {
+    /// An editor of `config`.
+    pub fn new(config: &Config) -> Self {
+        let title = "Settings".into();
+        Self { config: config.clone(), title, profile: None, manifest_path: None, has_game: true }
+    }
+
+    /// Names the game in the page.
+    pub fn title(self, title: impl Into<String>) -> Self {
+        Self { title: title.into(), ..self }
+    }
+
+    /// Saves the choice of features to this build profile, which need not exist yet.
+    pub fn profile(self, path: impl Into<PathBuf>) -> Self {
+        Self { profile: Some(path.into()), ..self }
+    }
+
+    /// The game's `Cargo.toml`, for the Cargo command that the page shows. Without this, it is the
+    /// one that Cargo finds from the working folder.
+    pub fn manifest_path(self, path: impl Into<PathBuf>) -> Self {
+        Self { manifest_path: Some(path.into()), ..self }
+    }
+
+    /// Serves on a thread of its own, until the [`Server`] is dropped.
+    ///
+    /// # Errors
+    /// If the address is not loopback, or cannot be bound.
+    pub fn listen(self, address: impl ToSocketAddrs) -> io::Result<Server> {
+        Server::start(session::Session::new(self), address)
+    }
+
+    #[cfg(feature = "cli")]
+    pub(crate) fn without_game(self) -> Self {
+        Self { has_game: false, ..self }
+    }
+}

@@ -1,0 +1,62 @@
+/**
+ * The parts of JSON Schema that config-core writes.
+ * @typedef {{
+ *   type?: string | string[], description?: string, default?: Value, const?: Value,
+ *   enum?: Value[], enumDescriptions?: string[], anyOf?: Schema[],
+ *   minimum?: number, maximum?: number, exclusiveMinimum?: number, exclusiveMaximum?: number,
+ *   items?: Schema, prefixItems?: Schema[], minItems?: number, maxItems?: number,
+ *   properties?: Record<string, Schema>, additionalProperties?: Schema | false, required?: string[],
+ *   propertyNames?: { enum?: string[] },
+ *   "x-tier"?: "feature" | "readonly" | "read_write", "x-order"?: number, "x-unit"?: string,
+ *   "x-secret"?: boolean, "x-cheat"?: boolean, "x-merge"?: boolean, "x-env"?: string,
+ * }} Schema
+ */
+/** @typedef {any} Value Any JSON, with a bigint for a whole number that a double cannot hold. */
+/** @typedef {{ origin: string, part?: string, value: Value, standing: string }} Layer */
+/**
+ * @typedef {object} State
+ * @property {Value} [value]
+ * @property {Value} [running] what the game has until a restart or a rebuild, if that differs
+ * @property {Layer[]} layers highest first
+ * @property {boolean} [changed]
+ * @property {boolean} [unsaved]
+ * @property {string} [missing] a Cargo feature that it needs and the build lacks
+ */
+
+/** @param {string} text @returns {Value} */
+export function parse(text) {
+  /** @param {string} _ @param {Value} value @param {{ source?: string }} [context] */
+  const exact = (_, value, context) =>
+    /^-?\d+$/.test(context?.source ?? "") && !Number.isSafeInteger(value) ? BigInt(context?.source ?? 0) : value;
+  return JSON.parse(text, exact);
+}
+
+/** Equal values give equal text. @param {Value} value @returns {string} */
+export function spell(value) {
+  if (typeof value === "bigint") return String(value);
+  if (Array.isArray(value)) return `[${value.map(spell).join(", ")}]`;
+  if (value === null || typeof value !== "object") return JSON.stringify(value ?? null);
+  return `{${Object.keys(value).sort().map((name) => `${spell(name)}: ${spell(value[name])}`).join(", ")}}`;
+}
+
+/** Calls are answered in the order made. @type {Promise<unknown>} */
+let queue = Promise.resolve();
+
+/** @param {string} name @param {object} details @returns {Promise<Value>} */
+export function call(name, details = {}) {
+  const send = async () => {
+    const options = { method: "POST", headers: { "content-type": "application/json" }, body: spell({ [name]: details }) };
+    const response = await fetch(`api${location.search}`, options).catch(() => {
+      throw new Error("The editor's program has stopped.");
+    });
+    const text = await response.text();
+    if (!response.ok) throw new Error(text);
+    return parse(text);
+  };
+  return (queue = queue.then(send, send));
+}
+
+/** The properties of a section or a struct, as declared. @param {Schema} schema */
+export function ordered(schema) {
+  return Object.entries(schema.properties ?? {}).sort(([, a], [, b]) => (a["x-order"] ?? 0) - (b["x-order"] ?? 0));
+}

@@ -1,0 +1,129 @@
+// The page around the rows: sidebar, filters, the Cargo command, and keeping up with the game.
+/** @import { Schema, State } from "./api.js" */
+import { call, ordered } from "./api.js";
+import { button, make, prose, reason } from "./dom.js";
+import { Row } from "./row.js";
+import { review } from "./save.js";
+
+const POLL_MS = 300;
+/** No module can have this name. */
+const FEATURES = ".features";
+
+/** @type {{ title: string, hasGame: boolean, file?: string, profile?: string, settings: Schema, features: Schema }} */
+const game = await call("schemas");
+/** @type {Map<string, Row>} */
+const rows = new Map();
+/** @type {{ element: HTMLElement, view: string, rows: Row[] }[]} */
+const sections = [];
+/** @type {Map<string, HTMLElement>} */
+const links = new Map();
+/** A module's name, `FEATURES`, or "" for all settings. */
+let view = "";
+/** @type {number | null} */
+let since = null;
+
+const search = make("input", { type: "search", placeholder: "Search", ariaLabel: "Search", oninput: filter });
+const changedOnly = make("input", { type: "checkbox", role: "switch", onchange: filter });
+const save = make("button", { className: "primary", disabled: true, onclick: () => review(refresh) }, "Save");
+const offline = make("p", { className: "error", role: "alert" });
+const warnings = make("pre", { className: "note" });
+const command = make("pre", { className: "command" });
+const problem = make("pre", { className: "error" });
+const build = make("div", {}, make("h2", {}, "Cargo command"), command, problem);
+const target = make("p", { className: "note" });
+const nothing = make("p", { className: "doc" }, "No setting matches.");
+
+/** @param {Schema} schema @param {string[]} path @param {string} [shownIn] */
+function addSection(schema, path, shownIn) {
+  const children = ordered(schema);
+  const own = children.filter(([, inner]) => inner["x-tier"]);
+  const made = own.map(([name, inner]) => new Row([...path, name].join("."), inner, { hasGame: game.hasGame, refresh }));
+  made.forEach((row) => rows.set(row.key, row));
+  if (made.length > 0) {
+    const heading = make("h2", {}, path.join(" › ").replaceAll("_", " "));
+    const element = make("section", {}, heading, prose(schema.description), ...made.map((row) => row.element));
+    sections.push({ element, view: shownIn ?? path[0], rows: made });
+  }
+  for (const [name, inner] of children) if (!inner["x-tier"]) addSection(inner, [...path, name], shownIn);
+}
+
+/** @param {string} name @param {string} text */
+function addLink(name, text) {
+  const open = () => {
+    [view, search.value] = [name, ""];
+    filter();
+    scrollTo(0, 0);
+    refresh();
+  };
+  links.set(name, button(text, text, open));
+}
+
+/** A search looks in every module. */
+function filter() {
+  const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
+  const shown = words.length > 0 && view !== FEATURES ? "" : view;
+  for (const section of sections) {
+    const isInView = shown === "" ? section.view !== FEATURES : section.view === shown;
+    for (const { element, state, words: text } of section.rows) {
+      const passes = !changedOnly.checked || state.changed || state.unsaved || element.contains(document.activeElement);
+      element.hidden = !passes || !words.every((word) => text.includes(word));
+    }
+    section.element.hidden = !isInView || section.rows.every((row) => row.element.hidden);
+  }
+  links.forEach((link, name) => (link.ariaCurrent = String(name === shown)));
+  nothing.hidden = sections.some((section) => !section.element.hidden);
+  build.hidden = view !== FEATURES;
+  const [file, option] = view === FEATURES ? [game.profile, "a build profile"] : [game.file, "a settings file"];
+  target.textContent = file ? "" : `These changes cannot be saved: the editor was started without ${option}.`;
+}
+
+/** @param {Record<string, State>} states */
+function show(states) {
+  for (const [key, state] of Object.entries(states)) {
+    // A module that was registered late needs the schemas again.
+    if (!rows.has(key)) location.reload();
+    rows.get(key)?.update(state);
+  }
+  const canSave = (/** @type {Row} */ row) => row.state.unsaved && (row.schema["x-tier"] === "feature" ? game.profile : game.file);
+  const count = [...rows.values()].filter(canSave).length;
+  [save.disabled, save.textContent] = [count === 0, count ? `Save (${count})` : "Save"];
+  if (changedOnly.checked) filter();
+}
+
+async function poll() {
+  const state = await call("state", { since });
+  since = state.revision;
+  if (warnings.textContent !== state.warnings.join("\n\n")) warnings.textContent = state.warnings.join("\n\n");
+  if (Object.keys(state.rows).length > 0) show(state.rows);
+  offline.textContent = "";
+}
+
+/** Cargo is not asked until the features are looked at. */
+async function refresh() {
+  await poll().catch((error) => (offline.textContent = reason(error)));
+  if (view !== FEATURES && !command.textContent && !problem.textContent) return;
+  const answer = await call("build").catch((error) => ({ rows: {}, problem: reason(error) }));
+  [command.textContent, problem.textContent] = [answer.command ?? "", answer.problem ?? ""];
+  show(answer.rows);
+}
+
+addSection(game.settings, []);
+addSection(game.features, [], FEATURES);
+addLink("", "All settings");
+for (const name of new Set(sections.map((section) => section.view))) {
+  addLink(name, name === FEATURES ? "Features" : name.replaceAll("_", " "));
+}
+links.get(FEATURES)?.classList.add("apart");
+await refresh();
+filter();
+document.title = game.title;
+const mode = [game.hasGame ? "running game" : "", game.file, game.profile].filter(Boolean).join(" · ");
+document.body.append(
+  make("header", {}, make("h1", {}, game.title, make("small", {}, mode)), search, make("label", { className: "line" }, changedOnly, "Changed only"), save),
+  make("nav", { ariaLabel: "Modules" }, ...links.values()),
+  make("main", {}, offline, warnings, target, build, nothing, ...sections.map((section) => section.element)),
+);
+for (;;) {
+  await new Promise((resume) => setTimeout(resume, POLL_MS));
+  await poll().catch((error) => (offline.textContent = reason(error)));
+}

@@ -1,0 +1,89 @@
+//! What the page is told: the schemas, and the state of each setting.
+
+use std::collections::HashMap;
+
+use serde_json::{Map, Value, json};
+
+use crate::load::{Level, Rank, resolve};
+use crate::save::{self, TEMPORARY};
+use crate::{Config, Error, SettingInfo, Tier};
+
+/// Each row with the revision at which it last changed, so that a page gets only what is new to it.
+#[derive(Default)]
+pub(super) struct Rows {
+    revision: Option<u64>,
+    rows: HashMap<String, (u64, Value)>,
+}
+
+/// One setting at three heights of the stack.
+pub(super) struct Values {
+    /// Under the file that is edited, which is what Reset goes back to.
+    pub base: Value,
+    /// Without the unsaved change.
+    pub saved: Value,
+    pub top: Value,
+    pub is_unsaved: bool,
+}
+
+impl Rows {
+    pub fn since(&mut self, config: &Config, known: Option<u64>) -> Result<Value, Error> {
+        let revision = config.shared.lock().revision;
+        if self.revision != Some(revision) {
+            for setting in config.settings().iter().filter(|s| s.tier() != Tier::Feature) {
+                let row = row(config, setting)?;
+                if self.rows.get(setting.key()).is_none_or(|(_, old)| *old != row) {
+                    self.rows.insert(setting.key().into(), (revision, row));
+                }
+            }
+            self.revision = Some(revision);
+        }
+        let new = self.rows.iter().filter(|(_, (changed, _))| Some(*changed) > known);
+        let rows: Map<_, _> = new.map(|(key, (_, row))| (key.clone(), row.clone())).collect();
+        let warnings: Vec<_> = config.warnings().iter().take(20).map(|w| w.to_string()).collect();
+        Ok(json!({"revision": revision, "rows": rows, "warnings": warnings}))
+    }
+}
+
+impl Values {
+    pub fn of(config: &Config, setting: &SettingInfo) -> Result<Self, Error> {
+        let id = config.address(setting.key())?.id;
+        let patches = config.shared.lock().modules[id.module].patches[id.field].clone();
+        let file = config.shared.files.last().map_or(Rank(Level::Added, 0), |(rank, _)| *rank);
+        let [base, saved, top] =
+            [file, TEMPORARY, resolve::TOP].map(|limit| save::below(setting, &patches, limit));
+        let is_unsaved = patches.last().is_some_and(|patch| patch.source.rank == TEMPORARY);
+        Ok(Self { base, saved, top, is_unsaved })
+    }
+}
+
+/// A schema without what no editor offers: hidden settings, aliases and `when`.
+pub(super) fn offered(mut schema: Value) -> Value {
+    if schema.get("x-tier").is_none()
+        && let Some(Value::Object(properties)) = schema.get_mut("properties")
+    {
+        properties
+            .retain(|_, inner| inner.get("x-order").is_some() && inner["doNotSuggest"] != true);
+        properties.values_mut().for_each(|inner| *inner = offered(inner.take()));
+    }
+    schema
+}
+
+fn row(config: &Config, setting: &SettingInfo) -> Result<Value, Error> {
+    let explanation = config.explanation(setting.key(), false)?;
+    let layers = explanation.layers.iter().rev().map(|layer| {
+        let (origin, standing) = (layer.origin.to_string(), format!("{:?}", layer.standing));
+        let part = layer.key.get(setting.key().len() + 1..);
+        json!({"origin": origin, "part": part, "value": layer.value, "standing": standing})
+    });
+    let mut row =
+        json!({"layers": layers.collect::<Value>(), "missing": setting.missing_feature()});
+    if !setting.is_secret() {
+        let Values { base, top, is_unsaved, .. } = Values::of(config, setting)?;
+        (row["changed"], row["unsaved"]) = ((top != base).into(), is_unsaved.into());
+        if explanation.value != top && setting.tier() == Tier::ReadOnly {
+            row["running"] = explanation.value;
+        }
+        row["value"] = top;
+    }
+    Ok(row)
+}
