@@ -23,7 +23,7 @@ pub(super) struct Build {
 
 impl Build {
     pub fn new(profile: Option<PathBuf>, manifest_path: Option<PathBuf>) -> Self {
-        let file = profile.map(|path| FileSpec::new(path, true));
+        let file = profile.map(|path| FileSpec::new(&path, true));
         Self { file, unsaved: BTreeMap::new(), manifest_path, graph: None }
     }
 

@@ -30,7 +30,9 @@ export class Row {
    * @param {{ hasGame: boolean, refresh: () => Promise<void> }} host
    */
   constructor(key, schema, host) {
-    [this.key, this.schema, this.#host] = [key, schema, host];
+    this.key = key;
+    this.schema = schema;
+    this.#host = host;
     this.words = `${key} ${key.replace(/[_.]/g, " ")} ${schema.description ?? ""}`.toLowerCase();
     this.#undo = button("Undo", `Undo ${key}`, () => this.#revert("undo"));
     this.#reset = button("Reset", `Reset ${key}`, () => this.#revert("reset"));
