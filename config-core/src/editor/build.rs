@@ -55,7 +55,8 @@ impl Build {
             }
             Err(why) => {
                 let problem = format!(
-                    "This is a guess: name the game's Cargo.toml with --manifest-path.\n{why}"
+                    "This is a guess. For the exact command, start in the game's source folder, or \
+                     use `settings edit --manifest-path`.\n{why}"
                 );
                 (Some(guess(&choices)), Vec::new(), Some(problem))
             }
