@@ -157,7 +157,10 @@ fn a_headless_run_gives_the_same_files_each_time() {
         assert_eq!(run_in(folder.path(), line), (0, String::new(), String::new()));
         ["a.png", "a.wav"].map(|name| fs::read(folder.path().join(name)).unwrap())
     };
-    assert!(run() == run());
+    let ([picture, sound], [next_picture, next_sound]) = (run(), run());
+    assert!(sound == next_sound);
+    // The profiler draws how long the frames really took.
+    assert!(picture == next_picture || cfg!(feature = "profiling"));
     assert_eq!(samples(&folder.path().join("a.wav")).len(), 2 * 44_100 * 90 / 60);
 }
 
