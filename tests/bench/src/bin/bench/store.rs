@@ -1,0 +1,167 @@
+//! UserData beside redb and SQLite: text keys and whole numbers, one to a transaction.
+
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use config_core::UserData;
+use config_core_bench::files::scratch;
+use config_core_bench::race::{each, race};
+use redb::{Database, Durability, ReadableDatabase, ReadableTable, TableDefinition};
+use rusqlite::Connection;
+
+const ROUNDS: usize = 31;
+const TABLE: TableDefinition<&str, i64> = TableDefinition::new("saves");
+
+trait Store {
+    fn get(&self, key: &str) -> Result<Option<i64>>;
+    fn put(&self, entries: &[(&str, i64)], durable: bool) -> Result<()>;
+}
+
+/// A store, and what it must hold.
+struct Filled<S> {
+    store: S,
+    entries: Vec<(String, i64)>,
+    writes: usize,
+}
+
+pub fn run() -> Result<()> {
+    let folder = scratch()?;
+    let at = |name| folder.path().join(name);
+    let mut ours = Filled::new(UserData::open(at("ours"))?, 1_000)?;
+    let mut redb = Filled::new(Database::create(at("redb"))?, 1_000)?;
+    let mut sqlite = Filled::new(open_sqlite(&at("sqlite"))?, 1_000)?;
+
+    let [durable, peers @ ..] = race(
+        ROUNDS,
+        [
+            ("ours", &mut || ours.write(20, true)),
+            ("redb", &mut || redb.write(20, true)),
+            ("SQLite", &mut || sqlite.write(20, true)),
+        ],
+    )?;
+    durable.beside(&peers[0], "UserData durable write", Some(1.25));
+    durable.beside(&peers[1], "", None);
+
+    let table = redb.store.begin_read()?.open_table(TABLE)?;
+    let [read, peers @ ..] = race(
+        ROUNDS,
+        [
+            ("ours", &mut || ours.read(|key| Store::get(&ours.store, key))),
+            ("redb", &mut || redb.read(|key| redb.store.get(key))),
+            ("redb, one transaction for all", &mut || {
+                redb.read(|key| Ok(table.get(key)?.map(|found| found.value())))
+            }),
+        ],
+    )?;
+    drop(table);
+    read.beside(&peers[0], "UserData warm read", Some(0.75));
+    read.beside(&peers[1], "", None);
+
+    let [write, peer] = race(
+        ROUNDS,
+        [("ours", &mut || ours.write(1_000, false)), ("redb", &mut || redb.write(1_000, false))],
+    )?;
+    write.beside(&peer, "UserData write without flush", Some(0.5));
+
+    let mut large = Filled::new(UserData::open(at("large"))?, 100_000)?;
+    let [many, few] = race(
+        ROUNDS,
+        [
+            ("many", &mut || large.write(20, true)),
+            ("the same among 1,000", &mut || ours.write(20, true)),
+        ],
+    )?;
+    many.beside(&few, "UserData flush, 1 of 100,000", Some(2.0));
+
+    let Filled { store, entries, writes } = large;
+    drop(store);
+    Filled { store: UserData::open(at("large"))?, entries, writes }.check()?;
+    ours.check().and(redb.check()).and(sqlite.check())
+}
+
+impl<S: Store> Filled<S> {
+    fn new(store: S, keys: i64) -> Result<Self> {
+        let entries: Vec<_> = (0..keys).map(|index| (format!("quest.{index}"), index)).collect();
+        store
+            .put(&entries.iter().map(|(key, value)| (&**key, *value)).collect::<Vec<_>>(), true)?;
+        Ok(Self { store, entries, writes: 0 })
+    }
+
+    /// A prime stride scatters the turns over the keys.
+    fn index(&self, turn: usize) -> usize {
+        turn * 7919 % self.entries.len()
+    }
+
+    fn write(&mut self, count: usize, durable: bool) -> Result<f64> {
+        let seconds = each(count, |_| {
+            self.writes += 1;
+            let index = self.index(self.writes);
+            let (key, value) = &mut self.entries[index];
+            *value += 1;
+            self.store.put(&[(key, *value)], durable)
+        })?;
+        self.store.put(&[], true).map(|()| seconds)
+    }
+
+    fn read(&self, get: impl Fn(&str) -> Result<Option<i64>>) -> Result<f64> {
+        each(self.entries.len().max(10_000), |turn| {
+            let (key, due) = &self.entries[self.index(turn)];
+            ensure!(get(key)? == Some(*due), "a wrong value at {key}");
+            Ok(())
+        })
+    }
+
+    fn check(&self) -> Result<()> {
+        self.read(|key| self.store.get(key)).map(drop)
+    }
+}
+
+impl Store for UserData {
+    fn get(&self, key: &str) -> Result<Option<i64>> {
+        Ok(self.get(key)?)
+    }
+
+    fn put(&self, entries: &[(&str, i64)], durable: bool) -> Result<()> {
+        entries.iter().try_for_each(|(key, value)| self.set(*key, value))?;
+        Ok(if durable { self.flush() } else { Ok(()) }?)
+    }
+}
+
+impl Store for Database {
+    fn get(&self, key: &str) -> Result<Option<i64>> {
+        Ok(self.begin_read()?.open_table(TABLE)?.get(key)?.map(|found| found.value()))
+    }
+
+    fn put(&self, entries: &[(&str, i64)], durable: bool) -> Result<()> {
+        let mut write = self.begin_write()?;
+        write.set_durability(if durable { Durability::Immediate } else { Durability::None })?;
+        let mut table = write.open_table(TABLE)?;
+        entries.iter().try_for_each(|(key, value)| table.insert(*key, value).map(drop))?;
+        drop(table);
+        Ok(write.commit()?)
+    }
+}
+
+fn open_sqlite(path: &Path) -> Result<Connection> {
+    let connection = Connection::open(path)?;
+    connection.execute_batch(
+        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;
+         CREATE TABLE saves (key TEXT PRIMARY KEY, value INTEGER) WITHOUT ROWID",
+    )?;
+    Ok(connection)
+}
+
+/// Every write is durable.
+impl Store for Connection {
+    fn get(&self, key: &str) -> Result<Option<i64>> {
+        let mut select = self.prepare_cached("SELECT value FROM saves WHERE key = ?")?;
+        Ok(select.query_one([key], |row| row.get(0))?)
+    }
+
+    fn put(&self, entries: &[(&str, i64)], _: bool) -> Result<()> {
+        let transaction = self.unchecked_transaction()?;
+        let mut replace = self.prepare_cached("REPLACE INTO saves VALUES (?, ?)")?;
+        entries.iter().try_for_each(|entry| replace.execute(*entry).map(drop))?;
+        Ok(transaction.commit()?)
+    }
+}
