@@ -1,7 +1,6 @@
 //! The options screen. Its rows are the `persist` settings, and their metadata decides the controls.
 
 use std::ops::Bound;
-use std::sync::Arc;
 
 use config_core::{Config, Error, SettingInfo, Tier, ValueKind};
 use serde_json::{Value, json};
@@ -25,14 +24,14 @@ pub struct Options {
 }
 
 enum Row {
-    Setting(Arc<SettingInfo>),
+    Setting(SettingInfo),
     Keys(Action),
 }
 
 impl Options {
     /// With the first row selected.
     pub fn new(config: &Config) -> Result<Self, Error> {
-        let offered = |setting: &Arc<SettingInfo>| {
+        let offered = |setting: &SettingInfo| {
             let can_show = setting.kind() != ValueKind::Compound && !setting.is_secret();
             setting.is_persistent() && setting.missing_feature().is_none() && can_show
         };
@@ -84,7 +83,7 @@ impl Options {
         Screen { title: "Options", lines, selected: self.selected, remark, keys }
     }
 
-    fn info(&self) -> Arc<SettingInfo> {
+    fn info(&self) -> SettingInfo {
         match &self.rows[self.selected] {
             Row::Setting(setting) => setting.clone(),
             Row::Keys(_) => self.input.bindings.info(),

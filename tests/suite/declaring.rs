@@ -141,7 +141,7 @@ fn metadata_describes_each_setting_and_listings_omit_hidden_ones() {
     assert_eq!((volume.tier(), volume.kind()), (Tier::ReadWrite, ValueKind::Float));
     assert_eq!(
         (volume.doc(), volume.default_value()),
-        ("The loudness of everything.".into(), Some(&json!(0.8)))
+        ("The loudness of everything.".into(), Some(json!(0.8)))
     );
     assert_eq!(config.setting("net.relay").unwrap().missing_feature(), Some("absent"));
     assert!(config.setting("view.wireframe").unwrap().is_hidden());

@@ -92,7 +92,8 @@ impl Config {
             published.registry.address(key).map_err(|help| Error::unknown_key(key, help))?;
         let module = published.modules[id.module].load();
         let absent = || Flaw::new(Fault::Refused("the value has no such part at present".into()));
-        let value = part(&module.values[id.field].value.json, &path).ok_or_else(absent);
+        let json = published.registry.setting(id).json(&module.values[id.field].value);
+        let value = part(&json, &path).ok_or_else(absent);
         let value = value.and_then(|value| T::deserialize(value).map_err(Flaw::unreadable));
         value.map_err(|flaw| Error::flawed(published.registry.setting(id), flaw.under(&path)))
     }
@@ -136,17 +137,17 @@ impl Config {
     /// The source of the current value of `key`.
     pub fn origin(&self, key: &str) -> Result<Origin, Error> {
         let id = self.address(key)?.id;
-        Ok(self.shared.published.load().modules[id.module].load().values[id.field].origin.clone())
+        Ok(self.shared.published.load().origin(id))
     }
 
     /// Every setting that is not `hidden`, in the order of declaration.
-    pub fn settings(&self) -> Vec<Arc<SettingInfo>> {
+    pub fn settings(&self) -> Vec<SettingInfo> {
         let published = self.shared.published.load();
         published.registry.settings().filter(|setting| !setting.is_hidden()).cloned().collect()
     }
 
     /// The setting that `key` names or reaches into, even a hidden one.
-    pub fn setting(&self, key: &str) -> Result<Arc<SettingInfo>, Error> {
+    pub fn setting(&self, key: &str) -> Result<SettingInfo, Error> {
         Ok(self.info(self.address(key)?.id))
     }
 
@@ -165,7 +166,7 @@ impl Config {
             .map_err(|help| Error::unknown_key(key, help))
     }
 
-    pub(crate) fn info(&self, id: SettingId) -> Arc<SettingInfo> {
+    pub(crate) fn info(&self, id: SettingId) -> SettingInfo {
         self.shared.published.load().registry.setting(id).clone()
     }
 
@@ -186,6 +187,6 @@ impl fmt::Debug for Config {
         let published = self.shared.published.load();
         let values = published.modules.iter().flat_map(|module| module.load().values.clone());
         let settings = published.registry.settings().zip(values);
-        f.debug_map().entries(settings.map(|(s, v)| (s.key(), s.shown(&v.value.json)))).finish()
+        f.debug_map().entries(settings.map(|(s, v)| (s.key(), s.show(&v.value)))).finish()
     }
 }

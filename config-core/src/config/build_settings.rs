@@ -54,7 +54,7 @@ impl BuildSettings {
     /// file has and no module declares.
     pub fn query(&self, key: &str) -> Option<Value> {
         let undeclared = || part(&self.undeclared, &key.split('.').collect::<Vec<_>>()).cloned();
-        if let Some((_, Entry::Section)) = self.first.registry.entry(key) {
+        if let Some(Entry::Section(_)) = self.first.registry.names.entry(key) {
             let all = undeclared().into_iter().chain(self.first.query(key));
             return all.reduce(|mut lower, upper| {
                 union(&mut lower, upper);
@@ -102,17 +102,21 @@ impl Batch {
 
     fn query(&self, key: &str) -> Option<Value> {
         let skipped = self.registry.modules.len() - self.modules.len();
-        if !matches!(self.registry.entry(key), Some((_, Entry::Section))) {
+        if !matches!(self.registry.names.entry(key), Some(Entry::Section(_))) {
             let address = self.registry.locate(key)?.ok()?;
             let (snapshot, _) = self.modules.get(address.id.module.checked_sub(skipped)?)?;
-            return part(&snapshot.values[address.id.field].value.json, &address.path).cloned();
+            let json =
+                self.registry.setting(address.id).json(&snapshot.values[address.id.field].value);
+            return part(&json, &address.path).cloned();
         }
         let mut section = None;
         let modules = self.registry.modules[skipped..].iter().zip(&self.modules);
         for (module, (snapshot, _)) in modules.filter(|(m, _)| is_within(&m.mount.path, key)) {
             for (setting, resolved) in module.settings.iter().zip(&snapshot.values) {
-                let value =
-                    nested(setting.key()[key.len() + 1..].split('.'), resolved.value.json.clone());
+                let value = nested(
+                    setting.key()[key.len() + 1..].split('.'),
+                    setting.json(&resolved.value).into_owned(),
+                );
                 union(section.get_or_insert(Value::Null), value);
             }
         }
@@ -124,6 +128,6 @@ impl fmt::Debug for BuildSettings {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let values = self.batches().flat_map(|b| &b.modules).flat_map(|(m, _)| &m.values);
         let settings = self.last().registry.settings().zip(values);
-        f.debug_map().entries(settings.map(|(s, v)| (s.key(), s.shown(&v.value.json)))).finish()
+        f.debug_map().entries(settings.map(|(s, v)| (s.key(), s.show(&v.value)))).finish()
     }
 }

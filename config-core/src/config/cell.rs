@@ -44,10 +44,8 @@ impl<T: 'static> Cell<T> {
 
 impl<T: Send + Sync + 'static> Publish for Cell<T> {
     fn store(&self, value: Erased) {
-        if let Ok(value) = value.downcast::<T>() {
-            self.bits.store(to_bits(&*value), Ordering::Relaxed);
-            self.value.store(value);
-        }
+        self.bits.store(to_bits(&*value), Ordering::Relaxed);
+        self.value.store(value.into_arc());
     }
 
     fn announce(&self) {

@@ -43,8 +43,8 @@ pub(crate) struct Subscribers(Vec<Weak<Queue>>);
 
 impl Change {
     pub(super) fn new(setting: &SettingInfo, new: &Resolved) -> Self {
-        let (key, value) = (setting.key().to_owned(), setting.shown(&new.value.json));
-        Self { key, value, origin: new.origin.clone() }
+        let (key, value) = (setting.key().to_owned(), setting.show(&new.value));
+        Self { key, value, origin: new.origin(setting) }
     }
 }
 

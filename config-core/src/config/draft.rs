@@ -6,7 +6,7 @@ use super::player::{self, Choices};
 use super::write::{Action, Input};
 use crate::declare::flaw::Flaw;
 use crate::declare::shape::{Form, part};
-use crate::load::patch::{Patch, merges};
+use crate::load::patch::{Patch, Patches, merges};
 use crate::load::resolve::{self, Resolved};
 use crate::load::{Level, Rank, Source};
 use crate::{Error, Origin, SettingInfo, Tier};
@@ -16,7 +16,7 @@ pub(super) const THIS_LAUNCH: Rank = Rank(Level::Environment, 0);
 
 pub(super) struct Draft<'a> {
     pub setting: &'a SettingInfo,
-    pub patches: Vec<Patch>,
+    pub patches: Patches,
     /// What to store for the player, if that changes.
     pub choice: Option<Option<Value>>,
     /// Whether it was given a value for the next start.
@@ -27,11 +27,7 @@ pub(super) struct Draft<'a> {
 }
 
 impl<'a> Draft<'a> {
-    pub fn new(
-        setting: &'a SettingInfo,
-        patches: Vec<Patch>,
-        store: Option<&'a dyn Choices>,
-    ) -> Self {
+    pub fn new(setting: &'a SettingInfo, patches: Patches, store: Option<&'a dyn Choices>) -> Self {
         let store = store.filter(|_| setting.is_persistent());
         Self { setting, patches, choice: None, staged: false, proposed: false, store }
     }
@@ -102,7 +98,8 @@ impl<'a> Draft<'a> {
         let flawed = |flaw| Error::flawed(setting, flaw);
         let (value, typed) = match input {
             Input::Typed(typed) => {
-                (setting.accept_typed(typed.clone()).map_err(flawed)?.json, Some(typed))
+                let checked = setting.accept_typed(typed).map_err(flawed)?;
+                (setting.json(&checked).into_owned(), Some(checked.typed.into()))
             }
             Input::Json(mut value) => {
                 let mut flaws = Vec::new();
@@ -211,7 +208,7 @@ impl<'a> Draft<'a> {
     fn value_below(&self, limit: Rank) -> Value {
         let writes = Rank(if self.choice.is_some() { Level::Player } else { Level::Runtime }, 0);
         let loaded = resolve::below(self.setting, &self.patches, limit.min(writes));
-        let mut value = loaded.map_or(Value::Null, |resolved| resolved.value.json);
+        let mut value = self.setting.json_or_null(loaded.as_ref().map(|resolved| &resolved.value));
         let written =
             self.patches.iter().filter(|p| p.is_used() && (writes..limit).contains(&p.source.rank));
         // A patch that does not apply is reported when the draft is resolved.

@@ -1,7 +1,6 @@
 //! Why a setting has its value.
 
 use std::fmt;
-use std::sync::Arc;
 
 use serde_json::Value;
 
@@ -18,7 +17,7 @@ use crate::{Error, Origin, SettingInfo, Tier};
 #[non_exhaustive]
 pub struct Explanation {
     /// The declaration.
-    pub setting: Arc<SettingInfo>,
+    pub setting: SettingInfo,
     /// The current value.
     pub value: Value,
     /// Its source.
@@ -89,20 +88,21 @@ impl Config {
         let state = self.shared.lock();
         let current =
             self.shared.published.load().modules[id.module].load().values[id.field].clone();
-        let pending = self.shared.pending(&state, id).map(|next| setting.shown(&next.json));
+        let pending = self.shared.pending(&state, id).map(|next| setting.show(&next));
         let patches = state.modules[id.module].patches[id.field].clone();
         drop(state);
         let mut layers = contributions(&setting, &patches, with_lines);
         if let Some(top) = layers.iter_mut().rfind(|layer| layer.standing == Standing::Won) {
             match setting.tier() {
                 Tier::Feature => {
-                    (top.origin, top.value) = (Origin::Feature, current.value.json.clone())
+                    (top.origin, top.value) =
+                        (Origin::Feature, setting.json(&current.value).into_owned())
                 }
                 _ if pending.is_some() => top.standing = Standing::AfterRestart,
                 _ => {}
             }
         }
-        let (value, origin) = (setting.shown(&current.value.json), current.origin.clone());
+        let (value, origin) = (setting.show(&current.value), current.origin(&setting));
         Ok(Explanation { setting, value, origin, pending, layers })
     }
 }
@@ -140,7 +140,7 @@ fn contributions(setting: &SettingInfo, patches: &[Patch], with_lines: bool) -> 
         origin: Origin::Default,
         line: None,
         key: setting.key().to_owned(),
-        value: setting.shown(&default.json),
+        value: setting.show(default),
         standing: left,
     }));
     layers.reverse();

@@ -99,11 +99,11 @@ impl<T: Clone + Send + Sync + 'static> Live<T> {
 
     /// The source of the current value.
     pub fn origin(&self) -> Origin {
-        self.slot.current().origin.clone()
+        self.slot.shared.published.load().origin(self.slot.id)
     }
 
     /// The setting's key, range, docs and the like.
-    pub fn info(&self) -> Arc<SettingInfo> {
+    pub fn info(&self) -> SettingInfo {
         self.slot.info()
     }
 }
@@ -142,11 +142,11 @@ impl<T: Clone + Send + Sync + 'static> ReadOnly<T> {
 
     /// The source of the value.
     pub fn origin(&self) -> Origin {
-        self.slot.current().origin.clone()
+        self.slot.shared.published.load().origin(self.slot.id)
     }
 
     /// The setting's key, range, docs and the like.
-    pub fn info(&self) -> Arc<SettingInfo> {
+    pub fn info(&self) -> SettingInfo {
         self.slot.info()
     }
 }
@@ -156,16 +156,16 @@ impl Slot {
         self.shared.write(vec![Write { id: self.id, path: Vec::new(), action }])
     }
 
-    fn info(&self) -> Arc<SettingInfo> {
+    fn info(&self) -> SettingInfo {
         self.shared.published.load().registry.setting(self.id).clone()
     }
 
-    fn current(&self) -> Arc<Resolved> {
+    fn current(&self) -> Resolved {
         self.shared.published.load().modules[self.id.module].load().values[self.id.field].clone()
     }
 
     fn value<T: Send + Sync + 'static>(&self) -> Arc<T> {
-        Arc::downcast(self.current().value.typed.clone()).expect("a handle has its field's type")
+        self.current().value.typed.clone().into_arc()
     }
 
     /// The `field`th setting of the module that `Config::api` passed through the derive's glue.
@@ -176,7 +176,7 @@ impl Slot {
 
     fn describe(&self, f: &mut fmt::Formatter, handle: &str) -> fmt::Result {
         let info = self.info();
-        write!(f, "{handle}({} = {})", info.key(), info.shown(&self.current().value.json))
+        write!(f, "{handle}({} = {})", info.key(), info.show(&self.current().value))
     }
 }
 

@@ -13,7 +13,7 @@ use super::{Config, player};
 use crate::declare::Mount;
 use crate::declare::registry::SettingId;
 use crate::load::layer::{Content, Context, Layer};
-use crate::load::patch::Patch;
+use crate::load::patch::{Patch, Patches};
 use crate::load::report::{Mode, Report};
 use crate::load::resolve::Resolver;
 use crate::load::{Level, Rank};
@@ -128,8 +128,10 @@ impl Shared {
         let mode =
             if layer.as_ref().is_some_and(Layer::is_broken) { Mode::Normal } else { self.mode };
         let context = Context { mode, ..self.context(&published.registry) };
-        let reading = layer.as_ref().map(|layer| layer.read(&context));
-        let (given, read_problems) = reading.map(|r| (r.patches, r.problems)).unwrap_or_default();
+        let mut given = Vec::new();
+        let reading =
+            layer.as_ref().map(|new| new.read(&context, &mut |id, p| given.push((id, p))));
+        let read_problems = reading.map(|reading| reading.problems).unwrap_or_default();
         let (drafts, touched) = with_layer(state, rank, given);
 
         let (mut resolved, mut problems) = (Vec::new(), read_problems.clone());
@@ -196,7 +198,7 @@ fn with_layer(
     state: &State,
     rank: Rank,
     given: Vec<(SettingId, Patch)>,
-) -> (BTreeMap<usize, Vec<Vec<Patch>>>, Vec<SettingId>) {
+) -> (BTreeMap<usize, Vec<Patches>>, Vec<SettingId>) {
     let mut touched: Vec<_> = given.iter().map(|(id, _)| *id).collect();
     for (module, held) in state.modules.iter().enumerate() {
         let fields = held.patches.iter().enumerate();
@@ -212,8 +214,7 @@ fn with_layer(
         draft[id.field].retain(|patch| patch.source.rank != rank);
     }
     for (id, patch) in given {
-        let patches = &mut drafts.entry(id.module).or_default()[id.field];
-        patches.insert(patches.partition_point(|lower| lower.source.rank <= rank), patch);
+        patch.join(&mut drafts.entry(id.module).or_default()[id.field]);
     }
     (drafts, touched)
 }

@@ -26,7 +26,7 @@ pub(crate) trait Choices: Send + Sync {
 pub(crate) fn layer(store: &dyn Choices, registry: &Registry) -> Result<Layer, Error> {
     let mut stored = store.all()?;
     for (former, value) in &mut stored {
-        if let Some((_, Entry::Alias(id))) = registry.entry(former)
+        if let Some(Entry::Alias(id)) = registry.names.entry(former)
             && let (key, Ok(value)) = (registry.setting(id).key(), &value)
             && store.get(key)?.is_none()
         {

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use arc_swap::ArcSwap;
 
-use crate::declare::registry::Registry;
+use crate::declare::registry::{Registry, SettingId};
 use crate::load::resolve::Values;
-use crate::{Error, Settings};
+use crate::{Error, Origin, Settings};
 
 pub(crate) struct Published {
     pub registry: Arc<Registry>,
@@ -19,6 +19,12 @@ pub(crate) struct Snapshot {
     /// Counts the writes that changed a value.
     pub version: u64,
     pub values: Values,
+}
+
+impl Published {
+    pub fn origin(&self, id: SettingId) -> Origin {
+        self.modules[id.module].load().values[id.field].origin(self.registry.setting(id))
+    }
 }
 
 impl Snapshot {
@@ -36,12 +42,11 @@ pub(crate) fn find<T: Settings>(
     registry: &Registry,
     section: Option<&str>,
 ) -> Result<usize, Error> {
-    let mounts = || registry.mounts(TypeId::of::<T>());
-    let wanted = section.unwrap_or(T::__DECLARATION.module);
-    let only = || mounts().next().filter(|_| section.is_none() && mounts().count() == 1);
-    let found = mounts().find(|(_, path)| *path == wanted).or_else(only);
-    found.map(|(index, _)| index).ok_or_else(|| {
-        let (name, paths) = (type_name::<T>(), mounts().map(|(_, path)| path).collect::<Vec<_>>());
+    let (id, wanted) = (TypeId::of::<T>(), section.unwrap_or(T::__DECLARATION.module));
+    let only = || registry.mounts(id).try_into().ok().filter(|_| section.is_none());
+    registry.mounted(id, wanted).or_else(|| only().map(|[index]: [_; 1]| index)).ok_or_else(|| {
+        let paths = registry.mounts(id).iter().map(|index| &*registry.modules[*index].mount.path);
+        let (name, paths) = (type_name::<T>(), paths.collect::<Vec<_>>());
         Error::UnknownModule(match paths.is_empty() {
             true => format!("`{name}` is not registered: add it with the builder's `module`"),
             false => format!("`{name}` is not at `{wanted}`, but at `{}`", paths.join("` and `")),

@@ -13,7 +13,7 @@ use super::player::Choices;
 use super::published::{Published, Snapshot};
 use crate::declare::registry::{Registry, SettingId};
 use crate::load::layer::{Context, FileSpec, Layer};
-use crate::load::patch::{self, Patch};
+use crate::load::patch::{self, Patches};
 use crate::load::report::{Mode, Report};
 use crate::load::resolve::{self, Resolver, Values};
 use crate::load::{Problem, Problems, Rank};
@@ -42,7 +42,7 @@ pub(crate) struct State {
 
 pub(crate) struct ModuleState {
     /// For each field, lowest first.
-    pub patches: Vec<Vec<Patch>>,
+    pub patches: Vec<Patches>,
     /// Made when a handle is first asked for, so that a load pays nothing for them.
     pub cells: Vec<Option<Arc<dyn Publish>>>,
     /// The fields that were given a value for the next start.
@@ -62,8 +62,8 @@ impl Loaded {
     /// Resolves the modules of `context.registry` from index `first` on.
     pub fn new(context: &Context, layers: Vec<Layer>, first: usize) -> Result<Self, Error> {
         let declared = &context.registry.modules[first..];
-        let mut patches: Vec<_> =
-            declared.iter().map(|m| vec![Vec::new(); m.settings.len()]).collect();
+        let mut patches: Vec<Vec<_>> =
+            declared.iter().map(|m| m.settings.iter().map(|_| Patches::new()).collect()).collect();
         let mut this = Self {
             layers: Vec::new(),
             modules: Vec::new(),
@@ -71,13 +71,11 @@ impl Loaded {
             undeclared: Value::Null,
         };
         for layer in layers {
-            let reading = layer.read(context);
-            for (id, patch) in reading.patches.into_iter().filter(|(id, _)| id.module >= first) {
-                let patches = &mut patches[id.module - first][id.field];
-                // Most settings have one patch, and a first `push` would make room for four.
-                patches.reserve_exact(usize::from(patches.is_empty()));
-                patches.push(patch);
-            }
+            let reading = layer.read(context, &mut |id, patch| {
+                if let Some(module) = id.module.checked_sub(first) {
+                    patch.join(&mut patches[module][id.field]);
+                }
+            });
             patch::union(&mut this.undeclared, reading.undeclared);
             this.layers.push((layer, reading.problems));
         }
@@ -135,7 +133,7 @@ impl Shared {
                 (published.modules[module].load(), &published.registry.modules[module].settings);
             let before = changed.len();
             for (field, (old, new)) in old.values.iter().zip(&values).enumerate() {
-                if !Arc::ptr_eq(old, new) && !settings[field].same(&old.value, &new.value) {
+                if !settings[field].same(&old.value, &new.value) {
                     changed.push((SettingId { module, field }, new.clone()));
                 }
             }

@@ -1,7 +1,6 @@
 //! The one write path: candidate, validate, publish, notify.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use serde_json::Value;
 
@@ -77,7 +76,7 @@ fn validate(published: &Published, drafts: &Drafts) -> Result<Vec<(usize, Values
         let resolved = draft.resolve(resolve::TOP)?;
         if draft.setting.tier() == Tier::ReadWrite {
             let running = || published.modules[id.module].load().values.clone();
-            modules.entry(id.module).or_insert_with(running)[id.field] = Arc::new(resolved);
+            modules.entry(id.module).or_insert_with(running)[id.field] = resolved;
         }
     }
     modules
@@ -102,7 +101,7 @@ fn validate_next_start(state: &State, published: &Published, drafts: &Drafts) ->
                     resolve::below(setting, patches, limit)
                 }
             };
-            next.into_iter().for_each(|next| values[field] = Arc::new(next));
+            next.into_iter().for_each(|next| values[field] = next);
         }
         judge(module, &values)?;
     }

@@ -1,7 +1,5 @@
 //! Showing and changing one setting or variable, and taking changes back.
 
-use std::sync::Arc;
-
 use serde_json::Value;
 
 use super::interpreter::Interpreter;
@@ -26,7 +24,8 @@ impl<S: 'static> Interpreter<S> {
         if explanation.origin == Origin::Default {
             notes.push("default".into());
         } else {
-            let default = setting.default_value().and_then(|default| part(default, &path));
+            let default = setting.default_value();
+            let default = default.as_ref().and_then(|default| part(default, &path));
             notes.extend(default.map(|default| format!("default {default}")));
             notes.push(format!("from {}", explanation.origin));
         }
@@ -131,7 +130,7 @@ impl<S: 'static> Interpreter<S> {
         Ok(if lines.is_empty() { "nothing is tuned".into() } else { lines.join("\n") })
     }
 
-    pub fn setting(&self, name: &str) -> Result<(Arc<SettingInfo>, Vec<String>), Failure> {
+    pub fn setting(&self, name: &str) -> Result<(SettingInfo, Vec<String>), Failure> {
         let address = self.config.address(name).map_err(|error| self.unknown(name, error))?;
         Ok((self.config.info(address.id), address.path))
     }

@@ -19,7 +19,7 @@ impl Bounds {
 
     pub fn contains(&self, number: &Number) -> bool {
         let within = |end: &Bound<Number>, side| match end {
-            Included(end) => compare(number, end) == side || compare(number, end).is_eq(),
+            Included(end) => compare(number, end) != Ordering::reverse(side),
             Excluded(end) => compare(number, end) == side,
             Unbounded => true,
         };

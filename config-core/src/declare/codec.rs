@@ -2,7 +2,6 @@
 
 use std::any::{Any, TypeId};
 use std::fmt::Display;
-use std::sync::Arc;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Serialize;
@@ -10,10 +9,9 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::Settings;
+pub use super::erased::{AnyValue, Erased, erase};
 use super::exact::Exact;
 
-pub type AnyValue = dyn Any + Send + Sync;
-pub type Erased = Arc<AnyValue>;
 type Decode = fn(&Value) -> serde_json::Result<Erased>;
 type Encode = fn(&AnyValue) -> serde_json::Result<Value>;
 
@@ -88,10 +86,6 @@ impl Switch for bool {}
 
 pub const fn switch<T: Switch>(on: bool) -> bool {
     on
-}
-
-pub fn erase<T: Send + Sync + 'static>(value: T) -> Erased {
-    Arc::new(value)
 }
 
 pub fn default<T: HasDefault + Send + Sync + 'static>() -> Erased {

@@ -17,6 +17,16 @@ impl<T: Serialize + ?Sized, const FINITE: bool> Serialize for Exact<&T, FINITE> 
     }
 }
 
+/// The `f64` that has the shortest spelling of `value`.
+fn widen(value: f32) -> f64 {
+    let leads_back = |wide: &f64| *wide as f32 == value;
+    // No two decimals of six digits share an `f32`, so the usual number needs no printing.
+    let thousandths = (f64::from(value) * 1000.0).round();
+    let usual = Some(thousandths / 1000.0).filter(|_| thousandths.abs() < 1e6).filter(leads_back);
+    // For a very few numbers, rounding twice would not lead back.
+    usual.or_else(|| value.to_string().parse().ok().filter(leads_back)).unwrap_or(value.into())
+}
+
 type Name = &'static str;
 
 macro_rules! unchanged {
@@ -49,9 +59,7 @@ impl<S: Serializer, const FINITE: bool> Serializer for Exact<S, FINITE> {
     type Error = S::Error;
 
     fn serialize_f32(self, value: f32) -> Result<S::Ok, S::Error> {
-        // For a very few numbers, rounding twice would not lead back.
-        let shortest = value.to_string().parse().ok().filter(|wide: &f64| *wide as f32 == value);
-        self.serialize_f64(shortest.unwrap_or(value.into()))
+        self.serialize_f64(widen(value))
     }
 
     fn is_human_readable(&self) -> bool {

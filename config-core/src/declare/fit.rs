@@ -40,7 +40,7 @@ impl Shape {
                 !(*integer && number.is_f64()) && bounds.contains(number)
             }
             (Form::Text { length, .. }, Value::String(text)) => {
-                length.contains(text.chars().count())
+                (length.min == 0 && length.max.is_none()) || length.contains(text.chars().count())
             }
             (Form::List { leading, rest, length, unique }, Value::Array(items)) => {
                 let mut good = true;

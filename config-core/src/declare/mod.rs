@@ -5,10 +5,13 @@
 pub(crate) mod bounds;
 #[doc(hidden)]
 pub(crate) mod codec;
+#[doc(hidden)]
+mod erased;
 mod exact;
 mod fit;
 pub(crate) mod flaw;
 mod modules;
+mod names;
 pub(crate) mod registry;
 mod setting;
 mod settings;
@@ -17,6 +20,7 @@ pub(crate) mod shape_reader;
 pub(crate) mod suggest;
 #[doc(hidden)]
 pub(crate) mod table;
+mod variable_names;
 
 #[cfg(feature = "userdata")]
 pub(crate) use exact::Exact;

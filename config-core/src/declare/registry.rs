@@ -1,19 +1,19 @@
 //! Every key and variable name of a set of modules, checked for collisions and indexed.
 
 use std::any::TypeId;
-use std::collections::hash_map::Entry::{Occupied, Vacant};
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
 use super::codec::AnyValue;
 use super::flaw::Flaw;
+use super::names::Names;
+pub(crate) use super::names::{Entry, SectionId, WHEN, is_within};
 use super::shape::{Form, Shape};
 use super::suggest::did_you_mean;
+pub(crate) use super::variable_names::variable_name;
+use super::variable_names::{VariableNames, push_variable_name};
 use super::{Modules, Mount, SettingInfo, shape_reader};
-
-/// The top-level key of a file's tagged sections.
-pub(crate) const WHEN: &str = "when";
 
 #[derive(Clone, Default)]
 pub(crate) struct Registry {
@@ -21,30 +21,23 @@ pub(crate) struct Registry {
     pub passthrough: Vec<String>,
     /// The sections whose module came after loading, and ended their passthrough.
     late: Vec<String>,
-    keys: HashMap<Arc<str>, Entry>,
-    /// Variable names, without the game's prefix, and the key that each stands for.
-    variables: HashMap<String, Arc<str>>,
-    mounted: HashMap<TypeId, Vec<usize>>,
+    pub names: Names,
+    variables: VariableNames,
+    mounted: HashMap<(TypeId, SectionId), usize>,
+    /// Each declaration's modules.
+    by_type: HashMap<TypeId, Vec<usize>>,
     shapes: HashMap<TypeId, Arc<Shape>>,
 }
 
 pub(crate) struct Module {
     pub mount: Mount,
-    pub settings: Vec<Arc<SettingInfo>>,
+    pub settings: Vec<SettingInfo>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct SettingId {
     pub module: usize,
     pub field: usize,
-}
-
-/// What a dotted key names.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Entry {
-    Section,
-    Setting(SettingId),
-    Alias(SettingId),
 }
 
 /// A setting, or a part of one, as a dotted key named it.
@@ -59,10 +52,10 @@ impl Registry {
     pub fn new(modules: Modules) -> Result<Self, String> {
         let mut this = Self { passthrough: modules.passthrough, ..Self::default() };
         let count = modules.mounts.iter().map(|mount| mount.declaration.fields.len()).sum();
-        this.keys.reserve(count + modules.mounts.len());
+
         this.variables.reserve(count);
         for section in this.passthrough.clone() {
-            this.add_sections(&section)?;
+            this.names.section(&section, 0)?;
         }
         for mount in modules.mounts {
             this.add(mount)?;
@@ -78,52 +71,64 @@ impl Registry {
     }
 
     fn add(&mut self, mount: Mount) -> Result<(), String> {
-        if self.mounts(mount.type_id).any(|(_, path)| path == mount.path) {
+        let section = self.names.section(&mount.path, mount.declaration.fields.len())?;
+        let index = self.modules.len();
+        if *self.mounted.entry((mount.type_id, section)).or_insert(index) != index {
             return Ok(());
         }
-        self.add_sections(&mount.path)?;
-        let (module, declaration) = (self.modules.len(), mount.declaration);
-        let mut settings = Vec::with_capacity(declaration.fields.len());
-        for (index, field) in declaration.fields.iter().enumerate() {
-            let id = SettingId { module, field: index };
-            let key: Arc<str> = [&mount.path, field.key].join(".").into();
-            self.add_key(key.clone(), Entry::Setting(id))?;
-            let shape = self.shapes.entry((field.codec.schema_type)());
-            let shape = shape.or_insert_with(|| shape_reader::read(&field.codec)).clone();
-            let setting = SettingInfo::new(key, field, declaration, shape)?;
-            for alias in aliases(&mount, &setting) {
-                self.add_sections(alias.rsplit_once('.').map_or("", |(section, _)| section))?;
-                self.add_key(alias.into(), Entry::Alias(id))?;
+        self.by_type.entry(mount.type_id).or_default().push(index);
+        let settings = SettingInfo::all(&mount, |codec| {
+            let shape = self.shapes.entry((codec.schema_type)());
+            shape.or_insert_with(|| shape_reader::read(codec)).clone()
+        })?;
+        let module = Arc::new(Module { mount, settings });
+        self.modules.push(module.clone());
+
+        let mut variable = variable_name(&module.mount.path);
+        variable.push('_');
+        let prefix = variable.len();
+        for (field, setting) in module.settings.iter().enumerate() {
+            let (id, name) = (SettingId { module: index, field }, setting.field.key);
+            self.names.add(section, name.into(), setting.key(), Entry::Setting(id))?;
+            variable.truncate(prefix);
+            push_variable_name(&mut variable, name);
+            self.add_variable(&variable, setting.key(), id)?;
+            for alias in aliases(&module.mount, setting) {
+                let (section, name) = alias.rsplit_once('.').unwrap_or_default();
+                let section = self.names.section(section, 1)?;
+                self.names.add(section, name.to_owned().into(), &alias, Entry::Alias(id))?;
+                self.add_variable(&variable_name(&alias), &alias, id)?;
             }
-            settings.push(Arc::new(setting));
         }
-        let added = Module { mount, settings };
-        added.check_defaults()?;
-        self.mounted.entry(added.mount.type_id).or_default().push(module);
-        self.modules.push(Arc::new(added));
-        Ok(())
+        module.check_defaults()
     }
 
-    pub fn setting(&self, id: SettingId) -> &Arc<SettingInfo> {
+    pub fn setting(&self, id: SettingId) -> &SettingInfo {
         &self.modules[id.module].settings[id.field]
     }
 
-    pub fn settings(&self) -> impl Iterator<Item = &Arc<SettingInfo>> {
+    pub fn settings(&self) -> impl Iterator<Item = &SettingInfo> {
         self.modules.iter().flat_map(|module| &module.settings)
     }
 
-    pub fn entry(&self, key: &str) -> Option<(&Arc<str>, Entry)> {
-        self.keys.get_key_value(key).map(|(key, entry)| (key, *entry))
+    /// The setting that has the variable `name`, and the present or former key that gives it.
+    pub fn key_of_variable(&self, name: &str) -> Option<(SettingId, String)> {
+        self.variables.candidates(name).find_map(|id| {
+            let (mount, setting) = (&self.modules[id.module].mount, self.setting(id));
+            let mut keys = [setting.key().to_owned()].into_iter().chain(aliases(mount, setting));
+            Some((id, keys.find(|key| variable_name(key) == name)?))
+        })
     }
 
-    pub fn key_of_variable(&self, name: &str) -> Option<&Arc<str>> {
-        self.variables.get(name)
+    /// The index of the module of the given type at `section`.
+    pub fn mounted(&self, type_id: TypeId, section: &str) -> Option<usize> {
+        let Entry::Section(section) = self.names.entry(section)? else { return None };
+        self.mounted.get(&(type_id, section)).copied()
     }
 
-    /// The index and section of each module of the given type.
-    pub fn mounts(&self, type_id: TypeId) -> impl Iterator<Item = (usize, &str)> {
-        let indices = self.mounted.get(&type_id).into_iter().flatten();
-        indices.map(|&index| (index, &*self.modules[index].mount.path))
+    /// The index of each module of the given type.
+    pub fn mounts(&self, type_id: TypeId) -> &[usize] {
+        self.by_type.get(&type_id).map_or(&[], Vec::as_slice)
     }
 
     pub fn is_passed_through(&self, key: &str) -> bool {
@@ -144,12 +149,9 @@ impl Registry {
 
     /// As `address`, without the search for advice. The flaw is in the path after a known key.
     pub fn locate(&self, key: &str) -> Option<Result<Address, Flaw>> {
-        let ends = key.match_indices('.').map(|(end, _)| end);
-        let is_setting = |(_, entry): &(_, Entry)| *entry != Entry::Section;
-        let within = || ends.map_while(|end| self.entry(&key[..end])).find(is_setting);
-        let (spelled, entry) = self.entry(key).filter(is_setting).or_else(within)?;
-        let (id, alias) = (entry.id()?, matches!(entry, Entry::Alias(_)).then(|| spelled.clone()));
-        let rest = key.get(spelled.len() + 1..);
+        let (entry, rest) = self.names.follow(key)?;
+        let spelled = || key[..key.len() - rest.map_or(0, |rest| rest.len() + 1)].into();
+        let (id, alias) = (entry.id()?, matches!(entry, Entry::Alias(_)).then(spelled));
         let path = rest.map_or(Ok(Vec::new()), |rest| split_path(&self.setting(id).shape, rest));
         Some(path.map(|path| Address { id, path, alias }))
     }
@@ -177,52 +179,18 @@ impl Registry {
         }
     }
 
-    fn add_sections(&mut self, path: &str) -> Result<(), String> {
-        let is_name = |name: &str| {
-            !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_' || c == '-')
-        };
-        if !path.split('.').all(is_name) || is_within(path, WHEN) {
-            return Err(format!(
-                "`{path}` cannot be a section: use names of letters, digits, `_` and `-`, joined by \
-                 dots, and not `{WHEN}`"
-            ));
-        }
-        for end in path.match_indices('.').map(|(end, _)| end).chain([path.len()]) {
-            if *self.keys.entry(path[..end].into()).or_insert(Entry::Section) != Entry::Section {
-                return Err(format!("`{}` is both a setting and a section", &path[..end]));
-            }
-        }
-        Ok(())
-    }
-
-    fn add_key(&mut self, key: Arc<str>, entry: Entry) -> Result<(), String> {
-        match self.keys.insert(key.clone(), entry) {
-            Some(Entry::Section) => return Err(format!("`{key}` is both a setting and a section")),
-            Some(_) => return Err(format!("`{key}` is declared twice")),
-            None => {}
-        }
-        match self.variables.entry(variable_name(&key)) {
-            Vacant(slot) => drop(slot.insert(key)),
+    fn add_variable(&mut self, name: &str, key: &str, id: SettingId) -> Result<(), String> {
+        match self.key_of_variable(name) {
             // A key that only changed its spelling keeps its variable.
-            Occupied(taken) if matches!(entry, Entry::Alias(id) if self.keys[taken.get()].id() == Some(id)) =>
-                {}
-            Occupied(taken) => {
-                let (name, other) = (taken.key(), taken.get());
+            Some((owner, _)) if owner == id => {}
+            Some((_, other)) => {
                 return Err(format!(
                     "`{other}` and `{key}` would share the environment variable {name}: rename one"
                 ));
             }
+            None => self.variables.add(name, id),
         }
         Ok(())
-    }
-}
-
-impl Entry {
-    pub fn id(self) -> Option<SettingId> {
-        match self {
-            Self::Setting(id) | Self::Alias(id) => Some(id),
-            Self::Section => None,
-        }
     }
 }
 
@@ -251,24 +219,6 @@ pub(crate) fn aliases(mount: &Mount, setting: &SettingInfo) -> impl Iterator<Ite
         true => (mount.path == mount.declaration.module).then(|| alias.to_string()),
         false => Some(format!("{}.{alias}", mount.path)),
     })
-}
-
-/// `screen.designResolution` gives `SCREEN_DESIGN_RESOLUTION`.
-pub(crate) fn variable_name(key: &str) -> String {
-    let mut name = String::with_capacity(key.len() + 4);
-    let mut after_lower = false;
-    for c in key.chars() {
-        if c.is_uppercase() && after_lower {
-            name.push('_');
-        }
-        after_lower = c.is_lowercase() || c.is_ascii_digit();
-        name.push(if c.is_alphanumeric() { c.to_ascii_uppercase() } else { '_' });
-    }
-    name
-}
-
-pub(crate) fn is_within(key: &str, section: &str) -> bool {
-    key.strip_prefix(section).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
 }
 
 fn split_path(mut shape: &Shape, mut rest: &str) -> Result<Vec<String>, Flaw> {

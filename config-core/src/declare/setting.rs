@@ -1,17 +1,18 @@
 //! One registered setting: its metadata, and the checks that every source's value goes through.
 
+use std::borrow::Cow;
 use std::fmt;
-use std::ops::Bound;
+use std::ops::{Bound, Range};
 use std::sync::Arc;
 
 use serde_json::Value;
 
 use super::bounds::Bounds;
-use super::codec::{Erased, erase};
+use super::codec::{Codec, Erased, erase};
 use super::flaw::{Fault, Flaw};
 use super::shape::{Form, Shape};
 use super::table::{Declaration, Field, Gate, Kind, doc_text};
-use super::{Fit, REDACTED};
+use super::{Fit, Mount, REDACTED};
 
 /// When a setting may change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -44,32 +45,36 @@ pub enum ValueKind {
 }
 
 /// What was declared about one setting, for menus and tools.
+#[derive(Clone)]
 pub struct SettingInfo {
-    pub(crate) key: Arc<str>,
+    /// All of its module's keys, in one allocation.
+    keys: Arc<str>,
+    key: Range<usize>,
     pub(crate) field: &'static Field,
     pub(crate) shape: Arc<Shape>,
     pub(crate) range: Bounds,
     /// For a feature, the value when none of its Cargo features is on.
     pub(crate) default: Option<Checked>,
-    module_gate: Option<Gate>,
+    module_gate: Option<&'static Gate>,
 }
 
-/// A value that passed all of its setting's checks, in both of its forms.
+/// A value that passed all of its setting's checks. It is small, and cheap to clone.
 #[derive(Clone)]
 pub(crate) struct Checked {
-    pub json: Value,
     pub typed: Erased,
+    /// The JSON of a list or table, so that reading one part does not encode them all.
+    parts: Option<Arc<Value>>,
 }
 
 impl SettingInfo {
     /// The whole key, such as `view.zoom`.
     pub fn key(&self) -> &str {
-        &self.key
+        &self.keys[self.key.clone()]
     }
 
     /// The section that holds the key, such as `view`.
     pub fn module(&self) -> &str {
-        &self.key[..self.key.len() - self.field.key.len() - 1]
+        &self.key()[..self.key.len() - self.field.key.len() - 1]
     }
 
     /// The field's doc comment.
@@ -104,8 +109,11 @@ impl SettingInfo {
     }
 
     /// The default. A `required` setting has none, and a secret's is not given.
-    pub fn default_value(&self) -> Option<&Value> {
-        self.default.as_ref().filter(|_| !self.field.secret).map(|default| &default.json)
+    pub fn default_value(&self) -> Option<Value> {
+        self.default
+            .as_ref()
+            .filter(|_| !self.field.secret)
+            .map(|default| self.json(default).into_owned())
     }
 
     /// The lower and upper end of its `range`, if it has one.
@@ -160,31 +168,45 @@ impl SettingInfo {
 }
 
 impl SettingInfo {
-    pub(super) fn new(
-        key: Arc<str>,
-        field: &'static Field,
-        module: &Declaration,
-        shape: Arc<Shape>,
-    ) -> Result<Self, String> {
-        let range = field.range.map(|ends| ends());
-        let range = range.map_or(Bounds::NONE, |(min, max)| Bounds { min, max });
-        let mut this =
-            Self { key, field, shape, range, default: None, module_gate: module.requires };
-        if field.range.is_some() && !matches!(this.shape.bare(), Form::Number { .. }) {
-            return Err(format!("`{}` has a `range`, but is not a number", this.key));
+    /// The settings of a module, once their options and defaults are known to suit their types.
+    pub(super) fn all(
+        mount: &Mount,
+        mut shape_of: impl FnMut(&Codec) -> Arc<Shape>,
+    ) -> Result<Vec<Self>, String> {
+        let Declaration { fields, requires, .. } = mount.declaration;
+        let length = |field: &Field| mount.path.len() + 1 + field.key.len();
+        let mut keys = String::with_capacity(fields.iter().map(length).sum());
+        fields.iter().for_each(|field| keys.extend([&mount.path, ".", field.key]));
+        let (keys, mut end) = (Arc::<str>::from(keys), 0);
+        let mut all = Vec::with_capacity(fields.len());
+        for field in *fields {
+            end += length(field);
+            let range = field.range.map(|ends| ends());
+            let mut this = Self {
+                keys: keys.clone(),
+                key: end - length(field)..end,
+                field,
+                shape: shape_of(&field.codec),
+                range: range.map_or(Bounds::NONE, |(min, max)| Bounds { min, max }),
+                default: None,
+                module_gate: requires.as_ref(),
+            };
+            this.default = this.checked_default()?;
+            all.push(this);
         }
-        if field.merge && !matches!(this.shape.bare(), Form::Map { .. }) {
-            return Err(format!("`{}` has `merge`, but is not a map", this.key));
+        Ok(all)
+    }
+
+    fn checked_default(&self) -> Result<Option<Checked>, String> {
+        if self.field.range.is_some() && !matches!(self.shape.bare(), Form::Number { .. }) {
+            return Err(format!("`{}` has a `range`, but is not a number", self.key()));
         }
-        this.default =
-            field.default.map(|make| this.accept_typed(make())).transpose().map_err(|flaw| {
-                format!(
-                    "the default of `{}` is not valid: {}",
-                    this.key_of(&flaw),
-                    this.message(&flaw)
-                )
-            })?;
-        Ok(this)
+        if self.field.merge && !matches!(self.shape.bare(), Form::Map { .. }) {
+            return Err(format!("`{}` has `merge`, but is not a map", self.key()));
+        }
+        self.field.default.map(|make| self.accept_typed(make())).transpose().map_err(|flaw| {
+            format!("the default of `{}` is not valid: {}", self.key_of(&flaw), self.message(&flaw))
+        })
     }
 
     /// The value that Cargo features gave it, if any of them is on.
@@ -213,7 +235,7 @@ impl SettingInfo {
         if self.field.range.is_some() && !(usable && self.in_range(value)) {
             (usable, found) = (false, vec![shape.mismatch(value, &self.range)]);
         }
-        flaws.extend(found.into_iter().map(|flaw| flaw.under(path)));
+        found.into_iter().for_each(|flaw| flaws.push(flaw.under(path)));
         usable
     }
 
@@ -226,7 +248,12 @@ impl SettingInfo {
     /// Checks a complete value.
     pub(crate) fn accept(&self, mut json: Value) -> Result<Checked, Flaw> {
         self.conform(&mut json)?;
-        self.accept_typed((self.field.codec.decode)(&json).map_err(Flaw::unreadable)?)
+        self.decode(&json)
+    }
+
+    /// Checks a complete value that [`admit`](Self::admit) has passed.
+    pub(crate) fn decode(&self, json: &Value) -> Result<Checked, Flaw> {
+        self.accept_typed((self.field.codec.decode)(json).map_err(Flaw::unreadable)?)
     }
 
     pub(crate) fn accept_typed(&self, typed: Erased) -> Result<Checked, Flaw> {
@@ -235,11 +262,23 @@ impl SettingInfo {
         if let Some(validate) = self.field.validate {
             validate(&*typed).map_err(|reason| Flaw::new(Fault::Refused(reason)))?;
         }
-        Ok(Checked { json, typed })
+        Ok(Checked { typed, parts: (json.is_array() || json.is_object()).then(|| json.into()) })
+    }
+
+    pub(crate) fn json<'v>(&self, value: &'v Checked) -> Cow<'v, Value> {
+        match &value.parts {
+            Some(parts) => Cow::Borrowed(parts),
+            None => Cow::Owned((self.field.codec.encode)(&*value.typed).unwrap_or_default()),
+        }
+    }
+
+    /// `null` stands for no value.
+    pub(crate) fn json_or_null(&self, value: Option<&Checked>) -> Value {
+        value.map_or(Value::Null, |value| self.json(value).into_owned())
     }
 
     pub(crate) fn same(&self, a: &Checked, b: &Checked) -> bool {
-        (self.field.codec.equal)(&*a.typed, &*b.typed)
+        std::ptr::addr_eq(&*a.typed, &*b.typed) || (self.field.codec.equal)(&*a.typed, &*b.typed)
     }
 
     /// `value`, or a placeholder if this is a secret.
@@ -247,12 +286,16 @@ impl SettingInfo {
         if self.field.secret { REDACTED.into() } else { value.clone() }
     }
 
+    pub(crate) fn show(&self, value: &Checked) -> Value {
+        self.shown(&self.json(value))
+    }
+
     pub(crate) fn key_of(&self, flaw: &Flaw) -> String {
         self.key_at(if self.field.secret { &[] } else { &flaw.path })
     }
 
     pub(crate) fn key_at(&self, path: &[String]) -> String {
-        path.iter().fold(self.key.to_string(), |key, name| key + "." + name)
+        path.iter().fold(self.key().to_owned(), |key, name| key + "." + name)
     }
 
     pub(crate) fn message(&self, flaw: &Flaw) -> String {
@@ -279,14 +322,14 @@ impl SettingInfo {
     }
 
     fn gates(&self) -> impl Iterator<Item = Gate> {
-        self.module_gate.into_iter().chain(self.field.requires)
+        self.module_gate.copied().into_iter().chain(self.field.requires)
     }
 }
 
 impl fmt::Debug for SettingInfo {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let mut fields = f.debug_struct("SettingInfo");
-        fields.field("key", &self.key).field("tier", &self.tier()).finish_non_exhaustive()
+        fields.field("key", &self.key()).field("tier", &self.tier()).finish_non_exhaustive()
     }
 }
 

@@ -76,7 +76,7 @@ impl Build {
             let mut row = json!({
                 "value": value,
                 "layers": layers.iter().copied().zip(standings).map(layer).collect::<Value>(),
-                "changed": Some(value) != setting.default_value(),
+                "changed": Some(value) != setting.default_value().as_ref(),
                 "unsaved": self.unsaved.contains_key(setting.key()),
             });
             if *value != running {

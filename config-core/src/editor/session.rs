@@ -1,7 +1,5 @@
 //! What the page can ask for. No call names a file.
 
-use std::sync::Arc;
-
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -87,13 +85,13 @@ impl Session {
         })
     }
 
-    fn editable(&self, key: &str) -> Result<Arc<SettingInfo>, Error> {
+    fn editable(&self, key: &str) -> Result<SettingInfo, Error> {
         let setting = self.editor.config.setting(key).ok();
         let setting = setting.filter(|setting| is_editable(setting) && setting.key() == key);
         setting.ok_or_else(|| Error::unknown_key(key, None))
     }
 
-    fn set(&mut self, setting: Arc<SettingInfo>, value: Value) -> Result<Value, Error> {
+    fn set(&mut self, setting: SettingInfo, value: Value) -> Result<Value, Error> {
         let config = &self.editor.config;
         if setting.tier() == Tier::Feature {
             return self.build.choose(config, Choice { setting, value }).map(|()| Value::Null);

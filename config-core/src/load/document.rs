@@ -133,8 +133,9 @@ impl From<SyntaxError> for Parsed {
 
 /// Reads one byte past the limit at most, so that a huge file is refused without being read.
 pub(crate) fn read(path: &Path) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    File::open(path)?.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    let (file, limit) = (File::open(path)?, MAX_BYTES as u64 + 1);
+    let mut bytes = Vec::with_capacity(file.metadata()?.len().min(limit) as usize);
+    file.take(limit).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 

@@ -14,6 +14,9 @@ use crate::declare::{JSON_DIALECT, MAX_DEPTH};
 
 pub(super) fn parse(text: &str) -> Parsed {
     let mut errors = Vec::new();
+    if let Some(dict) = super::plain_json::parse(text) {
+        return Parsed { dict, errors };
+    }
     let dict = syntax(text).and_then(|root| match root {
         None => Ok(Dict::new()),
         Some(ast::Value::Object(root)) => table(&root, 1, &mut errors),

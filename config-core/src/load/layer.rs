@@ -10,8 +10,8 @@ use figment::{Profile, Provider};
 use serde_json::Value;
 
 use super::document::{self, Document, Parsed};
-use super::reader::Reader;
 pub(crate) use super::reader::{Context, Reading};
+use super::reader::{Reader, Sink};
 use super::report::{Class, Finding};
 use super::{Level, Origin, Rank, Source};
 
@@ -121,8 +121,8 @@ impl Layer {
     }
 
     /// Sorts the layer's values by the settings that they belong to.
-    pub fn read(&self, context: &Context) -> Reading {
-        let mut reader = Reader::new(context);
+    pub fn read(&self, context: &Context, sink: Sink) -> Reading {
+        let mut reader = Reader::new(context, sink);
         match &*self.content {
             Content::Document(document, parsed) => {
                 let source = self.source(None, true);

@@ -6,6 +6,7 @@ pub(crate) mod json;
 pub(crate) mod layer;
 mod origin;
 pub(crate) mod patch;
+mod plain_json;
 mod problem;
 mod reader;
 pub(crate) mod report;

@@ -3,12 +3,16 @@
 use std::sync::Arc;
 
 use serde_json::{Map, Value};
+use smallvec::SmallVec;
 
-use super::Source;
+use super::{Origin, Source};
 use crate::declare::codec::Erased;
 use crate::declare::flaw::{Fault, Flaw};
 use crate::declare::shape::{Form, Shape};
 use crate::declare::{Fit, SettingInfo};
+
+/// One setting's patches, lowest first. Most have just one.
+pub(crate) type Patches = SmallVec<[Patch; 1]>;
 
 #[derive(Clone)]
 pub(crate) struct Patch {
@@ -19,7 +23,7 @@ pub(crate) struct Patch {
     /// Takes the place of what is beneath, as a write does, where a file's value would merge.
     pub replaces: bool,
     /// The very value of a typed write, which JSON may not hold in full.
-    pub typed: Option<Erased>,
+    pub typed: Option<Box<Erased>>,
     /// The former key, if that is what was written.
     pub alias: Option<Arc<str>>,
     /// Set aside because it breaks its module's `validate`.
@@ -33,6 +37,26 @@ impl Patch {
 
     pub fn is_used(&self) -> bool {
         self.source.active && !self.rejected
+    }
+
+    /// Puts it above the earlier patches of its layer. But where a file, a `when` section or the
+    /// environment has both names of a key, the current one wins.
+    pub fn join(self, patches: &mut Patches) {
+        let Source { rank, origin, .. } = &*self.source;
+        let mut place = patches.partition_point(|lower| lower.source.rank <= *rank);
+        if self.alias.is_some() && *origin != Origin::Override {
+            let is_rival = |other: &&Patch| {
+                other.alias.is_none()
+                    && (other.source.rank, other.source.origin.tag()) == (*rank, origin.tag())
+            };
+            place -= patches[..place].iter().rev().take_while(is_rival).count();
+        }
+        patches.insert(place, self);
+    }
+
+    /// Whether what lies beneath it still counts.
+    pub fn is_partial(&self, setting: &SettingInfo) -> bool {
+        !self.path.is_empty() || merges(&setting.shape, setting.fit(&[]))
     }
 
     pub fn apply(&self, setting: &SettingInfo, value: &mut Value) -> Result<(), Flaw> {

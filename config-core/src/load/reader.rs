@@ -20,9 +20,11 @@ pub(crate) struct Context<'a> {
     pub mode: Mode,
 }
 
-/// What a layer says.
+/// Takes a layer's patches as they are found.
+pub(crate) type Sink<'a> = &'a mut dyn FnMut(SettingId, Patch);
+
+/// What a layer says besides its patches.
 pub(crate) struct Reading {
-    pub patches: Vec<(SettingId, Patch)>,
     /// A table of the keys that no module declares.
     pub undeclared: Value,
     pub problems: Vec<Problem>,
@@ -32,29 +34,18 @@ pub(super) struct Reader<'a> {
     pub registry: &'a Registry,
     pub tags: &'a [String],
     pub report: Report,
-    patches: Vec<(SettingId, Patch)>,
+    sink: Sink<'a>,
     undeclared: Value,
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(&Context { registry, tags, mode }: &Context<'a>) -> Self {
-        let (patches, undeclared) = (Vec::new(), serde_json::Map::new().into());
-        Self { registry, tags, report: Report::new(mode), patches, undeclared }
+    pub fn new(&Context { registry, tags, mode }: &Context<'a>, sink: Sink<'a>) -> Self {
+        let undeclared = serde_json::Map::new().into();
+        Self { registry, tags, report: Report::new(mode), sink, undeclared }
     }
 
-    pub fn finish(mut self) -> Reading {
-        // Where one source has both names of a key, the current one wins.
-        let mut runs = self
-            .patches
-            .chunk_by_mut(|(_, a), (_, b)| a.source.origin.tag() == b.source.origin.tag());
-        let in_order =
-            |patch: &Patch| patch.alias.is_none() || patch.source.origin == super::Origin::Override;
-        runs.by_ref().for_each(|run| run.sort_by_key(|(_, patch)| in_order(patch)));
-        Reading {
-            patches: self.patches,
-            undeclared: self.undeclared,
-            problems: self.report.finish(),
-        }
+    pub fn finish(self) -> Reading {
+        Reading { undeclared: self.undeclared, problems: self.report.finish() }
     }
 
     /// Takes the value that `source` gives for `address`.
@@ -98,14 +89,14 @@ impl<'a> Reader<'a> {
         };
         flaws.iter().for_each(|flaw| self.report.flaw(setting, &patch, flaw));
         if usable {
-            self.patches.push((id, patch));
+            (self.sink)(id, patch);
         }
     }
 
     /// Takes a stored choice. One that no `persist` setting claims is passed over in silence: it
     /// may belong to a plugin, or to another version of the game.
     pub fn choice(&mut self, source: &Arc<Source>, key: &str, value: &Result<Value, String>) {
-        if let Some((_, Entry::Setting(id))) = self.registry.entry(key)
+        if let Some(Entry::Setting(id)) = self.registry.names.entry(key)
             && self.registry.setting(id).is_persistent()
         {
             let value = value.clone().map_err(|why| Flaw::new(Fault::Refused(why)));

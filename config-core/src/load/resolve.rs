@@ -2,22 +2,31 @@
 
 use std::sync::Arc;
 
-use serde_json::Value;
-
-use super::patch::{Patch, merges};
+use super::patch::{Patch, Patches};
 use super::report::{Class, Finding, Report};
-use super::{Level, Origin, Rank};
+use super::{Level, Origin, Rank, Source};
 use crate::declare::flaw::Flaw;
 use crate::declare::registry::Module;
 use crate::declare::{Checked, SettingInfo, Tier};
 
 /// A setting's value, and the highest source that had a say in it.
+#[derive(Clone)]
 pub(crate) struct Resolved {
     pub value: Checked,
-    pub origin: Origin,
+    source: Option<Arc<Source>>,
 }
 
-pub(crate) type Values = Vec<Arc<Resolved>>;
+impl Resolved {
+    pub fn origin(&self, setting: &SettingInfo) -> Origin {
+        match &self.source {
+            Some(source) => source.origin.clone(),
+            None if setting.tier() == Tier::Feature => Origin::Feature,
+            None => Origin::Default,
+        }
+    }
+}
+
+pub(crate) type Values = Vec<Resolved>;
 
 /// Resolves one setting over `patches`, lowest first, passing over each that has a flaw.
 /// `None` means that a `required` setting was not given.
@@ -28,39 +37,44 @@ pub(crate) fn setting<'p>(
 ) -> Option<Resolved> {
     if setting.tier() == Tier::Feature {
         let value = setting.built_in().or_else(|| setting.default.clone())?;
-        return Some(Resolved { value, origin: Origin::Feature });
+        return Some(Resolved { value, source: None });
     }
-    let lower = |value: Option<&Checked>| value.map_or(Value::Null, |value| value.json.clone());
-    let step = |below: Option<&Checked>, patches: &mut dyn Iterator<Item = &'p Patch>| {
-        let (mut json, mut typed) = (None, None);
-        for patch in patches {
-            patch.apply(setting, json.get_or_insert_with(|| lower(below)))?;
-            typed = patch.typed.clone();
-        }
-        match typed {
-            Some(typed) => setting.accept_typed(typed),
-            None => setting.accept(json.unwrap_or_default()),
-        }
-    };
     // Parts of one value may be valid only together, so layers that each give some are tried at once.
-    let is_partial = |p: &Patch| !p.path.is_empty() || merges(&setting.shape, setting.fit(&[]));
-    if let Some(top) = patches.clone().skip(1).last().filter(|top| is_partial(top))
-        && let Ok(value) = step(setting.default.as_ref(), &mut patches.clone())
+    if let Some(top) = patches.clone().skip(1).last().filter(|top| top.is_partial(setting))
+        && let Ok(value) = fold(setting, setting.default.as_ref(), patches.clone())
     {
-        return Some(Resolved { value, origin: top.source.origin.clone() });
+        return Some(Resolved { value, source: Some(top.source.clone()) });
     }
     let mut current: Option<(Checked, &Patch)> = None;
     for patch in patches {
         let below = current.as_ref().map(|(value, _)| value).or(setting.default.as_ref());
-        match step(below, &mut [patch].into_iter()) {
+        let value = match &patch.typed {
+            None if !patch.is_partial(setting) => setting.decode(&patch.value),
+            _ => fold(setting, below, [patch].into_iter()),
+        };
+        match value {
             Ok(value) => current = Some((value, patch)),
             Err(flaw) => on_flaw(patch, flaw),
         }
     }
     match current {
-        Some((value, patch)) => Some(Resolved { value, origin: patch.source.origin.clone() }),
-        None => Some(Resolved { value: setting.default.clone()?, origin: Origin::Default }),
+        Some((value, patch)) => Some(Resolved { value, source: Some(patch.source.clone()) }),
+        None => Some(Resolved { value: setting.default.clone()?, source: None }),
     }
+}
+
+/// Applies all of `patches` to the value `below` them, and checks the result.
+fn fold<'p>(
+    setting: &SettingInfo,
+    below: Option<&Checked>,
+    patches: impl Iterator<Item = &'p Patch>,
+) -> Result<Checked, Flaw> {
+    let (mut json, mut typed) = (setting.json_or_null(below), None);
+    for patch in patches {
+        patch.apply(setting, &mut json)?;
+        typed = patch.typed.as_deref().cloned();
+    }
+    typed.map_or_else(|| setting.accept(json), |typed| setting.accept_typed(typed))
 }
 
 /// Resolves one setting over its used patches that rank below `limit`, without a report.
@@ -76,9 +90,9 @@ pub(crate) const TOP: Rank = Rank(Level::Temporary, usize::MAX);
 pub(crate) struct Resolver<'a> {
     pub module: &'a Module,
     /// For each field, lowest first.
-    pub patches: &'a mut [Vec<Patch>],
+    pub patches: &'a mut [Patches],
     /// The values of a running game, whose readonly ones stay as they are.
-    pub running: Option<&'a [Arc<Resolved>]>,
+    pub running: Option<&'a [Resolved]>,
     /// The layer that just changed. It takes the blame when it conflicts with the others.
     pub newcomer: Option<Rank>,
 }
@@ -107,7 +121,7 @@ impl Resolver<'_> {
         values.into_iter().collect()
     }
 
-    fn checked_field(&self, field: usize, report: &mut Report) -> Option<Arc<Resolved>> {
+    fn checked_field(&self, field: usize, report: &mut Report) -> Option<Resolved> {
         let (info, patches) = (&self.module.settings[field], &self.patches[field]);
         let used = patches.iter().filter(|patch| patch.is_used());
         let value = setting(info, used.clone(), |patch, flaw| report.flaw(info, patch, &flaw));
@@ -119,16 +133,16 @@ impl Resolver<'_> {
                 }
             });
         }
-        self.frozen(field).or_else(|| value.map(Arc::new))
+        self.frozen(field).or(value)
     }
 
-    fn frozen(&self, field: usize) -> Option<Arc<Resolved>> {
+    fn frozen(&self, field: usize) -> Option<Resolved> {
         let frozen = self.module.settings[field].tier() != Tier::ReadWrite;
         Some(self.running.filter(|_| frozen)?[field].clone())
     }
 
     /// A module that lacks a `required` value cannot be judged yet, and passes.
-    fn verdict(&self, values: &[Option<Arc<Resolved>>]) -> Result<(), String> {
+    fn verdict(&self, values: &[Option<Resolved>]) -> Result<(), String> {
         if values.iter().any(Option::is_none) {
             return Ok(());
         }
@@ -137,7 +151,7 @@ impl Resolver<'_> {
 
     /// Starts again from the defaults and lets the patches in, a layer at a time and then one by
     /// one, so that only those which break the rule are left out.
-    fn reject_conflicts(&mut self, values: &mut [Option<Arc<Resolved>>], report: &mut Report) {
+    fn reject_conflicts(&mut self, values: &mut [Option<Resolved>], report: &mut Report) {
         let mut waiting = Vec::new();
         for (field, patches) in self.patches.iter().enumerate() {
             let active = patches.iter().enumerate().filter(|(_, patch)| patch.source.active);
@@ -175,7 +189,7 @@ impl Resolver<'_> {
     fn admit(
         &mut self,
         patches: &[(Rank, usize, usize)],
-        values: &mut [Option<Arc<Resolved>>],
+        values: &mut [Option<Resolved>],
     ) -> Result<(), String> {
         self.switch(patches, false, values);
         self.verdict(values).inspect_err(|_| self.switch(patches, true, values))
@@ -185,14 +199,13 @@ impl Resolver<'_> {
         &mut self,
         patches: &[(Rank, usize, usize)],
         rejected: bool,
-        values: &mut [Option<Arc<Resolved>>],
+        values: &mut [Option<Resolved>],
     ) {
         patches
             .iter()
             .for_each(|&(_, field, index)| self.patches[field][index].rejected = rejected);
         for &(_, field, _) in patches {
-            let resolve =
-                || below(&self.module.settings[field], &self.patches[field], TOP).map(Arc::new);
+            let resolve = || below(&self.module.settings[field], &self.patches[field], TOP);
             values[field] = self.frozen(field).or_else(resolve);
         }
     }

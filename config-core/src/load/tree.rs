@@ -8,7 +8,7 @@ use super::layer::Layer;
 use super::reader::Reader;
 use super::report::{Class, Finding};
 use super::{Source, text};
-use crate::declare::registry::{Address, Entry, WHEN};
+use crate::declare::registry::{Address, Entry, SectionId, WHEN};
 use crate::declare::suggest::{did_you_mean, nearest};
 
 const SCHEMA: &str = "$schema";
@@ -17,7 +17,7 @@ impl Reader<'_> {
     pub fn tree(&mut self, layer: &Layer, root: &Dict) {
         let source = layer.source(None, true);
         let sections = root.iter().filter(|(name, _)| *name != WHEN && *name != SCHEMA);
-        self.section(&source, &mut String::new(), sections);
+        self.section(&source, SectionId::TOP, "", sections);
         let Some(tagged) = root.get(WHEN).and_then(|when| self.table(&source, WHEN, when)) else {
             return;
         };
@@ -26,7 +26,7 @@ impl Reader<'_> {
         for (tag, sections) in active.chain(inactive).collect::<Vec<_>>() {
             let source = layer.source(Some(tag), self.tags.contains(tag));
             if let Some(sections) = self.table(&source, "", sections) {
-                self.section(&source, &mut String::new(), sections.iter());
+                self.section(&source, SectionId::TOP, "", sections.iter());
             }
         }
     }
@@ -34,34 +34,28 @@ impl Reader<'_> {
     fn section<'v>(
         &mut self,
         source: &Arc<Source>,
-        key: &mut String,
+        section: SectionId,
+        path: &str,
         entries: impl Iterator<Item = (&'v String, &'v Value)>,
     ) {
-        let length = key.len();
         for (name, value) in entries {
-            if length > 0 {
-                key.push('.');
-            }
-            key.push_str(name);
-            match self.registry.entry(key).filter(|_| !name.contains('.')) {
-                Some((spelled, entry @ (Entry::Setting(id) | Entry::Alias(id)))) => {
-                    let alias = matches!(entry, Entry::Alias(_)).then(|| spelled.clone());
-                    self.take(
-                        source,
-                        Address { id, path: Vec::new(), alias },
-                        text::convert(value),
-                    );
+            let key = || if path.is_empty() { name.clone() } else { [path, name].join(".") };
+            match self.registry.names.child(section, name) {
+                Some(entry @ (Entry::Setting(id) | Entry::Alias(id))) => {
+                    let alias = matches!(entry, Entry::Alias(_)).then(|| key().into());
+                    let address = Address { id, path: Vec::new(), alias };
+                    self.take(source, address, text::convert(value));
                 }
-                Some((_, Entry::Section))
-                    if value.as_dict().is_some() || !self.registry.is_passed_through(key) =>
+                Some(Entry::Section(inner))
+                    if value.as_dict().is_some() || !self.registry.is_passed_through(&key()) =>
                 {
-                    if let Some(entries) = self.table(source, key, value) {
-                        self.section(source, key, entries.iter());
+                    let key = key();
+                    if let Some(entries) = self.table(source, &key, value) {
+                        self.section(source, inner, &key, entries.iter());
                     }
                 }
-                _ => self.undeclared(source, key, length, value),
+                _ => self.undeclared(source, &key(), path.len(), value),
             }
-            key.truncate(length);
         }
     }
 

@@ -48,7 +48,7 @@ impl Reader<'_> {
                     self.report.add(Class::Unknown, source, finding);
                 }
                 let declared =
-                    self.registry.entry(key).is_some() || key.split('.').count() > MAX_DEPTH;
+                    self.registry.names.entry(key).is_some() || key.split('.').count() > MAX_DEPTH;
                 if !declared {
                     self.keep(
                         source,
@@ -71,7 +71,7 @@ impl Reader<'_> {
         let ends = name.rmatch_indices('_').map(|(end, _)| end);
         [name.len()].into_iter().chain(ends).find_map(|end| {
             let address =
-                self.registry.address(self.registry.key_of_variable(&name[..end])?).ok()?;
+                self.registry.address(&self.registry.key_of_variable(&name[..end])?.1).ok()?;
             let path = part_named(&self.registry.setting(address.id).shape, &name[end..])?;
             Some(Address { path, ..address })
         })

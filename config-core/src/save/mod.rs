@@ -5,7 +5,6 @@ mod text_file;
 mod toml;
 
 use std::fs;
-use std::sync::Arc;
 
 use serde_json::Value;
 
@@ -14,7 +13,7 @@ use crate::declare::registry::{Registry, SettingId, aliases};
 use crate::declare::shape::Shape;
 use crate::declare::{Checked, Fit};
 use crate::load::layer::FileSpec;
-use crate::load::patch::{Patch, merges};
+use crate::load::patch::{Patch, Patches, merges};
 use crate::load::{Level, Rank, resolve};
 use crate::{Config, Error, SettingInfo};
 pub(crate) use text_file::TextFile;
@@ -24,11 +23,11 @@ pub(crate) const TEMPORARY: Rank = Rank(Level::Temporary, 0);
 /// A setting that has a temporary value.
 pub(crate) struct Tuned {
     id: SettingId,
-    pub setting: Arc<SettingInfo>,
+    pub setting: SettingInfo,
     /// What it would be without.
     pub before: Value,
     pub after: Value,
-    patches: Vec<Patch>,
+    patches: Patches,
 }
 
 /// A save that is ready to be written.
@@ -51,7 +50,7 @@ impl Config {
         });
         let tuned = all
             .filter(|(_, patches)| patches.last().is_some_and(|top| top.source.rank == TEMPORARY));
-        let describe = |(id, patches): (SettingId, &Vec<Patch>)| {
+        let describe = |(id, patches): (SettingId, &Patches)| {
             let setting = self.info(id);
             let [before, after] =
                 [TEMPORARY, resolve::TOP].map(|limit| below(&setting, patches, limit));
@@ -138,7 +137,7 @@ fn above(Rank(level, index): Rank) -> Rank {
 pub(crate) fn below(setting: &SettingInfo, patches: &[Patch], limit: Rank) -> Value {
     let value: Option<Checked> =
         resolve::below(setting, patches, limit).map(|resolved| resolved.value);
-    value.map_or(Value::Null, |value| value.json)
+    setting.json_or_null(value.as_ref())
 }
 
 /// The setting's key, or the former one if that is what the file has.

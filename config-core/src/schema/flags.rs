@@ -1,7 +1,6 @@
 //! From a profile's choices to Cargo's flags. The result is checked against every choice.
 
 use std::slice::from_ref;
-use std::sync::Arc;
 
 use super::cargo::{Build, Cause, Feature, Graph};
 use super::profile::{self, Choice};
@@ -79,7 +78,7 @@ pub(crate) fn find(registry: &Registry, choices: &[Choice], graph: &Graph) -> Re
     Ok(Plan { arguments: arguments.collect(), outcome: outcome.collect() })
 }
 
-fn outcome(setting: &Arc<SettingInfo>, graph: &Graph, build: &Build) -> Option<Choice> {
+fn outcome(setting: &SettingInfo, graph: &Graph, build: &Build) -> Option<Choice> {
     let features = features(setting, graph).ok().filter(|features| !features.is_empty())?;
     let off = features.iter().take_while(|feature| !build.has_any(from_ref(feature))).count();
     Some(Choice { setting: setting.clone(), value: profile::options(setting).get(off)?.clone() })

@@ -1,7 +1,6 @@
 //! Reads a build profile: a file that picks features and backends by key.
 
 use std::path::Path;
-use std::sync::Arc;
 
 use figment::value::Dict;
 use serde_json::Value;
@@ -16,7 +15,7 @@ use crate::{Error, SettingInfo, Tier};
 
 #[derive(Clone)]
 pub(crate) struct Choice {
-    pub setting: Arc<SettingInfo>,
+    pub setting: SettingInfo,
     pub value: Value,
 }
 
@@ -25,11 +24,14 @@ pub(crate) fn options(setting: &SettingInfo) -> Vec<Value> {
     let with_feature = match setting.field.kind {
         Kind::Backend(backends, _) => {
             let made = backends.iter().map(|(_, make)| setting.accept_typed(make()));
-            made.map(|value| value.map_or(Value::Null, |value| value.json)).collect()
+            made.map(|value| setting.json_or_null(value.ok().as_ref())).collect()
         }
         _ => vec![true.into()],
     };
-    with_feature.into_iter().chain(setting.default.iter().map(|d| d.json.clone())).collect()
+    with_feature
+        .into_iter()
+        .chain(setting.default.iter().map(|d| setting.json(d).into_owned()))
+        .collect()
 }
 
 pub(crate) fn read(registry: &Registry, path: &Path) -> Result<Vec<Choice>, Error> {
@@ -69,8 +71,7 @@ impl Reader<'_> {
         for (name, value) in entries {
             let path = [section, std::slice::from_ref(name)].concat();
             let key = path.join(".");
-            let entry =
-                registry.entry(&key).filter(|_| !name.contains('.')).map(|(_, entry)| entry);
+            let entry = registry.names.entry(&key).filter(|_| !name.contains('.'));
             let outcome = match (entry.and_then(Entry::id), value.as_dict()) {
                 (Some(id), _) => self.choose(registry.setting(id), value),
                 (_, Some(inner))
@@ -106,7 +107,7 @@ impl Reader<'_> {
 
     fn choose(
         &mut self,
-        setting: &Arc<SettingInfo>,
+        setting: &SettingInfo,
         value: &figment::value::Value,
     ) -> Result<(), Finding> {
         if setting.tier() != Tier::Feature {

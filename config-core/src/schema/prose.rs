@@ -56,7 +56,7 @@ fn write_section(section: &Section, format: Format, depth: usize, lines: &mut Ve
         lines.extend(comment(format!("{}\n{}", doc(key.setting), facts(key.setting)).trim()));
         let value = key.setting.default_value().and_then(|value| match format {
             Format::Json => Some(value.to_string()),
-            Format::Toml => toml::value_text(value),
+            Format::Toml => toml::value_text(&value),
         });
         let shown = value.as_deref().unwrap_or("…");
         let line = match format {

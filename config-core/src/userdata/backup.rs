@@ -15,10 +15,15 @@ const REMOVED: u32 = u32::MAX;
 /// How far past twice its first size the file may grow before it is written anew.
 const SLACK: u64 = 1 << 20;
 
+/// Zeros kept ahead of the records: a sync that need not record a new file size takes half the time.
+const SPARE: usize = 64 << 10;
+
 pub(super) struct Backup {
     file: File,
     /// Of the whole records. Whatever follows them is overwritten.
     length: u64,
+    /// With the spare zeros.
+    size: u64,
     limit: u64,
 }
 
@@ -26,7 +31,7 @@ pub(super) struct Backup {
 pub(super) struct Replay {
     pub head: Head,
     pub entries: Entries,
-    /// Whether bytes follow the last whole record.
+    /// Whether anything but zeros follows the last whole record.
     pub torn: bool,
     first_length: u64,
     length: u64,
@@ -59,8 +64,11 @@ pub(super) fn replay(folder: &Path) -> Result<Option<Replay>, Error> {
             first_length: length,
             length,
         });
-        (state.head, state.length, state.torn) = (head, length, !rest.is_empty());
+        (state.head, state.length) = (head, length);
         super::commit::apply(&mut state.entries, &changes, "");
+    }
+    if let Some(state) = &mut newest {
+        state.torn = bytes[state.length as usize..].iter().any(|byte| *byte != 0);
     }
     Ok(newest.filter(|state| state.head.describes(&state.entries)))
 }
@@ -82,12 +90,17 @@ impl Backup {
     pub fn append(&mut self, head: Head, changes: &Changes) -> io::Result<()> {
         let record = record(head, changes.iter().map(|(key, value)| (key, value.as_ref())));
         self.file.seek(SeekFrom::Start(self.length))?;
-        let written = self.file.write_all(&record).and_then(|()| self.file.sync_data());
-        if written.is_ok() {
-            self.length += record.len() as u64;
-        } else {
-            // This only gives the space back: a torn record fails its checksum anyway.
-            let _ = self.file.set_len(self.length);
+        let end = self.length + record.len() as u64;
+        let written = self.file.write_all(&record).and_then(|()| {
+            // On a disk too full for the zeros, the record still counts.
+            if end > self.size && self.file.write_all(&[0; SPARE]).is_ok() {
+                self.size = end + SPARE as u64;
+            }
+            self.file.sync_data()
+        });
+        match written {
+            Ok(()) => self.length = end,
+            Err(_) => self.trim(),
         }
         written
     }
@@ -121,12 +134,18 @@ impl Backup {
         Ok(())
     }
 
+    /// This only gives space back: a torn record fails its checksum anyway.
+    pub fn trim(&mut self) {
+        self.size = self.length;
+        let _ = self.file.set_len(self.length);
+    }
+
     fn open(path: PathBuf, first_length: u64, length: u64) -> io::Result<Self> {
         let file = File::options().write(true).open(path)?;
         if file.metadata()?.len() > length {
             file.set_len(length)?;
         }
-        Ok(Self { file, length, limit: first_length * 2 + SLACK })
+        Ok(Self { file, length, size: length, limit: first_length * 2 + SLACK })
     }
 }
 

@@ -37,7 +37,7 @@ fn main() -> Result<()> {
 
 fn memory() -> Result<()> {
     let arguments = ["run", "--quiet", "--release", "--bin", "memory", "--manifest-path"];
-    run(Command::new(env!("CARGO")).args(arguments).arg(env!("CARGO_MANIFEST_PATH")))
+    run(Command::new("cargo").args(arguments).arg(env!("CARGO_MANIFEST_PATH")))
 }
 
 fn run(command: &mut Command) -> Result<()> {

@@ -50,7 +50,7 @@ fn builder(
     Ok(move || {
         edits += 1;
         fs::write(folder.join("lib.rs"), source.replacen("gain0", &format!("edit{edits}"), 1))?;
-        let mut cargo = Command::new(env!("CARGO"));
+        let mut cargo = Command::new("cargo");
         cargo.args(["build", "--quiet", "--target-dir", "target"]).current_dir(&folder);
         Ok(timed(|| super::run(cargo.env_remove("CARGO_INCREMENTAL")))?.0)
     })
