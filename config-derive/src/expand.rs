@@ -59,6 +59,7 @@ pub fn module(module: &Module) -> TokenStream {
                     fields: &[#(#rows),*],
                 };
 
+                #[inline]
                 fn __from_values(#source: &[&__glue::AnyValue]) -> Self {
                     let #source = Self { #(#fields: #values,)* };
                     // A field that is used only through its handle is not dead code.
@@ -66,6 +67,7 @@ pub fn module(module: &Module) -> TokenStream {
                     #source
                 }
 
+                #[inline]
                 fn __api(#source: &__glue::AnyValue) -> #api {
                     #api { #(#fields: #handles,)* }
                 }

@@ -6,6 +6,10 @@ use std::sync::Arc;
 
 pub type AnyValue = dyn Any + Send + Sync;
 
+pub fn erase<T: Send + Sync + 'static>(value: T) -> Erased {
+    inline(&value).unwrap_or_else(|| Erased::Shared(Arc::new(value)))
+}
+
 /// The type tests are constant for each `T`, so an optimised build keeps only the matching arm.
 macro_rules! erased {
     ($($variant:ident($ty:ty))*) => {
@@ -16,11 +20,11 @@ macro_rules! erased {
             Shared(Arc<AnyValue>),
         }
 
-        pub fn erase<T: Send + Sync + 'static>(value: T) -> Erased {
-            $(if let Some(scalar) = (&value as &dyn Any).downcast_ref() {
-                return Erased::$variant(*scalar);
+        fn inline<T: 'static>(value: &T) -> Option<Erased> {
+            $(if let Some(scalar) = (value as &dyn Any).downcast_ref() {
+                return Some(Erased::$variant(*scalar));
             })*
-            Erased::Shared(Arc::new(value))
+            None
         }
 
         impl Erased {

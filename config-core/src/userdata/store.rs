@@ -185,7 +185,7 @@ impl Drop for Store {
     fn drop(&mut self) {
         // Nobody is left to tell. A caller who wants to know flushes first.
         let _ = self.flush();
- self.disk().backup.trim();
+        self.disk().backup.trim();
         let _ = self.database.sync().and_then(|()| self.disk().mark.sync_data());
     }
 }
