@@ -5,6 +5,18 @@ use crate::load::Problems;
 /// What can go wrong in loading, reading or writing settings.
 ///
 /// `Debug` shows the same text as `Display`, so an error returned from `main` reads well.
+///
+/// ```
+/// # use config_core::{Config, Settings};
+/// # #[derive(Settings)]
+/// # #[settings(module = "view")]
+/// # struct View { #[setting(read_write, default = 1.0)] zoom: f32 }
+/// use config_core::Error;
+///
+/// let loaded = Config::builder().module::<View>().overrides(["view.zoom=wide"]).load();
+/// let Err(Error::Load(problems)) = loaded else { unreachable!() };
+/// assert_eq!(problems[0].key(), Some("view.zoom"));
+/// ```
 #[derive(thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {

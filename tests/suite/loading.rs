@@ -88,6 +88,39 @@ fn an_f32_keeps_its_shortest_spelling() {
 }
 
 #[test]
+fn any_f32_is_read_by_name_as_it_would_print() {
+    let config = game().load().unwrap();
+    let (drag, mut random) = (config.api::<Physics>().unwrap().drag, fastrand::Rng::with_seed(1));
+    for _ in 0..5_000 {
+        let typed = random.i32(-2_000_000..2_000_000) as f32 / 10f32.powi(random.i32(0..6));
+        for number in [typed, f32::from_bits(random.u32(..))].into_iter().filter(|n| n.is_finite())
+        {
+            drag.set(number).unwrap();
+            assert_eq!(value(&config, "physics.drag").as_f64(), number.to_string().parse().ok());
+        }
+    }
+}
+
+/// Plain JSON has a faster parser of its own.
+#[test]
+fn a_comment_changes_nothing_about_a_json_file() {
+    let nested = [62, 63, 64].map(|depth| "[".repeat(depth) + &"]".repeat(depth));
+    let samples = r#"0 -0 -0.0 1.0 1e3 1E-400 1e400 0.1 0.30000000000000004 2.2250738585072011e-308
+        8.988465674311579e307 18446744073709551615 18446744073709551616 -9223372036854775808
+        -9223372036854775809 01 +1 .5 null "\u00e9\ud83d\ude00" "\ud83d" "\q" {"a":1,"a":1} {"":[]}"#;
+    for sample in samples.split_whitespace().chain(nested.iter().map(String::as_str)) {
+        for (section, key) in [("mods", "any"), ("net", "port"), ("physics", "drag")] {
+            let [plain, commented] = ["", "\n// Note"].map(|comment| {
+                let text = format!(r#"{{"{section}": {{"{key}": {sample}}}}}{comment}"#);
+                let loaded = json_file(&text).passthrough("mods").load();
+                format!("{:?}", loaded.map(|config| config.build_settings().query(section)))
+            });
+            assert_eq!(plain, commented, "{section}.{key} = {sample}");
+        }
+    }
+}
+
+#[test]
 fn a_whole_float_serves_as_an_integer() {
     check(json_file(r#"{"net": {"port": 1e3}}"#), "net.port", json!(1000));
     assert_has(

@@ -128,6 +128,19 @@ fn damage_is_repaired_or_reported() {
 }
 
 #[test]
+fn the_zeros_that_a_crash_leaves_in_the_backup_are_no_damage() {
+    let data = UserData::temporary().unwrap();
+    write_round(&data, 1);
+    data.flush().unwrap();
+    let mut crashed = files(data.path());
+    assert!(crashed[Path::new("backup")].ends_with(&[0; 1000]));
+    assert_eq!(UserData::open(folder_of(&crashed).path()).unwrap().recovery(), None);
+
+    crashed.retain(|name, _| !name.starts_with("sled"));
+    assert_eq!(whole_round(&UserData::open(folder_of(&crashed).path()).unwrap()), 1);
+}
+
+#[test]
 fn a_write_reaches_the_files_without_a_flush() {
     let data = UserData::temporary().unwrap();
     let mark = || fs::read(data.path().join("commit")).unwrap();

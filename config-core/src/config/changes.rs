@@ -28,6 +28,21 @@ pub struct Change {
 ///
 /// `next` does not wait: it gives `None` when there is nothing new, and more when there is. A
 /// reader that falls over 1,024 changes behind may get only the last change of each key.
+///
+/// ```
+/// # use config_core::{Config, Settings};
+/// # #[derive(Settings)]
+/// # #[settings(module = "view")]
+/// # struct View { #[setting(read_write, default = 1.0)] zoom: f32 }
+/// let config = Config::builder().module::<View>().load()?;
+/// let mut changes = config.changes();
+/// config.set("view.zoom", 2.0)?;
+///
+/// let keys: Vec<_> = changes.by_ref().map(|change| change.key).collect(); // once a frame
+/// assert_eq!(keys, ["view.zoom"]);
+/// assert_eq!(changes.next(), None);
+/// # Ok::<(), config_core::Error>(())
+/// ```
 #[derive(Debug)]
 pub struct Changes(Arc<Queue>);
 

@@ -11,8 +11,8 @@ use crate::load::patch::{Patch, merges};
 use crate::load::resolve;
 use crate::{Error, Origin, SettingInfo, Tier};
 
-/// What every layer says about one setting. It displays as a short report. A secret's values are
-/// placeholders.
+/// What every layer says about one setting, from [`Config::explain`]. It displays as a short
+/// report. A secret's values are placeholders.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Explanation {

@@ -19,7 +19,7 @@ use crate::load::resolve::Resolver;
 use crate::load::{Level, Rank};
 use crate::{Error, Problem, Settings};
 
-/// What a change of layer did.
+/// What a change of layer did, as by [`Config::set_layer`].
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct LayerUpdate {

@@ -32,6 +32,20 @@ pub struct Watcher<T> {
 }
 
 /// Notices changes to any setting of a module, and gives all of it, never half a transaction.
+///
+/// ```
+/// # use config_core::{Config, Settings};
+/// # #[derive(Settings)]
+/// # #[settings(module = "view")]
+/// # struct View { #[setting(read_write, default = 1.0)] zoom: f32 }
+/// let config = Config::builder().module::<View>().load()?;
+/// let mut view = config.watch::<View>()?;
+/// assert!(view.changed().is_none());
+///
+/// config.set("view.zoom", 2.0)?;
+/// assert_eq!(view.changed().map(|view| view.zoom), Some(2.0));
+/// # Ok::<(), config_core::Error>(())
+/// ```
 pub struct ModuleWatcher<T> {
     module: Arc<ArcSwap<Snapshot>>,
     seen: u64,

@@ -45,6 +45,26 @@ pub enum ValueKind {
 }
 
 /// What was declared about one setting, for menus and tools.
+///
+/// ```
+/// use std::ops::Bound::Included;
+///
+/// use config_core::{Config, Settings, ValueKind};
+///
+/// #[derive(Settings)]
+/// #[settings(module = "view")]
+/// struct View {
+///     /// Magnifies the scene.
+///     #[setting(read_write, default = 1.0, range = 0.5..=4.0)]
+///     zoom: f32,
+/// }
+///
+/// let slider = Config::builder().module::<View>().load()?.setting("view.zoom")?;
+/// assert_eq!(slider.kind(), ValueKind::Float);
+/// assert_eq!(slider.range(), Some((Included(0.5), Included(4.0))));
+/// assert_eq!(slider.doc(), "Magnifies the scene.");
+/// # Ok::<(), config_core::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct SettingInfo {
     /// All of its module's keys, in one allocation.

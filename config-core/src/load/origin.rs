@@ -6,6 +6,17 @@ use std::sync::Arc;
 use super::document::Document;
 
 /// The source of a value.
+///
+/// ```
+/// # use config_core::{Config, Settings};
+/// # #[derive(Settings)]
+/// # #[settings(module = "view")]
+/// # struct View { #[setting(read_write, default = 1.0)] zoom: f32 }
+/// let builder = Config::builder().module::<View>().env_from("GAME", [("GAME_VIEW_ZOOM", "3")]);
+/// let origin = builder.load()?.origin("view.zoom")?;
+/// assert!(matches!(origin, config_core::Origin::Environment { .. }));
+/// # Ok::<(), config_core::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Origin {

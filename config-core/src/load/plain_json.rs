@@ -1,5 +1,5 @@
-//! Reads JSON without comments straight into figment's values, in a third of the time that a syntax
-//! tree takes. It explains nothing: whatever it declines goes to the full parser.
+//! Reads JSON without comments straight into figment's values, which spares building a syntax tree.
+//! It explains nothing: whatever it declines goes to the full parser.
 
 use std::fmt;
 

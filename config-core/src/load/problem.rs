@@ -19,6 +19,19 @@ pub enum Severity {
 
 /// One thing wrong in a layer. It displays as a compiler's message does, with an excerpt; the
 /// alternate form, `{:#}`, is a single line.
+///
+/// ```
+/// # use config_core::{Config, Settings};
+/// # #[derive(Settings)]
+/// # #[settings(module = "view")]
+/// # struct View { #[setting(read_write, default = 1.0)] zoom: f32 }
+/// let file = r#"{"view": {"zom": 2}}"#;
+/// let config = Config::builder().module::<View>().embedded("settings.json", file).load()?;
+/// let warning = &config.warnings()[0];
+/// assert_eq!(format!("{warning:#}"), "settings.json:1:11: `view.zom`: unknown key");
+/// assert_eq!(warning.help(), Some("did you mean `zoom`?"));
+/// # Ok::<(), config_core::Error>(())
+/// ```
 #[derive(Clone, PartialEq)]
 pub struct Problem {
     pub(super) severity: Severity,
