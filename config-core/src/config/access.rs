@@ -10,9 +10,7 @@ use serde_json::Value;
 use super::handles::Slot;
 use super::state::{self, Shared};
 use super::{BuildSettings, Builder, Changes, ModuleWatcher, published};
-use crate::declare::flaw::{Fault, Flaw};
-use crate::declare::registry::{Address, SettingId};
-use crate::declare::shape::part;
+use crate::declare::registry::{Address, Entry, SettingId};
 use crate::load::text;
 use crate::{Error, Origin, Problem, SettingInfo, Settings};
 
@@ -87,15 +85,12 @@ impl Config {
 
     /// The current value at `key`, as any type that can hold it, such as [`Value`]. Takes no lock.
     pub fn get<T: DeserializeOwned>(&self, key: &str) -> Result<T, Error> {
-        let published = self.shared.published.load();
-        let Address { id, path, .. } =
-            published.registry.address(key).map_err(|help| Error::unknown_key(key, help))?;
-        let module = published.modules[id.module].load();
-        let absent = || Flaw::new(Fault::Refused("the value has no such part at present".into()));
-        let json = published.registry.setting(id).json(&module.values[id.field].value);
-        let value = part(&json, &path).ok_or_else(absent);
-        let value = value.and_then(|value| T::deserialize(value).map_err(Flaw::unreadable));
-        value.map_err(|flaw| Error::flawed(published.registry.setting(id), flaw.under(&path)))
+        // The usual key is a whole setting of the load, and needs no guard on the registry.
+        if let Some(Entry::Setting(id)) = self.shared.first.registry.names.entry(key) {
+            return self.shared.first.get(id, &[]);
+        }
+        let Address { id, path, .. } = self.address(key)?;
+        self.shared.published.load().get(id, &path)
     }
 
     /// As [`Live::set`](crate::Live::set). A struct keeps the fields that `value` lacks, and `null`

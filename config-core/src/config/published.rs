@@ -4,8 +4,11 @@ use std::any::{TypeId, type_name};
 use std::sync::Arc;
 
 use arc_swap::ArcSwap;
+use serde::de::DeserializeOwned;
 
+use crate::declare::flaw::{Fault, Flaw};
 use crate::declare::registry::{Registry, SettingId};
+use crate::declare::shape::part;
 use crate::load::resolve::Values;
 use crate::{Error, Origin, Settings};
 
@@ -22,6 +25,16 @@ pub(crate) struct Snapshot {
 }
 
 impl Published {
+    /// The part at `path` of a setting's current value.
+    pub fn get<T: DeserializeOwned>(&self, id: SettingId, path: &[String]) -> Result<T, Error> {
+        let (setting, module) = (self.registry.setting(id), self.modules[id.module].load());
+        let absent = || Flaw::new(Fault::Refused("the value has no such part at present".into()));
+        let json = setting.json(&module.values[id.field].value);
+        let value = part(&json, path).ok_or_else(absent);
+        let value = value.and_then(|value| T::deserialize(value).map_err(Flaw::unreadable));
+        value.map_err(|flaw| Error::flawed(setting, flaw.under(path)))
+    }
+
     pub fn origin(&self, id: SettingId) -> Origin {
         self.modules[id.module].load().values[id.field].origin(self.registry.setting(id))
     }

@@ -21,6 +21,8 @@ use crate::{Error, Tier};
 
 pub(crate) struct Shared {
     pub published: ArcSwap<Published>,
+    /// `published` without the modules that came later.
+    pub first: Arc<Published>,
     pub build: BuildSettings,
     /// The layers that are files on disk, lowest first.
     pub files: Vec<(Rank, FileSpec)>,
@@ -107,10 +109,11 @@ impl Shared {
         let build = BuildSettings::new(registry.clone(), snapshots.clone(), undeclared);
         let current =
             snapshots.into_iter().map(|snapshot| Arc::new(ArcSwap::new(snapshot))).collect();
-        let published = ArcSwap::from_pointee(Published { registry, modules: current });
+        let first = Arc::new(Published { registry, modules: current });
+        let published = ArcSwap::new(first.clone());
         let state =
             Mutex::new(State { layers, modules, subscribers: Subscribers::default(), revision: 0 });
-        Ok(Self { published, build, files, tags, mode, choices, state })
+        Ok(Self { published, first, build, files, tags, mode, choices, state })
     }
 
     /// A `validate` function that panics does so before anything is changed, so the state is sound.
