@@ -114,12 +114,13 @@ fn changes_can_be_taken_back_and_never_reach_the_store() {
 fn exec_stops_at_an_error_and_at_its_limits() {
     let folder = tempfile::tempdir().unwrap();
     let [good, endless] = ["good", "endless"].map(|name| folder.path().join(name));
-    std::fs::write(&good, "\u{feff}# tune\r\ngold = 2\r\nnope\r\ngold = 3\r\n").unwrap();
+    std::fs::write(&good, "\u{feff}# tune\r\ngold = 2\rnope\ngold = 3\r\n").unwrap();
     std::fs::write(&endless, format!("exec {endless:?}")).unwrap();
     let (mut console, mut state) = (console(&game().load().unwrap()), State::default());
     assert_has(console.run(&mut state, &format!("exec {good:?}")).text, "good:3: unknown name");
     assert_eq!(state.gold, 2);
     assert_has(console.run(&mut state, &format!("exec {endless:?}")).text, "limit of 8");
+    assert_has(console.run(&mut state, "exec my file").text, "with spaces in quotes");
 }
 
 #[test]

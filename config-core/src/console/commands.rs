@@ -56,6 +56,10 @@ impl Arguments {
                 if parameter.contains("...") { (text.into(), "") } else { syntax::argument(text)? };
             given.push((name, argument));
         }
-        if rest.is_empty() { Ok(Self(given)) } else { Err(misuse()) }
+        match (rest, given.len()) {
+            ("", _) => Ok(Self(given)),
+            (_, 0) => Err(misuse()),
+            _ => Err(format!("usage: {usage} (put an argument with spaces in quotes)").into()),
+        }
     }
 }

@@ -125,7 +125,7 @@ impl<S: 'static> Interpreter<S> {
         let text = document::decode(&document::read(path.as_ref()).map_err(unreadable)?)?;
         session.exec_depth += 1;
         let mut answers = Vec::new();
-        for (line, number) in text.lines().zip(1..) {
+        for (line, number) in text.lines().flat_map(|line| line.split('\r')).zip(1..) {
             session.exec_lines += 1;
             let answer = match session.exec_lines {
                 ..=MAX_EXEC_LINES => self.line(state, session, line),

@@ -117,8 +117,8 @@ fn value(
         ast::Value::BooleanLit(boolean) => boolean.value.into(),
         ast::Value::NullKeyword(_) => Empty::None.into(),
         ast::Value::NumberLit(number) => match number.value.parse::<i128>() {
-            Ok(whole) => whole.into(),
-            Err(_) => number.value.parse().unwrap_or(f64::NAN).into(),
+            Ok(whole) if number.value != "-0" => whole.into(),
+            _ => number.value.parse().unwrap_or(f64::NAN).into(),
         },
     })
 }
