@@ -28,7 +28,8 @@ pub enum Severity {
 /// let file = r#"{"view": {"zom": 2}}"#;
 /// let config = Config::builder().module::<View>().embedded("settings.json", file).load()?;
 /// let warning = &config.warnings()[0];
-/// assert_eq!(format!("{warning:#}"), "settings.json:1:11: `view.zom`: unknown key");
+/// assert_eq!(warning.place().unwrap(), "settings.json:1:11");
+/// assert_eq!(warning.key(), Some("view.zom"));
 /// assert_eq!(warning.help(), Some("did you mean `zoom`?"));
 /// # Ok::<(), config_core::Error>(())
 /// ```
