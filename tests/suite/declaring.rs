@@ -195,6 +195,27 @@ fn registration_catches_what_the_macro_cannot_see() {
 }
 
 #[test]
+fn keys_with_the_same_letters_keep_their_own_variables() {
+    #[derive(Settings)]
+    #[settings(module = "a")]
+    struct Alike {
+        #[setting(readonly)]
+        set_up: u8,
+        #[setting(readonly)]
+        setup: u8,
+        #[setting(readonly)]
+        größe: u8,
+    }
+    let variables =
+        [("G_A_SET_UP", "1"), ("G_A_SETUP", "2"), ("G_A_GRößE", "3"), ("G_AS_ETUP", "4")];
+    let config = Config::builder().module::<Alike>().env_from("G", variables).load().unwrap();
+    assert_eq!(value(&config, "a.set_up"), 1);
+    assert_eq!(value(&config, "a.setup"), 2);
+    assert_eq!(value(&config, "a.größe"), 3);
+    assert_has(&config.warnings()[0], "G_AS_ETUP names no setting");
+}
+
+#[test]
 fn the_readme_shows_the_smallest_example() {
     let (_, code) =
         include_str!("../../config-core/examples/smallest.rs").split_once("\n\n").unwrap();

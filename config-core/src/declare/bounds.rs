@@ -61,6 +61,7 @@ impl fmt::Display for Bounds {
     }
 }
 
+#[inline]
 fn compare(a: &Number, b: &Number) -> Ordering {
     match (a.as_i128(), b.as_i128()) {
         (Some(a), Some(b)) => a.cmp(&b),

@@ -27,14 +27,19 @@ pub struct Codec {
     clone_into: fn(&AnyValue, &mut dyn Any),
     pub(crate) schema: fn(&mut SchemaGenerator) -> Schema,
     pub(crate) schema_type: fn() -> TypeId,
+    /// Whether the shape admits every value of the type, and decoding changes none.
+    pub(crate) is_literal: fn() -> bool,
 }
 
 impl Codec {
     pub const fn of<T: Plain + Serde, S: Described>() -> Self {
-        Self::with::<T, S>(
-            |json| decoded(T::deserialize(json)),
-            |value| typed::<T>(value).serialize(ENCODER),
-        )
+        Self {
+            is_literal: is_literal::<T, S>,
+            ..Self::with::<T, S>(
+                |json| decoded(T::deserialize(json)),
+                |value| typed::<T>(value).serialize(ENCODER),
+            )
+        }
     }
 
     pub const fn with<T: Plain, S: Described>(decode: Decode, encode: Encode) -> Self {
@@ -49,8 +54,17 @@ impl Codec {
             },
             schema: SchemaGenerator::subschema_for::<S>,
             schema_type: TypeId::of::<S>,
+            is_literal: || false,
         }
     }
+}
+
+/// A float is not literal, since it may round or overflow.
+fn is_literal<T: 'static, S: 'static>() -> bool {
+    macro_rules! any_of {
+        ($($ty:ty)*) => { $(TypeId::of::<(T, S)>() == TypeId::of::<($ty, $ty)>())||* };
+    }
+    any_of!(bool String usize u8 u16 u32 u64 i8 i16 i32 i64)
 }
 
 /// Defines a bound whose only purpose is a compile error that says what to write.

@@ -13,8 +13,9 @@ pub fn erase<T: Send + Sync + 'static>(value: T) -> Erased {
 /// The type tests are constant for each `T`, so an optimised build keeps only the matching arm.
 macro_rules! erased {
     ($($variant:ident($ty:ty))*) => {
-        /// Most settings are scalars, and take no allocation.
+        /// Most settings are scalars, and take no allocation. A wide tag keeps moves aligned.
         #[derive(Clone)]
+        #[repr(u64)]
         pub enum Erased {
             $($variant($ty),)*
             Shared(Arc<AnyValue>),

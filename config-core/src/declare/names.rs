@@ -95,6 +95,7 @@ impl Names {
     }
 
     /// Adds `name`, which is the end of `key`.
+    #[inline]
     pub fn add(
         &mut self,
         section: SectionId,

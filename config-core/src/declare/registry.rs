@@ -12,7 +12,7 @@ pub(crate) use super::names::{Entry, SectionId, WHEN, is_within};
 use super::shape::{Form, Shape};
 use super::suggest::did_you_mean;
 pub(crate) use super::variable_names::variable_name;
-use super::variable_names::{VariableNames, push_variable_name};
+use super::variable_names::{Letters, VariableNames};
 use super::{Modules, Mount, SettingInfo, shape_reader};
 
 #[derive(Clone, Default)]
@@ -52,7 +52,6 @@ impl Registry {
     pub fn new(modules: Modules) -> Result<Self, String> {
         let mut this = Self { passthrough: modules.passthrough, ..Self::default() };
         let count = modules.mounts.iter().map(|mount| mount.declaration.fields.len()).sum();
-
         this.variables.reserve(count);
         for section in this.passthrough.clone() {
             this.names.section(&section, 0)?;
@@ -84,20 +83,16 @@ impl Registry {
         let module = Arc::new(Module { mount, settings });
         self.modules.push(module.clone());
 
-        let mut variable = variable_name(&module.mount.path);
-        variable.push('_');
-        let prefix = variable.len();
+        let prefix = Letters::of(&module.mount.path);
         for (field, setting) in module.settings.iter().enumerate() {
             let (id, name) = (SettingId { module: index, field }, setting.field.key);
             self.names.add(section, name.into(), setting.key(), Entry::Setting(id))?;
-            variable.truncate(prefix);
-            push_variable_name(&mut variable, name);
-            self.add_variable(&variable, setting.key(), id)?;
+            self.add_variable(prefix.and(name), setting.key(), id)?;
             for alias in aliases(&module.mount, setting) {
                 let (section, name) = alias.rsplit_once('.').unwrap_or_default();
                 let section = self.names.section(section, 1)?;
                 self.names.add(section, name.to_owned().into(), &alias, Entry::Alias(id))?;
-                self.add_variable(&variable_name(&alias), &alias, id)?;
+                self.add_variable(Letters::of(&alias), &alias, id)?;
             }
         }
         module.check_defaults()
@@ -113,7 +108,7 @@ impl Registry {
 
     /// The setting that has the variable `name`, and the present or former key that gives it.
     pub fn key_of_variable(&self, name: &str) -> Option<(SettingId, String)> {
-        self.variables.candidates(name).find_map(|id| {
+        self.variables.candidates(Letters::of(name)).find_map(|id| {
             let (mount, setting) = (&self.modules[id.module].mount, self.setting(id));
             let mut keys = [setting.key().to_owned()].into_iter().chain(aliases(mount, setting));
             Some((id, keys.find(|key| variable_name(key) == name)?))
@@ -179,16 +174,18 @@ impl Registry {
         }
     }
 
-    fn add_variable(&mut self, name: &str, key: &str, id: SettingId) -> Result<(), String> {
-        match self.key_of_variable(name) {
+    fn add_variable(&mut self, letters: Letters, key: &str, id: SettingId) -> Result<(), String> {
+        let is_alike = self.variables.candidates(letters).next().is_some();
+        match is_alike.then(|| self.key_of_variable(&variable_name(key))).flatten() {
             // A key that only changed its spelling keeps its variable.
             Some((owner, _)) if owner == id => {}
             Some((_, other)) => {
+                let name = variable_name(key);
                 return Err(format!(
                     "`{other}` and `{key}` would share the environment variable {name}: rename one"
                 ));
             }
-            None => self.variables.add(name, id),
+            None => self.variables.add(letters, id),
         }
         Ok(())
     }

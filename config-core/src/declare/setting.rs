@@ -273,16 +273,29 @@ impl SettingInfo {
 
     /// Checks a complete value that [`admit`](Self::admit) has passed.
     pub(crate) fn decode(&self, json: &Value) -> Result<Checked, Flaw> {
-        self.accept_typed((self.field.codec.decode)(json).map_err(Flaw::unreadable)?)
+        let typed = (self.field.codec.decode)(json).map_err(Flaw::unreadable)?;
+        if (self.field.codec.is_literal)() {
+            self.validated(typed, None)
+        } else {
+            self.accept_typed(typed)
+        }
     }
 
     pub(crate) fn accept_typed(&self, typed: Erased) -> Result<Checked, Flaw> {
+        if self.field.range.is_none() && (self.field.codec.is_literal)() {
+            return self.validated(typed, None);
+        }
         let mut json = (self.field.codec.encode)(&*typed).map_err(Flaw::unreadable)?;
         self.conform(&mut json)?;
+        self.validated(typed, (json.is_array() || json.is_object()).then(|| json.into()))
+    }
+
+    #[inline]
+    fn validated(&self, typed: Erased, parts: Option<Arc<Value>>) -> Result<Checked, Flaw> {
         if let Some(validate) = self.field.validate {
             validate(&*typed).map_err(|reason| Flaw::new(Fault::Refused(reason)))?;
         }
-        Ok(Checked { typed, parts: (json.is_array() || json.is_object()).then(|| json.into()) })
+        Ok(Checked { typed, parts })
     }
 
     pub(crate) fn json<'v>(&self, value: &'v Checked) -> Cow<'v, Value> {

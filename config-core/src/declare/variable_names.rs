@@ -1,50 +1,49 @@
 //! The environment variable of each key, without the game's prefix.
 
-use std::hash::BuildHasher;
-
-use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
 use super::registry::SettingId;
 
-/// Keeps each name's hash, not the name: few are ever looked up, and a key gives its name again.
+/// Finds settings by their variables. It builds no name, since few are ever looked up.
 #[derive(Clone, Default)]
-pub(super) struct VariableNames {
-    table: HashTable<(u64, SettingId)>,
-    hasher: RandomState,
-}
+pub(super) struct VariableNames(HashTable<(Letters, SettingId)>);
+
+/// A hash of a text's letters and digits, whatever their case: the same for a key and its variable.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Letters(u64);
 
 impl VariableNames {
     pub fn reserve(&mut self, count: usize) {
-        self.table.reserve(count, |(hash, _)| *hash);
+        self.0.reserve(count, |(letters, _)| letters.0);
     }
 
-    /// The settings that may have the variable `name`.
-    pub fn candidates(&self, name: &str) -> impl Iterator<Item = SettingId> {
-        let wanted = self.hasher.hash_one(name);
-        self.table.iter_hash(wanted).filter(move |(hash, _)| *hash == wanted).map(|(_, id)| *id)
+    /// The settings whose variable may have these letters.
+    pub fn candidates(&self, wanted: Letters) -> impl Iterator<Item = SettingId> {
+        self.0.iter_hash(wanted.0).filter(move |(letters, _)| *letters == wanted).map(|(_, id)| *id)
     }
 
-    pub fn add(&mut self, name: &str, id: SettingId) {
-        let hash = self.hasher.hash_one(name);
-        self.table.insert_unique(hash, (hash, id), |(hash, _)| *hash);
+    pub fn add(&mut self, letters: Letters, id: SettingId) {
+        self.0.insert_unique(letters.0, (letters, id), |(letters, _)| letters.0);
+    }
+}
+
+impl Letters {
+    pub fn of(text: &str) -> Self {
+        Self(0).and(text)
+    }
+
+    pub fn and(self, text: &str) -> Self {
+        let letters = text.chars().filter(|c| c.is_alphanumeric());
+        Self(letters.fold(self.0, |hash, c| {
+            let mixed = hash ^ u64::from(c.to_ascii_uppercase());
+            mixed.wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(26)
+        }))
     }
 }
 
 /// `screen.designResolution` gives `SCREEN_DESIGN_RESOLUTION`.
 pub(crate) fn variable_name(key: &str) -> String {
-    let mut name = String::with_capacity(key.len() + 32);
-    push_variable_name(&mut name, key);
-    name
-}
-
-pub(super) fn push_variable_name(name: &mut String, key: &str) {
-    if key.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_')) {
-        let start = name.len();
-        name.push_str(key);
-        return name[start..].make_ascii_uppercase();
-    }
-    let mut after_lower = false;
+    let (mut name, mut after_lower) = (String::with_capacity(key.len()), false);
     for c in key.chars() {
         if c.is_uppercase() && after_lower {
             name.push('_');
@@ -52,4 +51,5 @@ pub(super) fn push_variable_name(name: &mut String, key: &str) {
         after_lower = c.is_lowercase() || c.is_ascii_digit();
         name.push(if c.is_alphanumeric() { c.to_ascii_uppercase() } else { '_' });
     }
+    name
 }

@@ -42,6 +42,9 @@ impl Patch {
     /// Puts it above the earlier patches of its layer. But where a file, a `when` section or the
     /// environment has both names of a key, the current one wins.
     pub fn join(self, patches: &mut Patches) {
+        if patches.is_empty() {
+            return patches.push(self);
+        }
         let Source { rank, origin, .. } = &*self.source;
         let mut place = patches.partition_point(|lower| lower.source.rank <= *rank);
         if self.alias.is_some() && *origin != Origin::Override {

@@ -52,8 +52,8 @@ impl<'a> Reader<'a> {
     pub fn take(&mut self, source: &Arc<Source>, address: Address, value: Result<Value, Flaw>) {
         let Address { id, path, alias } = address;
         let setting = self.registry.setting(id);
-        let spelled = alias.as_deref().unwrap_or(setting.key());
         let mut note = |class, message: String, help: String| {
+            let spelled = alias.as_deref().unwrap_or(setting.key());
             let at = || source.document_path(spelled, &[]);
             self.report
                 .add(class, source, || Finding::new(message).key(spelled).help(help).at_key(at()));
