@@ -3,7 +3,6 @@
 use tiny_skia::PathBuilder;
 
 use super::canvas::{Canvas, INK, Ink, PAPER, rounded};
-use super::fit::blend;
 use crate::geometry::{COLUMNS, ROWS, area, point};
 use crate::level::{Colors, Level};
 
@@ -18,6 +17,12 @@ pub(super) fn draw(canvas: &mut Canvas, level: &Level) {
 fn scatter(a: i32, b: i32) -> f32 {
     let mixed = (a as u32).wrapping_mul(0x9e37_79b1) ^ (b as u32).wrapping_mul(0x85eb_ca6b);
     ((mixed ^ (mixed >> 15)).wrapping_mul(0x2c1b_3c6d) >> 8) as f32 / (1 << 24) as f32
+}
+
+/// Mixes two colours, with `weight` parts in 256 of the second.
+fn blend(a: u32, b: u32, weight: u32) -> u32 {
+    let mix = |mask: u32| (((a & mask) * (256 - weight) + (b & mask) * weight) >> 8) & mask;
+    mix(0xff00ff) | mix(0x00ff00)
 }
 
 fn sky(canvas: &mut Canvas, colors: &Colors) {

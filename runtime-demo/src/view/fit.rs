@@ -1,11 +1,23 @@
 //! From the design resolution to the window's.
 
+use std::iter::repeat;
+use std::ops::Range;
+
 use tiny_skia::Pixmap;
 
 use super::Fit;
 
-/// The two source pixels that a window pixel lies between, and the second one's weight of 256.
-type Tap = Option<(usize, usize, u32)>;
+type Pixel = [u8; 4];
+
+/// Where the pixels along one side of the window lie in the picture.
+struct Axis {
+    /// Those that show the picture. The rest are black.
+    lit: Range<usize>,
+    /// For each lit pixel, the two of the picture that it lies between.
+    between: Vec<[usize; 2]>,
+    /// The second one's weight of 256, for each channel.
+    weights: Vec<[u16; 4]>,
+}
 
 /// tiny-skia can scale too, but takes most of a frame to fill a large window.
 pub(super) fn present(picture: &Pixmap, fit: Fit, smooth: bool, window: &mut [u32], width: usize) {
@@ -19,37 +31,54 @@ pub(super) fn present(picture: &Pixmap, fit: Fit, smooth: bool, window: &mut [u3
         Fit::FixedHeight => [down; 2],
         Fit::ExactFit => [across, down],
     };
-    let (across, down) = (taps(columns, width, across, smooth), taps(rows, height, down, smooth));
-    let (pixels, _) = picture.data().as_chunks::<4>();
-    let rgb = |pixel: &[u8; 4]| u32::from_be_bytes(*pixel) >> 8;
-    let mut between = vec![0; columns];
-    for (line, tap) in window.chunks_exact_mut(width).zip(down) {
-        let Some((upper, lower, weight)) = tap else {
-            line.fill(0);
-            continue;
-        };
-        let (upper, lower) = (&pixels[upper * columns..], &pixels[lower * columns..]);
-        for (mixed, (upper, lower)) in between.iter_mut().zip(upper.iter().zip(lower)) {
-            *mixed = blend(rgb(upper), rgb(lower), weight);
+    let across = Axis::new(columns, width, across, smooth);
+    let down = Axis::new(rows, height, down, smooth);
+    let (pixels, _) = picture.data().as_chunks();
+    let blank = || vec![Pixel::default(); across.lit.len()];
+    let (mut left, mut right, mut mixed) = (blank(), blank(), blank());
+    // The last even and odd rows of the picture to be stretched. Each serves several lines.
+    let mut stretched = [(None, blank()), (None, blank())];
+    window.fill(0);
+    let lines = window.chunks_exact_mut(width).skip(down.lit.start);
+    for (line, (pair, weight)) in lines.zip(down.between.iter().zip(&down.weights)) {
+        for &row in pair {
+            let ((held, wide), source) = (&mut stretched[row % 2], &pixels[row * columns..]);
+            if held.replace(row) != Some(row) {
+                for ((left, right), &[a, b]) in left.iter_mut().zip(&mut right).zip(&across.between)
+                {
+                    (*left, *right) = (source[a], source[b]);
+                }
+                mix(wide, &left, &right, across.weights.as_flattened().iter().copied());
+            }
         }
-        for (pixel, tap) in line.iter_mut().zip(&across) {
-            *pixel = tap.map_or(0, |(a, b, weight)| blend(between[a], between[b], weight));
+        let [upper, lower] = pair.map(|row| &stretched[row % 2].1);
+        mix(&mut mixed, upper, lower, repeat(weight[0]));
+        for (pixel, mixed) in line[across.lit.clone()].iter_mut().zip(&mixed) {
+            let abgr = u32::from_le_bytes(*mixed);
+            *pixel = (abgr & 0xff) << 16 | abgr & 0xff00 | (abgr >> 16) & 0xff;
         }
     }
 }
 
-fn taps(source: usize, target: usize, scale: f32, smooth: bool) -> Vec<Tap> {
-    let tap = |index: usize| {
-        let at = (index as f32 + 0.5 - target as f32 / 2.0) / scale + source as f32 / 2.0;
-        let from = if smooth { (at - 0.5).max(0.0) } else { at.floor() };
-        let (first, weight) = (from as usize, (from.fract() * 256.0) as u32);
-        (0.0..source as f32).contains(&at).then(|| (first, (first + 1).min(source - 1), weight))
-    };
-    (0..target).map(tap).collect()
+impl Axis {
+    fn new(source: usize, target: usize, scale: f32, smooth: bool) -> Self {
+        let at = |index| (index as f32 + 0.5 - target as f32 / 2.0) / scale + source as f32 / 2.0;
+        let before = |edge| (0..target).take_while(|index| at(*index) < edge).count();
+        let lit = before(0.0)..before(source as f32);
+        let taps = lit.clone().map(at).map(|at| {
+            let from = if smooth { (at - 0.5).max(0.0) } else { at.floor() };
+            let first = from as usize;
+            ([first, (first + 1).min(source - 1)], [(from.fract() * 256.0) as u16; 4])
+        });
+        let (between, weights) = taps.unzip();
+        Self { lit, between, weights }
+    }
 }
 
-/// Mixes two `0RGB` colours. Red and blue are far enough apart to share a multiplication.
-pub(super) fn blend(a: u32, b: u32, weight: u32) -> u32 {
-    let mix = |mask: u32| (((a & mask) * (256 - weight) + (b & mask) * weight) >> 8) & mask;
-    mix(0xff00ff) | mix(0x00ff00)
+/// Mixes whole rows channel by channel, which the compiler turns into vector instructions.
+fn mix(into: &mut [Pixel], a: &[Pixel], b: &[Pixel], weights: impl Iterator<Item = u16>) {
+    let pairs = a.as_flattened().iter().zip(b.as_flattened());
+    for ((into, (a, b)), weight) in into.as_flattened_mut().iter_mut().zip(pairs).zip(weights) {
+        *into = ((u16::from(*a) * (256 - weight) + u16::from(*b) * weight) >> 8) as u8;
+    }
 }

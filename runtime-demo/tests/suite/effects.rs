@@ -118,6 +118,30 @@ fn each_fit_policy_fills_its_own_part_of_a_window() {
 }
 
 #[test]
+fn a_window_of_any_size_shows_the_picture_as_tiny_skia_would_scale_it() {
+    use tiny_skia::{FilterQuality, Pixmap, PixmapPaint, Transform};
+    let mut game =
+        game(&["view.fit=exact_fit", r#"view.design_resolution={"width":320,"height":180}"#]);
+    let picture = game.draw().clone();
+    for (width, height, tolerance) in [(320, 180, 0), (777, 401, 3), (101, 53, 3), (1, 1, 3)] {
+        let mut window = vec![u32::MAX; width * height];
+        game.view.present(&mut window, width);
+        let mut due = Pixmap::new(width as u32, height as u32).unwrap();
+        let paint = PixmapPaint { quality: FilterQuality::Bilinear, ..PixmapPaint::default() };
+        let scale = Transform::from_scale(width as f32 / 320.0, height as f32 / 180.0);
+        due.draw_pixmap(0, 0, picture.as_ref(), &paint, scale, None);
+        for (index, (shown, due)) in window.iter().zip(due.pixels()).enumerate() {
+            let mut channels =
+                shown.to_be_bytes().into_iter().zip([0, due.red(), due.green(), due.blue()]);
+            assert!(
+                channels.all(|(a, b)| a.abs_diff(b) <= tolerance),
+                "pixel {index} of {width} × {height}"
+            );
+        }
+    }
+}
+
+#[test]
 fn spikes_send_only_the_vulnerable_back() {
     for invincible in [false, true] {
         let mut game = game(&[&format!("player.invincible={invincible}")]);
