@@ -23,6 +23,10 @@ struct Axis {
 pub(super) fn present(picture: &Pixmap, fit: Fit, smooth: bool, window: &mut [u32], width: usize) {
     let Some(height) = window.len().checked_div(width) else { return };
     let (columns, rows) = (picture.width() as usize, picture.height() as usize);
+    let (pixels, _) = picture.data().as_chunks();
+    if (columns, rows) == (width, height) {
+        return show(window, pixels);
+    }
     let (across, down) = (width as f32 / columns as f32, height as f32 / rows as f32);
     let [across, down] = match fit {
         Fit::ShowAll => [across.min(down); 2],
@@ -33,7 +37,6 @@ pub(super) fn present(picture: &Pixmap, fit: Fit, smooth: bool, window: &mut [u3
     };
     let across = Axis::new(columns, width, across, smooth);
     let down = Axis::new(rows, height, down, smooth);
-    let (pixels, _) = picture.data().as_chunks();
     let blank = || vec![Pixel::default(); across.lit.len()];
     let (mut left, mut right, mut mixed) = (blank(), blank(), blank());
     // The last even and odd rows of the picture to be stretched. Each serves several lines.
@@ -53,10 +56,15 @@ pub(super) fn present(picture: &Pixmap, fit: Fit, smooth: bool, window: &mut [u3
         }
         let [upper, lower] = pair.map(|row| &stretched[row % 2].1);
         mix(&mut mixed, upper, lower, repeat(weight[0]));
-        for (pixel, mixed) in line[across.lit.clone()].iter_mut().zip(&mixed) {
-            let abgr = u32::from_le_bytes(*mixed);
-            *pixel = (abgr & 0xff) << 16 | abgr & 0xff00 | (abgr >> 16) & 0xff;
-        }
+        show(&mut line[across.lit.clone()], &mixed);
+    }
+}
+
+/// From RGBA bytes to `0RGB`.
+fn show(window: &mut [u32], pixels: &[Pixel]) {
+    for (shown, pixel) in window.iter_mut().zip(pixels) {
+        let abgr = u32::from_le_bytes(*pixel);
+        *shown = (abgr & 0xff) << 16 | abgr & 0xff00 | (abgr >> 16) & 0xff;
     }
 }
 
