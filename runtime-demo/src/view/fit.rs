@@ -19,6 +19,14 @@ struct Axis {
     weights: Vec<[u16; 4]>,
 }
 
+/// The last even and odd rows of the picture, at the window's width. Each serves several lines.
+struct Stretched<'a> {
+    across: &'a Axis,
+    rows: [(Option<usize>, Vec<Pixel>); 2],
+    /// Room for the picture's pixels on either side of each of the window's.
+    sides: [Vec<Pixel>; 2],
+}
+
 /// tiny-skia can scale too, but takes most of a frame to fill a large window.
 pub(super) fn present(picture: &Pixmap, fit: Fit, smooth: bool, window: &mut [u32], width: usize) {
     let Some(height) = window.len().checked_div(width) else { return };
@@ -37,27 +45,23 @@ pub(super) fn present(picture: &Pixmap, fit: Fit, smooth: bool, window: &mut [u3
     };
     let across = Axis::new(columns, width, across, smooth);
     let down = Axis::new(rows, height, down, smooth);
-    let blank = || vec![Pixel::default(); across.lit.len()];
-    let (mut left, mut right, mut mixed) = (blank(), blank(), blank());
-    // The last even and odd rows of the picture to be stretched. Each serves several lines.
-    let mut stretched = [(None, blank()), (None, blank())];
-    window.fill(0);
-    let lines = window.chunks_exact_mut(width).skip(down.lit.start);
-    for (line, (pair, weight)) in lines.zip(down.between.iter().zip(&down.weights)) {
-        for &row in pair {
-            let ((held, wide), source) = (&mut stretched[row % 2], &pixels[row * columns..]);
-            if held.replace(row) != Some(row) {
-                for ((left, right), &[a, b]) in left.iter_mut().zip(&mut right).zip(&across.between)
-                {
-                    (*left, *right) = (source[a], source[b]);
-                }
-                mix(wide, &left, &right, across.weights.as_flattened().iter().copied());
-            }
-        }
-        let [upper, lower] = pair.map(|row| &stretched[row % 2].1);
+    let mut stretched = Stretched::new(&across);
+    let mut mixed = across.blank_row();
+    let lines = blacken_around(window, down.lit.start * width..down.lit.end * width);
+    let taps = down.between.iter().zip(&down.weights);
+    for (line, (&pair, weight)) in lines.chunks_exact_mut(width).zip(taps) {
+        pair.iter().for_each(|&row| stretched.hold(row, &pixels[row * columns..]));
+        let [upper, lower] = pair.map(|row| stretched.row(row));
         mix(&mut mixed, upper, lower, repeat(weight[0]));
-        show(&mut line[across.lit.clone()], &mixed);
+        show(blacken_around(line, across.lit.clone()), &mixed);
     }
+}
+
+/// Gives the pixels at `lit`.
+fn blacken_around(pixels: &mut [u32], lit: Range<usize>) -> &mut [u32] {
+    pixels[..lit.start].fill(0);
+    pixels[lit.end..].fill(0);
+    &mut pixels[lit]
 }
 
 /// From RGBA bytes to `0RGB`.
@@ -80,6 +84,33 @@ impl Axis {
         });
         let (between, weights) = taps.unzip();
         Self { lit, between, weights }
+    }
+
+    fn blank_row(&self) -> Vec<Pixel> {
+        vec![Pixel::default(); self.lit.len()]
+    }
+}
+
+impl<'a> Stretched<'a> {
+    fn new(across: &'a Axis) -> Self {
+        let blank = || across.blank_row();
+        Self { across, rows: [(None, blank()), (None, blank())], sides: [blank(), blank()] }
+    }
+
+    /// Stretches `source` as the given row, unless that is held already.
+    fn hold(&mut self, row: usize, source: &[Pixel]) {
+        let ((held, wide), [left, right]) = (&mut self.rows[row % 2], &mut self.sides);
+        if held.replace(row) == Some(row) {
+            return;
+        }
+        for ((left, right), &[a, b]) in left.iter_mut().zip(&mut *right).zip(&self.across.between) {
+            (*left, *right) = (source[a], source[b]);
+        }
+        mix(wide, left, right, self.across.weights.as_flattened().iter().copied());
+    }
+
+    fn row(&self, row: usize) -> &[Pixel] {
+        &self.rows[row % 2].1
     }
 }
 
