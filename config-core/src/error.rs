@@ -1,6 +1,8 @@
 use std::fmt;
 
-use crate::load::Problems;
+use crate::declare::SettingInfo;
+use crate::problem::Problems;
+use crate::value::{ProblemKind, ValueError, shorten};
 
 /// What can go wrong in loading, reading or writing settings.
 ///
@@ -37,6 +39,8 @@ pub enum Error {
         key: String,
         /// The nearest key, or other advice.
         help: Option<String>,
+        /// See [`Error::kind`].
+        kind: Box<ProblemKind>,
     },
     /// The setting cannot be changed in this way.
     #[error("`{key}` {reason}")]
@@ -46,6 +50,8 @@ pub enum Error {
         key: String,
         /// Why not, and what to do instead.
         reason: String,
+        /// See [`Error::kind`].
+        kind: Box<ProblemKind>,
     },
     /// The value does not suit the setting. Nothing was changed.
     #[error("`{key}`: {message}{}", aside(.help))]
@@ -57,6 +63,8 @@ pub enum Error {
         message: String,
         /// The way out, if there is a particular one.
         help: Option<String>,
+        /// See [`Error::kind`].
+        kind: Box<ProblemKind>,
     },
     /// A settings file could not be saved or reloaded. It and the values are as they were.
     #[error("{}: {reason}", path.display())]
@@ -66,6 +74,8 @@ pub enum Error {
         path: std::path::PathBuf,
         /// Why not.
         reason: String,
+        /// See [`Error::kind`].
+        kind: Box<ProblemKind>,
     },
     /// Cargo cannot build what a profile asks for. The text says what to change.
     #[error("{0}")]
@@ -77,17 +87,56 @@ pub enum Error {
 }
 
 impl Error {
-    pub(crate) fn flawed(setting: &crate::SettingInfo, flaw: crate::declare::flaw::Flaw) -> Self {
-        let (key, message) = (setting.key_of(&flaw), setting.message(&flaw));
-        Self::Invalid { key, message, help: flaw.help.filter(|_| !setting.is_secret()) }
+    /// What is wrong, as data that a game can translate. For [`Load`](Self::Load), that is the kind
+    /// of the first error in the list. The programmer's own mistakes, and failures of Cargo and of
+    /// the store, have none.
+    pub fn kind(&self) -> Option<&ProblemKind> {
+        match self {
+            Self::Load(problems) => {
+                problems.iter().find(|problem| problem.is_error()).map(|p| p.kind())
+            }
+            Self::UnknownKey { kind, .. }
+            | Self::NotWritable { kind, .. }
+            | Self::Invalid { kind, .. }
+            | Self::File { kind, .. } => Some(kind),
+            _ => None,
+        }
     }
 
-    pub(crate) fn unknown_key(key: &str, help: Option<String>) -> Self {
-        Self::UnknownKey { key: crate::declare::flaw::shorten(key, 120), help }
+    pub(crate) fn invalid(setting: &SettingInfo, error: ValueError) -> Self {
+        let error = setting.publishable(error);
+        Self::refused_write(&setting.key_at(&error.path), error)
+    }
+
+    /// `error` must hold no secret.
+    pub(crate) fn refused_write(key: &str, error: ValueError) -> Self {
+        if error.kind == ProblemKind::Required {
+            let reason = "is required, and no other layer gives it";
+            return Self::not_writable(key, ProblemKind::Required, reason);
+        }
+        let (message, help, kind) =
+            (error.message(), error.help.clone(), Box::new(error.kind.clone()));
+        Self::Invalid { key: key.into(), message, help, kind }
+    }
+
+    pub(crate) fn unknown_key(key: &str, error: ValueError) -> Self {
+        let (help, kind) = (error.help.clone(), Box::new(error.kind.clone()));
+        Self::UnknownKey { key: shorten(key, 120), help, kind }
+    }
+
+    pub(crate) fn not_writable(key: &str, kind: ProblemKind, reason: &str) -> Self {
+        Self::NotWritable { key: key.into(), reason: reason.into(), kind: Box::new(kind) }
+    }
+
+    #[cfg(any(feature = "console", feature = "watch"))]
+    pub(crate) fn file(
+        path: impl Into<std::path::PathBuf>,
+        kind: ProblemKind,
+        reason: impl Into<String>,
+    ) -> Self {
+        Self::File { path: path.into(), reason: reason.into(), kind: Box::new(kind) }
     }
 }
-
-impl std::error::Error for Problems {}
 
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {

@@ -31,34 +31,41 @@ mod declare;
 #[cfg(feature = "editor")]
 pub mod editor;
 mod error;
-mod load;
-#[cfg(any(feature = "console", feature = "editor"))]
-mod save;
+mod files;
+mod format;
+mod problem;
 pub mod schema;
+mod stack;
 #[cfg(feature = "userdata")]
 pub mod userdata;
+mod value;
 #[cfg(feature = "watch")]
 pub mod watch;
+mod writer_lock;
 
 pub use config::{
-    BuildSettings, Builder, Change, Changes, Config, Contribution, Explanation, LayerUpdate, Live,
-    ModuleWatcher, ReadOnly, Standing, Target, Transaction, Watcher,
+    BuildSettings, Builder, Change, Changes, Config, LayerUpdate, Live, ModuleWatcher, ReadOnly,
+    Target, Transaction, Watcher,
 };
 pub use config_core_derive::Settings;
-pub use declare::{Modules, SettingInfo, Settings, Tier, ValueKind};
+pub use declare::{Modules, SettingInfo, Settings, Tier};
 pub use error::Error;
-pub use load::{Origin, Problem, Problems, Severity};
+pub use problem::{Problem, Problems, Severity};
+pub use stack::{Contribution, Explanation, Origin, Standing};
 #[cfg(feature = "userdata")]
 pub use userdata::UserData;
+pub use value::{ProblemKind, ValueKind};
 pub use {figment, schemars, serde, serde_json};
 
 /// What the derive's output calls. It is outside the compatibility promise.
 #[doc(hidden)]
 pub mod __glue {
     pub use crate::config::{live, read_only};
-    pub use crate::declare::bounds::{excluded, included};
-    pub use crate::declare::codec::{
-        AnyValue, Codec, ENCODER, decoded, default, erase, switch, typed, value, verdict,
-    };
+    pub use crate::declare::codec::{Codec, decoded, default, switch, typed, verdict};
+    pub use crate::declare::erased::{AnyValue, erase};
+    pub use crate::declare::settings::{defaults, value};
     pub use crate::declare::table::{Declaration, Field, Gate, Kind};
+    pub use crate::value::Encoder;
+    pub use crate::value::bounds::{excluded, included};
+    pub use crate::value::merge::Merging;
 }

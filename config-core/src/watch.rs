@@ -5,9 +5,8 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::Duration;
 use std::{fmt, io, thread};
 
-use crate::load::layer::{Content, FileSpec, Layer};
-use crate::load::{Rank, document};
-use crate::{Config, Error, LayerUpdate};
+use crate::config::{Config, LayerUpdate};
+use crate::error::Error;
 
 /// The files are read, not subscribed to. That sees every way of saving, through links and on
 /// network drives, and settings files are few and small.
@@ -46,9 +45,6 @@ pub struct Reload {
     pub outcome: Result<LayerUpdate, Error>,
 }
 
-/// What reading a file gave.
-type Sight = Result<Vec<u8>, io::ErrorKind>;
-
 impl FileWatcher {
     /// Starts the thread that watches. Values change on that thread.
     pub fn start(config: &Config) -> io::Result<Self> {
@@ -56,18 +52,19 @@ impl FileWatcher {
             (mpsc::sync_channel(MAX_UNREAD), mpsc::channel());
         let config = config.clone();
         thread::Builder::new().name("settings watcher".into()).spawn(move || {
-            let files = &config.shared.files;
-            let mut seen: Vec<(Option<Sight>, bool)> = vec![(None, false); files.len()];
+            let files = config.files();
+            let mut watched = vec![Watched::default(); files.len()];
             while stopped.recv_timeout(PAUSE) == Err(RecvTimeoutError::Timeout) {
-                for ((rank, file), (last, is_handled)) in files.iter().zip(&mut seen) {
-                    let now = look(file);
+                for (index, Watched { last_content, is_handled }) in watched.iter_mut().enumerate()
+                {
+                    let content = config.read_file(index);
                     // Content counts once it is seen twice, so that half a save is not applied.
-                    if last.as_ref() != Some(&now) {
-                        (*last, *is_handled) = (Some(now), false);
+                    if last_content.as_ref() != Some(&content) {
+                        (*last_content, *is_handled) = (Some(content), false);
                     } else if !std::mem::replace(is_handled, true)
-                        && let Some(outcome) = reload(&config, *rank, file, now)
+                        && let Some(outcome) = config.reload(index, content)
                     {
-                        let _ = report.try_send(Reload { path: file.path.clone(), outcome });
+                        let _ = report.try_send(Reload { path: files[index].into(), outcome });
                     }
                 }
             }
@@ -76,33 +73,10 @@ impl FileWatcher {
     }
 }
 
-fn look(file: &FileSpec) -> Sight {
-    document::read(&file.path).map_err(|error| error.kind())
-}
-
-/// `None` if the configuration already has this content.
-fn reload(
-    config: &Config,
-    rank: Rank,
-    file: &FileSpec,
-    sight: Sight,
-) -> Option<Result<LayerUpdate, Error>> {
-    let layer = file.layer_of(rank, sight.clone().map_err(io::Error::from));
-    let mut state = config.shared.lock();
-    let (old, _) = state.layers.iter().find(|(old, _)| old.rank == rank)?;
-    // A `save` writes under the lock, and may have done so since the file was read.
-    if (text(old) == text(&layer) && old.is_broken() == layer.is_broken()) || look(file) != sight {
-        return None;
-    }
-    if text(&layer).is_some_and(|text| text.trim().is_empty()) {
-        let reason = "the file is empty; to clear it, leave a comment in it".into();
-        return Some(Err(Error::File { path: file.path.clone(), reason }));
-    }
-    Some(config.shared.replace_layer(&mut state, rank, Some(layer)))
-}
-
-fn text(layer: &Layer) -> Option<&str> {
-    if let Content::Document(document, _) = &*layer.content { Some(&document.text) } else { None }
+#[derive(Clone, Default)]
+struct Watched {
+    last_content: Option<Result<Vec<u8>, io::ErrorKind>>,
+    is_handled: bool,
 }
 
 impl Iterator for FileWatcher {

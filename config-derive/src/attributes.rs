@@ -4,7 +4,7 @@ use proc_macro2::Span;
 use syn::meta::ParseNestedMeta;
 use syn::parse::Parse;
 use syn::spanned::Spanned;
-use syn::{Attribute, Error, Expr, ExprRange, Ident, LitStr, Path, Result, Token, Type};
+use syn::{Attribute, Error, Expr, ExprRange, Ident, LitBool, LitStr, Path, Result, Token, Type};
 
 /// What `#[settings(…)]` says about a struct.
 #[derive(Default)]
@@ -14,6 +14,10 @@ pub struct StructAttributes {
     pub requires: Option<LitStr>,
     pub validate: Option<Path>,
     pub krate: Option<Path>,
+    /// The tier of the fields that name none.
+    pub tier: Option<Tier>,
+    pub persist: Option<Span>,
+    pub default: Option<Span>,
 }
 
 /// What `#[setting(…)]` says about a field. A flag is kept as the place where it was written.
@@ -25,7 +29,11 @@ pub struct FieldAttributes {
     pub range: Option<ExprRange>,
     pub validate: Option<Path>,
     pub persist: Option<Span>,
+    /// Whether it says `persist = false`.
+    pub opts_out_of_persist: bool,
     pub merge: Option<Span>,
+    pub merges_deep: bool,
+    pub whole: Option<Span>,
     pub with: Option<Path>,
     pub schema: Option<Type>,
     pub hidden: Option<Span>,
@@ -38,6 +46,7 @@ pub struct FieldAttributes {
 }
 
 /// When a setting may change.
+#[derive(Clone)]
 pub enum Tier {
     Switch(LitStr),
     Backend(Vec<(Ident, LitStr)>),
@@ -45,9 +54,10 @@ pub enum Tier {
     ReadWrite,
 }
 
-const STRUCT_OPTIONS: &str = "module, rename_all, requires, validate, crate";
+const STRUCT_OPTIONS: &str =
+    "module, rename_all, requires, validate, crate, readonly, read_write, persist, default";
 const FIELD_OPTIONS: &str = "feature, readonly, read_write, default, required, range, validate, \
-    persist, merge, with, schema, hidden, secret, cheat, requires, rename, alias, unit";
+    persist, merge, whole, with, schema, hidden, secret, cheat, requires, rename, alias, unit";
 
 impl StructAttributes {
     pub fn parse(attributes: &[Attribute]) -> Result<Self> {
@@ -60,6 +70,14 @@ impl StructAttributes {
                 "requires" => value(&meta, &mut this.requires, "\"cargo-feature\""),
                 "validate" => value(&meta, &mut this.validate, "path::to::function"),
                 "crate" => once(&meta, &mut this.krate, crate_path(&meta)?),
+                "readonly" => {
+                    bare(&meta).and_then(|()| set_tier(&meta, &mut this.tier, Tier::ReadOnly))
+                }
+                "read_write" => {
+                    bare(&meta).and_then(|()| set_tier(&meta, &mut this.tier, Tier::ReadWrite))
+                }
+                "persist" => flag(&meta, &mut this.persist),
+                "default" => flag(&meta, &mut this.default),
                 _ => Err(unknown(&meta, STRUCT_OPTIONS)),
             })?;
         }
@@ -79,15 +97,18 @@ impl FieldAttributes {
 
     fn option(&mut self, meta: &ParseNestedMeta) -> Result<()> {
         match name(meta).as_str() {
-            "feature" => self.set_tier(meta, feature(meta)?),
-            "readonly" => bare(meta).and_then(|()| self.set_tier(meta, Tier::ReadOnly)),
-            "read_write" => bare(meta).and_then(|()| self.set_tier(meta, Tier::ReadWrite)),
+            "feature" => set_tier(meta, &mut self.tier, feature(meta)?),
+            "readonly" => bare(meta).and_then(|()| set_tier(meta, &mut self.tier, Tier::ReadOnly)),
+            "read_write" => {
+                bare(meta).and_then(|()| set_tier(meta, &mut self.tier, Tier::ReadWrite))
+            }
             "default" => value(meta, &mut self.default, "1.0"),
             "required" => flag(meta, &mut self.required),
             "range" => value(meta, &mut self.range, "0.0..=1.0"),
             "validate" => value(meta, &mut self.validate, "path::to::function"),
-            "persist" => flag(meta, &mut self.persist),
-            "merge" => flag(meta, &mut self.merge),
+            "persist" => self.persist(meta),
+            "merge" => self.merge(meta),
+            "whole" => flag(meta, &mut self.whole),
             "with" => value(meta, &mut self.with, "path::to::module"),
             "schema" => value(meta, &mut self.schema, "[f32; 3]"),
             "hidden" => flag(meta, &mut self.hidden),
@@ -101,14 +122,35 @@ impl FieldAttributes {
         }
     }
 
-    fn set_tier(&mut self, meta: &ParseNestedMeta, tier: Tier) -> Result<()> {
-        match self.tier.replace(tier) {
-            None => Ok(()),
-            Some(_) => Err(Error::new_spanned(
-                &meta.path,
-                "a setting has one tier: keep one of `feature`, `readonly` and `read_write`",
-            )),
+    fn persist(&mut self, meta: &ParseNestedMeta) -> Result<()> {
+        if !meta.input.peek(Token![=]) {
+            return flag(meta, &mut self.persist);
         }
+        let written: LitBool = operand(meta, "false")?;
+        self.opts_out_of_persist = !written.value;
+        once(meta, &mut self.persist, meta.path.span())
+    }
+
+    fn merge(&mut self, meta: &ParseNestedMeta) -> Result<()> {
+        if !meta.input.peek(syn::token::Paren) {
+            return flag(meta, &mut self.merge);
+        }
+        meta.parse_nested_meta(|inner| match inner.path.is_ident("deep") {
+            true => bare(&inner),
+            false => Err(inner.error("write `merge` or `merge(deep)`")),
+        })?;
+        self.merges_deep = true;
+        once(meta, &mut self.merge, meta.path.span())
+    }
+}
+
+fn set_tier(meta: &ParseNestedMeta, slot: &mut Option<Tier>, tier: Tier) -> Result<()> {
+    match slot.replace(tier) {
+        None => Ok(()),
+        Some(_) => Err(Error::new_spanned(
+            &meta.path,
+            "a setting has one tier: keep one of `feature`, `readonly` and `read_write`",
+        )),
     }
 }
 

@@ -18,6 +18,8 @@ pub fn module(module: &Module) -> TokenStream {
     let requires = optional(options.requires.as_ref().map(gate));
     let validate = optional(options.validate.as_ref().map(|function| validator(name, function)));
     let rows = settings.iter().map(row);
+    let key_index = key_index(settings);
+    let default = options.default.map(|span| default_impl(name, span));
     let constants = settings.iter().filter_map(constant);
     let fields: Vec<_> = settings.iter().map(|setting| setting.ident).collect();
     let handle_fields = settings.iter().map(|setting| handle_field(&krate, setting));
@@ -47,6 +49,8 @@ pub fn module(module: &Module) -> TokenStream {
             #[allow(dead_code)]
             impl #name { #(#constants)* }
 
+            #default
+
             #[automatically_derived]
             impl #krate::Settings for #name {
                 type Api = #api;
@@ -57,6 +61,7 @@ pub fn module(module: &Module) -> TokenStream {
                     requires: #requires,
                     validate: #validate,
                     fields: &[#(#rows),*],
+                    key_index: &[#(#key_index),*],
                 };
 
                 #[inline]
@@ -73,6 +78,24 @@ pub fn module(module: &Module) -> TokenStream {
                 }
             }
         };
+    }
+}
+
+/// The fields' indices, in the order in which the library searches their keys.
+fn key_index(settings: &[Setting]) -> Vec<Literal> {
+    let mut keys: Vec<_> = settings.iter().map(|setting| setting.key.value()).enumerate().collect();
+    keys.sort_by(|(_, a), (_, b)| (a.len(), a).cmp(&(b.len(), b)));
+    keys.into_iter().map(|(index, _)| Literal::usize_unsuffixed(index)).collect()
+}
+
+fn default_impl(name: &Ident, span: Span) -> TokenStream {
+    quote_spanned! {span=>
+        #[automatically_derived]
+        impl ::core::default::Default for #name {
+            fn default() -> Self {
+                __glue::defaults()
+            }
+        }
     }
 }
 
@@ -125,9 +148,9 @@ fn row(setting: &Setting) -> TokenStream {
     add("unit", some(options.unit.as_ref().map(LitStr::to_token_stream)));
     let aliases = &options.aliases;
     add("aliases", (!aliases.is_empty()).then(|| quote!(&[#(#aliases),*])));
+    add("merging", merging(setting));
     for (name, flag) in [
         ("persist", options.persist),
-        ("merge", options.merge),
         ("hidden", options.hidden),
         ("secret", options.secret),
         ("cheat", options.cheat),
@@ -135,6 +158,16 @@ fn row(setting: &Setting) -> TokenStream {
         add(name, flag.map(|_| quote!(true)));
     }
     quote!(__glue::Field { #row ..__glue::Field::BLANK })
+}
+
+fn merging(setting: &Setting) -> Option<TokenStream> {
+    let options = &setting.options;
+    match (options.whole, options.merge) {
+        (Some(_), _) => Some(quote!(__glue::Merging::Whole)),
+        (_, Some(_)) if options.merges_deep => Some(quote!(__glue::Merging::DeepEntries)),
+        (_, Some(_)) => Some(quote!(__glue::Merging::Entries)),
+        (None, None) => None,
+    }
 }
 
 fn kind(setting: &Setting) -> TokenStream {
@@ -165,7 +198,7 @@ fn codec(setting: &Setting) -> TokenStream {
         (_, Some(with)) => quote_spanned! {with.span()=>
             __glue::Codec::with::<#ty, #schema>(
                 |__json| __glue::decoded::<#ty>(#with::deserialize(__json)),
-                |__value| #with::serialize(__glue::typed::<#ty>(__value), __glue::ENCODER),
+                |__value| #with::serialize(__glue::typed::<#ty>(__value), __glue::Encoder),
             )
         },
     }

@@ -48,22 +48,33 @@ impl<'a> Module<'a> {
         })?;
         let spelling = options.rename_all.as_ref().map_or(Ok(str::to_owned as _), spelling)?;
         let settings = fields
-            .map(|(ident, field)| Setting::new(ident, field, spelling))
+            .map(|(ident, field)| Setting::new(ident, field, spelling, &options))
             .collect::<Result<_>>()?;
         Ok(Self { input, path, options, settings })
     }
 }
 
 impl<'a> Setting<'a> {
-    fn new(ident: &'a Ident, field: &'a syn::Field, spelling: Spelling) -> Result<Self> {
+    fn new(
+        ident: &'a Ident,
+        field: &'a syn::Field,
+        spelling: Spelling,
+        of_struct: &StructAttributes,
+    ) -> Result<Self> {
         let mut options = FieldAttributes::parse(&field.attrs)?;
-        let tier = options.tier.take().ok_or_else(|| {
+        let tier = options.tier.take().or(of_struct.tier.clone()).ok_or_else(|| {
             Error::new_spanned(
                 ident,
                 "say when this setting may change: add `#[setting(read_write)]`, \
                  `#[setting(readonly)]` or `#[setting(feature = \"…\")]`",
             )
         })?;
+        let can_persist = matches!(tier, Tier::ReadOnly | Tier::ReadWrite);
+        if options.opts_out_of_persist {
+            options.persist = None;
+        } else if can_persist {
+            options.persist = options.persist.or(of_struct.persist);
+        }
         let spelled = || LitStr::new(&spelling(&ident.unraw().to_string()), ident.span());
         let key = options.rename.take().unwrap_or_else(spelled);
         Ok(Self { field, ident, key, tier, options })

@@ -18,15 +18,23 @@ pub fn module(module: Module) -> Result<Module> {
         let advice = "settings cannot be generic: give each field a concrete type";
         return Err(Error::new_spanned(generics, advice));
     }
-    dotted_key(&module.path)?;
-    if module.path.value().split('.').next() == Some("when") {
-        let advice = "`when` holds a file's tagged sections: choose another name";
-        return Err(Error::new_spanned(&module.path, advice));
+    let is_top_level = module.path.value().is_empty();
+    if !is_top_level {
+        dotted_key(&module.path)?;
+        not_when(&module.path)?;
     }
     let mut keys = HashSet::new();
     for setting in &module.settings {
         self::setting(setting)?;
+        if let (Some(_), Some(required)) = (module.options.default, setting.options.required) {
+            let advice =
+                "a `required` setting has no default: remove it, or the struct's `default`";
+            return Err(Error::new(required, advice));
+        }
         for key in std::iter::once(&setting.key).chain(&setting.options.aliases) {
+            if is_top_level {
+                not_when(key)?;
+            }
             if !keys.insert(key.value()) {
                 let advice = format!("the key `{}` is used twice: rename one", key.value());
                 return Err(Error::new_spanned(key, advice));
@@ -34,6 +42,15 @@ pub fn module(module: Module) -> Result<Module> {
         }
     }
     Ok(module)
+}
+
+/// Refuses a top-level name that would hide a file's `when` table.
+fn not_when(key: &LitStr) -> Result<()> {
+    if key.value().split('.').next() == Some("when") {
+        let advice = "`when` holds a file's tagged sections: choose another name";
+        return Err(Error::new_spanned(key, advice));
+    }
+    Ok(())
 }
 
 fn setting(setting: &Setting) -> Result<()> {
@@ -49,6 +66,9 @@ fn setting(setting: &Setting) -> Result<()> {
     if let (Some(required), Some(_)) = (options.required, &options.default) {
         let advice = "a `required` setting has no `default`: remove one of the two";
         return Err(Error::new(required, advice));
+    }
+    if let (Some(whole), Some(_)) = (options.whole, options.merge) {
+        return Err(Error::new(whole, "a `whole` setting does not `merge`: remove one of the two"));
     }
     let written = type_name(&setting.field.ty).filter(|_| options.with.is_none());
     let written = written.as_deref().unwrap_or_default();
@@ -73,6 +93,7 @@ fn feature(setting: &Setting) -> Result<()> {
         ("validate", options.validate.as_ref().map(Spanned::span)),
         ("persist", options.persist),
         ("merge", options.merge),
+        ("whole", options.whole),
         ("secret", options.secret),
         ("cheat", options.cheat),
         ("alias", options.aliases.first().map(LitStr::span)),

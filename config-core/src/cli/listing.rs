@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::declare::flaw::shorten;
+use crate::value::shorten;
 use crate::{Config, Error, Tier};
 
 /// The most characters of a value that the table shows.

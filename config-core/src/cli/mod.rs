@@ -1,6 +1,8 @@
 //! A command line for any game: flatten [`Options`] and [`Command`] into a clap parser.
 //!
 //! ```
+//! # #[allow(unused_imports)]
+//! use std::env::args_os as arguments;
 //! use std::io::{stderr, stdout};
 //! use std::process::ExitCode;
 //!
@@ -16,13 +18,16 @@
 //! }
 //!
 //! fn main() -> Result<ExitCode, config_core::Error> {
-//!     let Arguments { options, command } = Arguments::parse();
+//! #   let folder = tempfile::tempdir().unwrap();
+//! #   let arguments = || ["my-game", "--data-dir", folder.path().to_str().unwrap()];
+//!     let Arguments { options, command } = Arguments::parse_from(arguments());
 //!     let game = options.for_game("my-game", Config::builder().env("GAME"));
 //!     if let Some(command) = command {
 //!         return Ok(command.run(game, &mut stdout(), &mut stderr()));
 //!     }
 //!     let config = game.load()?;
 //!     // Play.
+//! #   assert!(folder.path().join("userdata").is_dir());
 //!     Ok(ExitCode::SUCCESS)
 //! }
 //! ```

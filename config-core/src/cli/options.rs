@@ -1,10 +1,14 @@
+use std::fmt;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use crate::config::{ChoiceEdits, ChoiceStore, stored_choice};
+use crate::stack::StoredChoice;
+use crate::userdata::PeekedChoices;
 use crate::{Builder, Config, Error, UserData, userdata};
 
 /// The options that choose a game's settings and data.
-#[derive(clap::Args, Clone, Debug, Default)]
+#[derive(clap::Args, Clone, Default)]
 #[command(about = None, long_about = None)]
 #[non_exhaustive]
 pub struct Options {
@@ -43,6 +47,20 @@ impl Options {
     }
 }
 
+/// Without the values of `--set`, since any of them may be a secret.
+impl fmt::Debug for Options {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let keys: Vec<_> = self
+            .set
+            .iter()
+            .map(|set| set.split(['=', ' ', ':']).next().unwrap_or_default())
+            .collect();
+        let mut fields = f.debug_struct("Options");
+        fields.field("settings", &self.settings).field("set", &keys).field("tag", &self.tag);
+        fields.field("data_dir", &self.data_dir).finish()
+    }
+}
+
 impl Game {
     /// Opens the game's UserData with these migrations, for playing and for the commands alike.
     #[must_use]
@@ -71,22 +89,50 @@ impl Game {
         std::path::absolute(path).map_err(|cause| userdata::Error::Io { path: path.clone(), cause })
     }
 
-    /// Loads the settings for a command that only reads them. It makes no store, and one that
-    /// cannot be opened, as while the game is running, is only a warning.
+    /// Loads the settings for a command that only reads them. It neither makes a store nor writes to
+    /// one. A store that cannot be read, as while the game is running, is only a warning.
     pub fn load_for_reading(&self) -> Result<Config, Error> {
-        let builder = self.builder.clone();
-        if !self.store_folder().is_ok_and(|folder| folder.exists()) {
-            return builder.load();
+        if self.opened_store().is_some() {
+            return self.load();
         }
-        match self.user_data() {
-            Ok(data) => builder.user_data(data).load(),
+        let builder = self.builder.clone();
+        let Some(folder) = self.store_folder().ok().filter(|folder| folder.exists()) else {
+            return builder.load();
+        };
+        match PeekedChoices::read(&folder) {
+            Ok(peeked) => {
+                builder.choice_store(Arc::new(UnopenedStore { peeked, game: self.clone() })).load()
+            }
             Err(error) => {
                 builder.warn(format!("the player's choices are left out: {error}")).load()
             }
         }
     }
 
+    fn opened_store(&self) -> Option<UserData> {
+        self.store.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
     pub(super) fn store_folder(&self) -> Result<PathBuf, userdata::Error> {
         Ok(self.data_dir()?.join("userdata"))
+    }
+}
+
+/// The player's choices as they were read. The store is opened only if one is written after all.
+struct UnopenedStore {
+    peeked: PeekedChoices,
+    game: Game,
+}
+
+impl ChoiceStore for UnopenedStore {
+    fn get(&self, key: &str) -> Result<Option<StoredChoice>, Error> {
+        match self.game.opened_store() {
+            Some(store) => ChoiceStore::get(&store, key),
+            None => stored_choice(self.peeked.get(key)),
+        }
+    }
+
+    fn edit(&self, edits: &ChoiceEdits) -> Result<(), Error> {
+        self.game.user_data()?.edit(edits)
     }
 }

@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::command::{Outcome, Streams};
 use super::describe::Describe;
 use super::{Game, listing};
+use crate::declare::REDACTED;
 use crate::{Config, Error, Origin};
 
 #[derive(clap::Args, Clone, Debug)]
@@ -24,7 +25,7 @@ enum AnyVerb {
     Edit(super::edit::Edit),
 }
 
-#[derive(clap::Subcommand, Clone, Debug)]
+#[derive(clap::Subcommand, Clone)]
 enum Verb {
     /// Prints one value, as JSON
     Get {
@@ -52,11 +53,18 @@ enum Verb {
     },
     /// Deletes the player's choice
     Reset {
-        /// A `persist` setting, or a part of one
+        /// A `persist` setting, a part of one, or a section
         key: String,
     },
     /// Reports every problem in the settings; an unknown key is an error here
     Check,
+}
+
+/// Without the arguments, since the value of a `set` may be a secret.
+impl std::fmt::Debug for Verb {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_struct("Verb").finish_non_exhaustive()
+    }
 }
 
 impl SettingsArguments {
@@ -94,7 +102,7 @@ impl Verb {
                 return Ok(game.user_data()?.flush()?);
             }
             Verb::Reset { key } => {
-                if !config.setting(&key)?.is_persistent() {
+                if config.setting(&key).is_ok_and(|setting| !setting.is_persistent()) {
                     Err(format!(
                         "`{key}` is not kept for the player, so there is nothing to reset"
                     ))?;
@@ -117,10 +125,10 @@ fn get(config: &Config, key: &str) -> Result<Value, Error> {
         Err(unknown) => unknown,
     };
     let mut section = config.build_settings().query(key).ok_or(unknown)?;
-    for secret in config.shared.published.load().registry.settings().filter(|s| s.is_secret()) {
+    for secret in config.registry().settings().filter(|s| s.is_secret()) {
         let pointer = secret.key().strip_prefix(key).map(|rest| rest.replace('.', "/"));
         if let Some(value) = pointer.and_then(|pointer| section.pointer_mut(&pointer)) {
-            *value = secret.shown(value);
+            *value = REDACTED.into();
         }
     }
     Ok(section)

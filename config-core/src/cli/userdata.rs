@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use super::Game;
 use super::command::{Outcome, Streams};
 use crate::UserData;
-use crate::declare::suggest::did_you_mean;
 use crate::userdata::json::{self, Json};
+use crate::value::suggest::{did_you_mean, nearest};
 
 #[derive(clap::Args, Clone, Debug)]
 pub struct UserDataArguments {
@@ -120,6 +120,6 @@ impl UserDataArguments {
 
 fn missing(data: &UserData, key: &str) -> String {
     let keys = data.keys("").unwrap_or_default();
-    let help = did_you_mean(key, keys.iter().map(String::as_str));
+    let help = nearest(key, keys.iter().map(String::as_str)).map(did_you_mean);
     format!("there is no key `{key}`{}", help.map(|help| format!(" ({help})")).unwrap_or_default())
 }

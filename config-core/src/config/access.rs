@@ -7,45 +7,20 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::handles::Slot;
-use super::state::{self, Shared};
-use super::{BuildSettings, Builder, Changes, ModuleWatcher, published};
-use crate::declare::registry::{Address, Entry, SettingId};
-use crate::load::text;
-use crate::{Error, Origin, Problem, SettingInfo, Settings};
-
-/// A game's settings. Clones are cheap and share everything.
-///
-/// A module takes its [`api`](Self::api) once and keeps the handles. Menus and tools go by name,
-/// and a name may go on into a value, as in `view.design_resolution.width`.
-///
-/// ```
-/// # use config_core::{Config, Settings};
-/// # #[derive(Settings)]
-/// # #[settings(module = "view")]
-/// # struct View { #[setting(read_write, default = 1.0)] zoom: f32 }
-/// let config = Config::builder().module::<View>().load()?;
-/// let view = config.api::<View>()?;
-///
-/// config.set("view.zoom", 2.5)?;
-/// assert_eq!(view.zoom.get(), 2.5);
-/// assert_eq!(config.get::<f32>("view.zoom")?, 2.5);
-/// # Ok::<(), config_core::Error>(())
-/// ```
-#[derive(Clone)]
-pub struct Config {
-    pub(crate) shared: Arc<Shared>,
-}
+use super::build_settings::BuildSettings;
+use super::changes::Changes;
+use super::handles::SettingRef;
+use super::state::Config;
+use super::watch::ModuleWatcher;
+use crate::declare::{Address, Entry, Registry, SettingId, SettingInfo, Settings};
+use crate::error::Error;
+use crate::problem::Problem;
+use crate::stack::{Explanation, Origin, View, text};
 
 impl Config {
-    /// Starts a configuration.
-    pub fn builder() -> Builder {
-        Builder::default()
-    }
-
     /// What was resolved at start-up.
     pub fn build_settings(&self) -> &BuildSettings {
-        &self.shared.build
+        &self.inner.build_settings
     }
 
     /// The handles of a module.
@@ -80,17 +55,19 @@ impl Config {
 
     /// The changes to all settings from now on.
     pub fn changes(&self) -> Changes {
-        self.shared.lock().subscribers.add()
+        self.state().subscribers.add()
     }
 
-    /// The current value at `key`, as any type that can hold it, such as [`Value`]. Takes no lock.
+    /// The current value at `key`, as any type that can hold it, such as [`Value`]. It waits for no
+    /// writer.
     pub fn get<T: DeserializeOwned>(&self, key: &str) -> Result<T, Error> {
-        // The usual key is a whole setting of the load, and needs no guard on the registry.
-        if let Some(Entry::Setting(id)) = self.shared.first.registry.names.entry(key) {
-            return self.shared.first.get(id, &[]);
+        let published = self.published();
+        // The usual key is a whole setting of the load.
+        if let Some(Entry::Setting(id)) = published.first_registry.sections.entry(key) {
+            return published.get(id, &[]);
         }
         let Address { id, path, .. } = self.address(key)?;
-        self.shared.published.load().get(id, &path)
+        published.get(id, &path)
     }
 
     /// As [`Live::set`](crate::Live::set). A struct keeps the fields that `value` lacks, and `null`
@@ -101,6 +78,9 @@ impl Config {
 
     /// As [`Live::reset`](crate::Live::reset) or
     /// [`ReadOnly::reset_on_restart`](crate::ReadOnly::reset_on_restart).
+    ///
+    /// `key` may be a section, and `""` is all of them. That resets its settings together, and
+    /// passes over the compile-time ones and the readonly ones that have no choice to forget.
     pub fn reset(&self, key: &str) -> Result<(), Error> {
         self.transaction(|writes| writes.reset(key))
     }
@@ -124,64 +104,106 @@ impl Config {
     /// Reads typed-in text by the declared type of `key`, as `--set` does, ready for a write.
     pub fn parse(&self, key: &str, text: &str) -> Result<Value, Error> {
         let Address { id, path, .. } = self.address(key)?;
-        let setting = self.info(id);
-        let shape = setting.shape.at(&path).ok_or_else(|| Error::unknown_key(key, None))?;
-        text::parse(shape, text).map_err(|flaw| Error::flawed(&setting, flaw.under(&path)))
+        let setting = self.published().setting(id);
+        let current = setting.tree(&self.published().current(id).value);
+        let parsed = text::parse_part(setting, Some(&current), &path, text);
+        let finite = parsed.and_then(|value| Ok(crate::value::encode(&value)?));
+        finite.map(|value| value.to_json()).map_err(|error| Error::invalid(setting, error))
     }
 
-    /// The source of the current value of `key`.
+    /// The source of the current value of `key`. For a part, that is the highest layer which gives
+    /// anything in that part.
     pub fn origin(&self, key: &str) -> Result<Origin, Error> {
+        let Address { id, path, .. } = self.address(key)?;
+        let whole = self.published().origin(id);
+        if path.is_empty() || matches!(whole, Origin::Default | Origin::Feature) {
+            return Ok(whole);
+        }
+        let (stack, running) = self.module_state(id.module);
+        // What came after a readonly setting was read lies above the source that it had then.
+        let top = running.values[id.field].source.as_ref().map(|source| source.layer);
+        let view = top.map_or(View::NOW, |top| View::NOW.up_to(top));
+        let giver = stack.giver_of(id.field, &path, view, &running.values);
+        Ok(giver.map_or(Origin::Default, |patch| patch.source.origin.clone()))
+    }
+
+    /// Shows every layer's value for the setting that `key` names or reaches into, and which won.
+    ///
+    /// ```
+    /// # use config_core::{Config, Origin, Settings};
+    /// # #[derive(Settings)]
+    /// # #[settings(module = "view")]
+    /// # struct View { #[setting(read_write, default = 1.0)] zoom: f32 }
+    /// let config = Config::builder().module::<View>().overrides(["view.zoom=2"]).load()?;
+    /// let explanation = config.explain("view.zoom")?;
+    /// assert_eq!(explanation.origin, Origin::Override);
+    /// assert_eq!(explanation.layers.len(), 2);
+    /// println!("{explanation}");
+    /// # Ok::<(), config_core::Error>(())
+    /// ```
+    pub fn explain(&self, key: &str) -> Result<Explanation, Error> {
         let id = self.address(key)?.id;
-        Ok(self.shared.published.load().origin(id))
+        let (stack, running) = self.module_state(id.module);
+        Ok(stack.explain(id.field, &running.values, self.inner.mode))
     }
 
     /// Every setting that is not `hidden`, in the order of declaration.
     pub fn settings(&self) -> Vec<SettingInfo> {
-        let published = self.shared.published.load();
-        published.registry.settings().filter(|setting| !setting.is_hidden()).cloned().collect()
+        self.registry().settings().filter(|setting| !setting.is_hidden()).cloned().collect()
     }
 
     /// The setting that `key` names or reaches into, even a hidden one.
     pub fn setting(&self, key: &str) -> Result<SettingInfo, Error> {
-        Ok(self.info(self.address(key)?.id))
+        Ok(self.published().setting(self.address(key)?.id).clone())
     }
 
     /// The warnings about the present layers. The library prints nothing, so show these.
     pub fn warnings(&self) -> Vec<Problem> {
-        let state = self.shared.lock();
-        state::problems(&state.layers, &state.modules)
+        self.state().stack.problems()
     }
 
     pub(crate) fn address(&self, key: &str) -> Result<Address, Error> {
-        self.shared
-            .published
-            .load()
-            .registry
-            .address(key)
-            .map_err(|help| Error::unknown_key(key, help))
+        self.published().address(key)
     }
 
-    pub(crate) fn info(&self, id: SettingId) -> SettingInfo {
-        self.shared.published.load().registry.setting(id).clone()
+    /// The present modules, late ones too.
+    pub(crate) fn registry(&self) -> Arc<Registry> {
+        self.published().registry()
+    }
+
+    /// The prefix of the highest layer of variables, with its `_`.
+    pub(crate) fn variable_prefix(&self) -> Option<String> {
+        let state = self.state();
+        state
+            .stack
+            .layers
+            .iter()
+            .rev()
+            .find_map(|layer| Some(layer.content.variable_prefix()?.to_owned()))
+    }
+
+    /// A number that grows whenever any layer or write changes.
+    #[cfg(feature = "editor")]
+    pub(crate) fn revision(&self) -> u64 {
+        self.state().revision
     }
 
     fn handles<T: Settings>(&self, section: Option<&str>) -> Result<T::Api, Error> {
-        let module = published::find::<T>(&self.shared.published.load().registry, section)?;
-        Ok(T::__api(&Slot { shared: self.shared.clone(), id: SettingId { module, field: 0 } }))
+        let module = self.published().module_of::<T>(section)?;
+        Ok(T::__api(&SettingRef { config: self.clone(), id: SettingId { module, field: 0 } }))
     }
 
     fn watcher<T: Settings>(&self, section: Option<&str>) -> Result<ModuleWatcher<T>, Error> {
-        let published = self.shared.published.load();
-        let module = published::find::<T>(&published.registry, section)?;
-        Ok(ModuleWatcher::new(published.modules[module].clone()))
+        let module = self.published().module_of::<T>(section)?;
+        Ok(ModuleWatcher::new(self.inner.published.clone(), module))
     }
 }
 
 impl fmt::Debug for Config {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let published = self.shared.published.load();
-        let values = published.modules.iter().flat_map(|module| module.load().values.clone());
-        let settings = published.registry.settings().zip(values);
-        f.debug_map().entries(settings.map(|(s, v)| (s.key(), s.show(&v.value)))).finish()
+        let modules = self.published().modules();
+        f.debug_map()
+            .entries(modules.flat_map(|module| module.shown(&module.current.load())))
+            .finish()
     }
 }

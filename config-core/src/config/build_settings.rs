@@ -1,14 +1,15 @@
 use std::fmt;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use serde_json::Value;
+use figment::value::{Dict, Map};
+use figment::{Metadata, Profile, Provider};
 
-use super::published::{self, Snapshot};
-use crate::declare::codec::{AnyValue, typed};
-use crate::declare::registry::{Entry, Registry, is_within};
-use crate::declare::shape::part;
-use crate::load::patch::{nested, union};
-use crate::{Error, Settings};
+use super::published::{Published, PublishedModule};
+use crate::declare::codec::typed;
+use crate::declare::{Entry, Registry, Settings, is_within};
+use crate::error::Error;
+use crate::stack::provided::to_dict;
+use crate::value::{Value, path};
 
 /// Every setting as it was resolved at start-up. It never changes.
 ///
@@ -25,18 +26,24 @@ use crate::{Error, Settings};
 /// assert_eq!(at_start.query("view.zoom"), Some(2.0.into()));
 /// # Ok::<(), config_core::Error>(())
 /// ```
+///
+/// It is a figment [`Provider`] too, for code that extracts its own types. Like
+/// [`query`](Self::query), that gives the values of `secret` settings.
+///
+/// ```
+/// # use config_core::{Config, Settings};
+/// # #[derive(Settings)]
+/// # #[settings(module = "view")]
+/// # struct View { #[setting(read_write, default = 1.0)] zoom: f32 }
+/// # let config = Config::builder().module::<View>().load()?;
+/// let figment = config_core::figment::Figment::from(config.build_settings());
+/// assert_eq!(figment.extract_inner::<f32>("view.zoom")?, 1.0);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct BuildSettings {
-    first: Batch,
+    published: Arc<Published>,
+    /// A table of the keys that no module of the load declared.
     undeclared: Value,
-}
-
-/// The modules of the load, or one that was registered later. The chain only grows, which is what
-/// lets `module` lend a plain reference.
-struct Batch {
-    registry: Arc<Registry>,
-    /// The last modules of `registry`, each with its struct once that is asked for.
-    modules: Vec<(Arc<Snapshot>, OnceLock<Box<AnyValue>>)>,
-    next: OnceLock<Box<Batch>>,
 }
 
 impl BuildSettings {
@@ -52,82 +59,76 @@ impl BuildSettings {
 
     /// The value at a dotted key: a setting, a part of one, a whole section, or something that a
     /// file has and no module declares.
-    pub fn query(&self, key: &str) -> Option<Value> {
-        let undeclared = || part(&self.undeclared, &key.split('.').collect::<Vec<_>>()).cloned();
-        if let Some(Entry::Section(_)) = self.first.registry.names.entry(key) {
-            let all = undeclared().into_iter().chain(self.first.query(key));
-            return all.reduce(|mut lower, upper| {
-                union(&mut lower, upper);
-                lower
-            });
-        }
-        let late = || self.batches().skip(1).find_map(|batch| batch.query(key));
-        self.first.query(key).or_else(undeclared).or_else(late)
+    pub fn query(&self, key: &str) -> Option<serde_json::Value> {
+        let undeclared = || self.undeclared.at(&path::split(key)).cloned();
+        let loaded = &self.published.first_registry;
+        let found = match loaded.sections.entry(key) {
+            _ if key.is_empty() => None,
+            Some(Entry::Section(_)) => self.section(loaded, key, undeclared()),
+            _ => self.part(loaded, key).or_else(undeclared).or_else(|| {
+                let with_late = self.published.registry();
+                self.part(&with_late, key).or_else(|| self.section(&with_late, key, None))
+            }),
+        };
+        found.map(|value| value.to_json())
     }
 
-    pub(super) fn new(
-        registry: Arc<Registry>,
-        modules: Vec<Arc<Snapshot>>,
-        undeclared: Value,
-    ) -> Self {
-        Self { first: Batch::new(registry, modules), undeclared }
-    }
-
-    /// The caller holds the write lock, so the end of the chain is still free.
-    pub(super) fn append(&self, registry: Arc<Registry>, modules: Vec<Arc<Snapshot>>) {
-        self.last().next.get_or_init(|| Box::new(Batch::new(registry, modules)));
+    pub(super) fn new(published: Arc<Published>, undeclared: Value) -> Self {
+        Self { published, undeclared }
     }
 
     fn find<T: Settings>(&self, section: Option<&str>) -> Result<&T, Error> {
-        let index = published::find::<T>(&self.last().registry, section)?;
-        let mut modules = self.batches().flat_map(|batch| &batch.modules);
-        let (snapshot, built) = modules.nth(index).expect("the last registry lists all batches");
-        Ok(typed(&**built.get_or_init(|| Box::new(snapshot.build::<T>()))))
+        let module = self.published.module(self.published.module_of::<T>(section)?);
+        Ok(typed(&**module.struct_at_start.get_or_init(|| Box::new(module.at_start.build::<T>()))))
     }
 
-    fn batches(&self) -> impl Iterator<Item = &Batch> {
-        std::iter::successors(Some(&self.first), |batch| batch.next.get().map(|next| &**next))
+    /// A setting of `registry`, or a part of one.
+    fn part(&self, registry: &Registry, key: &str) -> Option<Value> {
+        let address = registry.locate(key)?.ok()?;
+        let values = &self.published.module(address.id.module).at_start.values;
+        registry
+            .setting(address.id)
+            .tree(&values[address.id.field].value)
+            .at(&address.path)
+            .cloned()
     }
 
-    fn last(&self) -> &Batch {
-        self.batches().last().unwrap_or(&self.first)
+    /// `table`, with the settings of `registry` that lie in `section` put into it.
+    fn section(
+        &self,
+        registry: &Registry,
+        section: &str,
+        mut table: Option<Value>,
+    ) -> Option<Value> {
+        let modules = self.published.modules().take(registry.modules.len());
+        let depth = path::split(section).len();
+        for PublishedModule { module, at_start, .. } in
+            modules.filter(|m| is_within(&m.module.mount.path, section))
+        {
+            for (setting, resolved) in module.settings.iter().zip(&at_start.values) {
+                let within = &path::split(setting.key())[depth..];
+                table.get_or_insert_default().put(within, Some(setting.tree(&resolved.value)));
+            }
+        }
+        table
     }
 }
 
-impl Batch {
-    fn new(registry: Arc<Registry>, modules: Vec<Arc<Snapshot>>) -> Self {
-        let modules = modules.into_iter().map(|snapshot| (snapshot, OnceLock::new())).collect();
-        Self { registry, modules, next: OnceLock::new() }
+impl Provider for BuildSettings {
+    fn metadata(&self) -> Metadata {
+        Metadata::named("build settings")
     }
 
-    fn query(&self, key: &str) -> Option<Value> {
-        let skipped = self.registry.modules.len() - self.modules.len();
-        if !matches!(self.registry.names.entry(key), Some(Entry::Section(_))) {
-            let address = self.registry.locate(key)?.ok()?;
-            let (snapshot, _) = self.modules.get(address.id.module.checked_sub(skipped)?)?;
-            let json =
-                self.registry.setting(address.id).json(&snapshot.values[address.id.field].value);
-            return part(&json, &address.path).cloned();
-        }
-        let mut section = None;
-        let modules = self.registry.modules[skipped..].iter().zip(&self.modules);
-        for (module, (snapshot, _)) in modules.filter(|(m, _)| is_within(&m.mount.path, key)) {
-            for (setting, resolved) in module.settings.iter().zip(&snapshot.values) {
-                let value = nested(
-                    setting.key()[key.len() + 1..].split('.'),
-                    setting.json(&resolved.value).into_owned(),
-                );
-                union(section.get_or_insert(Value::Null), value);
-            }
-        }
-        section
+    fn data(&self) -> Result<Map<Profile, Dict>, figment::Error> {
+        let all = self.section(&self.published.registry(), "", Some(self.undeclared.clone()));
+        Ok(Profile::Default
+            .collect(all.as_ref().and_then(Value::as_table).map(to_dict).unwrap_or_default()))
     }
 }
 
 impl fmt::Debug for BuildSettings {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let values = self.batches().flat_map(|b| &b.modules).flat_map(|(m, _)| &m.values);
-        let settings = self.last().registry.settings().zip(values);
-        f.debug_map().entries(settings.map(|(s, v)| (s.key(), s.show(&v.value)))).finish()
+        let modules = self.published.modules();
+        f.debug_map().entries(modules.flat_map(|module| module.shown(&module.at_start))).finish()
     }
 }

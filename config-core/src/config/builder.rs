@@ -5,14 +5,12 @@ use std::sync::Arc;
 
 use figment::Provider;
 
-use super::Config;
-use super::player::{self, Choices};
-use super::state::Shared;
-use crate::declare::registry::Registry;
-use crate::load::layer::{Content, FileSpec, Layer};
-use crate::load::report::Mode;
-use crate::load::{Level, Rank};
-use crate::{Error, Modules, Settings};
+use super::player::{self, ChoiceStore};
+use super::state::Config;
+use crate::declare::{Modules, Registry, Settings};
+use crate::error::Error;
+use crate::files::SettingsFile;
+use crate::stack::{Content, Layer, LayerId, LayerKind, Mode, Stack};
 
 /// Gathers modules and layers for a [`Config`].
 ///
@@ -37,17 +35,25 @@ use crate::{Error, Modules, Settings};
 #[must_use = "call `load` to get a `Config`"]
 pub struct Builder {
     pub(crate) modules: Modules,
-    sources: Vec<(Level, Pending)>,
+    sources: Vec<(LayerKind, Pending)>,
     overrides: Vec<String>,
     tags: Vec<String>,
     mode: Mode,
-    choices: Option<Arc<dyn Choices>>,
+    choices: Option<Arc<dyn ChoiceStore>>,
 }
 
+/// A file is read only by `load`.
 #[derive(Clone)]
 enum Pending {
-    File(FileSpec),
+    File(SettingsFile),
     Ready(Arc<str>, Arc<Content>),
+}
+
+impl Config {
+    /// Starts a configuration.
+    pub fn builder() -> Builder {
+        Builder::default()
+    }
 }
 
 impl Builder {
@@ -74,33 +80,44 @@ impl Builder {
 
     /// Adds a JSON or TOML file, which must exist. Parent folders are not searched.
     pub fn file(self, path: impl Into<PathBuf>) -> Self {
-        self.with(Level::File, Pending::File(FileSpec::new(&path.into(), false)))
+        self.with(LayerKind::File, Pending::File(SettingsFile::new(&path.into(), false)))
     }
 
     /// Adds a file that need not exist.
     pub fn optional_file(self, path: impl Into<PathBuf>) -> Self {
-        self.with(Level::File, Pending::File(FileSpec::new(&path.into(), true)))
+        self.with(LayerKind::File, Pending::File(SettingsFile::new(&path.into(), true)))
     }
 
     /// Adds text that ranks as a file. The extension of `name` gives its format.
     pub fn embedded(self, name: impl AsRef<str>, text: impl AsRef<[u8]>) -> Self {
         let name = name.as_ref().into();
         let content = Content::text(&name, text.as_ref());
-        self.with(Level::File, Pending::Ready(name, content.into()))
+        self.with(LayerKind::File, Pending::Ready(name, content.into()))
     }
 
-    /// Adds any figment provider as a layer above the files, named by its metadata.
+    /// Adds any figment provider as a layer above the files, named by its metadata. Where it gives
+    /// `None` for a setting that is no `Option`, the layer below serves.
     pub fn provider(self, provider: impl Provider) -> Self {
         let name = provider.metadata().name.into();
-        self.with(Level::Added, Pending::Ready(name, Content::provided(&provider).into()))
+        self.with(LayerKind::Provided, Pending::Ready(name, Content::provided(&provider).into()))
     }
 
     /// Turns on the player's layer: `persist` settings are read from `store`, and kept in it. If
     /// the store was repaired on opening, that is one of the [warnings](Config::warnings).
+    ///
+    /// Choices belong to the whole store. A [slot](crate::UserData::slot) has none of its own, and
+    /// giving one here is a warning too.
     #[cfg(feature = "userdata")]
-    pub fn user_data(mut self, store: crate::UserData) -> Self {
-        self.choices = Some(Arc::new(store.reserved()));
-        store.recovery().map(ToString::to_string).into_iter().fold(self, Self::warn)
+    pub fn user_data(mut self, store: crate::userdata::UserData) -> Self {
+        if let Some(recovery) = store.recovery() {
+            self = self.warn(recovery.to_string());
+        }
+        if let Some(slot) = store.slot_name() {
+            self = self.warn(format!(
+                "the player's choices are kept for the whole store, and not in the slot `{slot}`"
+            ));
+        }
+        self.choice_store(Arc::new(store))
     }
 
     /// Adds the process's variables that start with `prefix`: `GAME_VIEW_ZOOM` sets `view.zoom`.
@@ -116,7 +133,7 @@ impl Builder {
     ) -> Self {
         let variables = variables.into_iter().map(|(name, value)| (name.into(), value.into()));
         let content = Content::variables(prefix.as_ref(), variables);
-        self.with(Level::Environment, Pending::Ready("environment".into(), content.into()))
+        self.with(LayerKind::Environment, Pending::Ready("environment".into(), content.into()))
     }
 
     /// Adds `KEY=VALUE` texts, as `--set` passes them. The key may go on into a value:
@@ -150,29 +167,30 @@ impl Builder {
     pub fn load(self) -> Result<Config, Error> {
         let registry = Registry::new(self.modules).map_err(Error::Declaration)?;
         let overrides = Pending::Ready("--set".into(), Content::Overrides(self.overrides).into());
-        let sources = self.sources.into_iter().chain([(Level::Override, overrides)]);
+        let sources = self.sources.into_iter().chain([(LayerKind::Override, overrides)]);
         let mut files = Vec::new();
-        let layers = sources.zip(1..).map(|((level, pending), index)| {
-            let rank = Rank(level, index);
+        let mut layers = Vec::new();
+        for ((kind, pending), position) in sources.zip(1..) {
+            let id = LayerId::new(kind, position);
             match pending {
                 Pending::File(file) => {
-                    let layer = file.layer(rank);
-                    files.push((rank, file));
-                    layer
+                    layers.push(file.layer(id, file.read().as_deref()));
+                    files.push((id, file));
                 }
-                Pending::Ready(name, content) => Layer { rank, name, content },
+                Pending::Ready(name, content) => layers.push(Layer { id, name, content }),
             }
-        });
+        }
+        if let Some(store) = &self.choices {
+            layers.push(player::read_layer(&**store, registry.modules.iter().enumerate())?);
+        }
         let profile = if cfg!(debug_assertions) { "debug" } else { "release" };
         let mut tags = vec![std::env::consts::OS.to_owned(), profile.to_owned()];
         for tag in self.tags {
             tags.retain(|earlier| *earlier != tag);
             tags.push(tag);
         }
-        let chosen = self.choices.as_deref().map(|store| player::layer(store, &registry));
-        let layers = layers.chain(chosen.transpose()?).collect();
-        let shared = Shared::load(registry, layers, files, tags, self.mode, self.choices)?;
-        Ok(Config { shared: Arc::new(shared) })
+        let loaded = Stack::load(Arc::new(registry), layers, tags.into(), self.mode);
+        Ok(Config::new(loaded.map_err(Error::Load)?, files, self.choices))
     }
 
     /// The prefix of the highest layer of variables, with its `_`.
@@ -186,12 +204,18 @@ impl Builder {
     /// Adds a warning about the player's layer.
     #[cfg(feature = "userdata")]
     pub(crate) fn warn(self, message: String) -> Self {
-        let content = Content::Unreadable(crate::load::report::Class::Notice, message);
-        self.with(Level::Player, Pending::Ready("player".into(), content.into()))
+        let notice = crate::value::ValueError::new(crate::value::ProblemKind::StoreNotice, message);
+        let content = Content::Unreadable(crate::stack::finding::Gravity::Notice, notice);
+        self.with(LayerKind::Player, Pending::Ready("player".into(), content.into()))
     }
 
-    fn with(mut self, level: Level, source: Pending) -> Self {
-        self.sources.push((level, source));
+    #[cfg(feature = "userdata")]
+    pub(crate) fn choice_store(self, store: Arc<dyn ChoiceStore>) -> Self {
+        Self { choices: Some(store), ..self }
+    }
+
+    fn with(mut self, kind: LayerKind, source: Pending) -> Self {
+        self.sources.push((kind, source));
         self
     }
 }

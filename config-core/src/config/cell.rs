@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use arc_swap::ArcSwap;
 
-use crate::declare::codec::Erased;
+use crate::declare::erased::Erased;
 
 pub(super) struct Cell<T> {
     /// A copy of the value, if `T` is a scalar.
@@ -16,7 +16,7 @@ pub(super) struct Cell<T> {
 }
 
 /// A cell whose type the writer does not know.
-pub(crate) trait Publish: Any + Send + Sync {
+pub(super) trait AnyCell: Any + Send + Sync {
     fn store(&self, value: Erased);
     /// Tells the watchers. It comes after every `store` of the same write.
     fn announce(&self);
@@ -42,7 +42,7 @@ impl<T: 'static> Cell<T> {
     }
 }
 
-impl<T: Send + Sync + 'static> Publish for Cell<T> {
+impl<T: Send + Sync + 'static> AnyCell for Cell<T> {
     fn store(&self, value: Erased) {
         self.bits.store(to_bits(&*value), Ordering::Relaxed);
         self.value.store(value.into_arc());

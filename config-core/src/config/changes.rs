@@ -6,8 +6,8 @@ use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use serde_json::Value;
 
-use crate::load::resolve::Resolved;
-use crate::{Origin, SettingInfo};
+use crate::declare::SettingInfo;
+use crate::stack::{Origin, Resolved};
 
 /// How many unread changes a stream holds before it keeps only the last for each key.
 const BACKLOG: usize = 1024;
@@ -54,7 +54,7 @@ struct Queue {
 }
 
 #[derive(Default)]
-pub(crate) struct Subscribers(Vec<Weak<Queue>>);
+pub(super) struct Subscribers(Vec<Weak<Queue>>);
 
 impl Change {
     pub(super) fn new(setting: &SettingInfo, new: &Resolved) -> Self {

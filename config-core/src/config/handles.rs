@@ -4,14 +4,16 @@ use std::any::Any;
 use std::fmt;
 use std::sync::Arc;
 
-use super::Watcher;
-use super::cell::{Cell, Publish};
-use super::state::Shared;
-use super::write::{Action, Input, Write};
-use crate::declare::codec::{AnyValue, erase, typed};
-use crate::declare::registry::SettingId;
-use crate::load::resolve::Resolved;
-use crate::{Error, Origin, SettingInfo};
+use super::cell::Cell;
+use super::state::Config;
+use super::watch::Watcher;
+use super::write::{Action, Write};
+use crate::declare::codec::typed;
+use crate::declare::erased::{AnyValue, erase};
+use crate::declare::{SettingId, SettingInfo};
+use crate::error::Error;
+use crate::stack::Origin;
+use crate::stack::written::Input;
 
 /// A read/write setting. Cheap to clone, and usable from any thread.
 ///
@@ -31,7 +33,7 @@ use crate::{Error, Origin, SettingInfo};
 /// ```
 pub struct Live<T> {
     cell: Arc<Cell<T>>,
-    pub(super) slot: Slot,
+    pub(super) setting: SettingRef,
 }
 
 /// A setting that is fixed while the game runs. It has no `set`.
@@ -47,13 +49,13 @@ pub struct Live<T> {
 /// ```
 pub struct ReadOnly<T> {
     value: Arc<T>,
-    slot: Slot,
+    setting: SettingRef,
 }
 
 /// One setting of one `Config`.
 #[derive(Clone)]
-pub(super) struct Slot {
-    pub shared: Arc<Shared>,
+pub(super) struct SettingRef {
+    pub config: Config,
     pub id: SettingId,
 }
 
@@ -69,27 +71,63 @@ impl<T: Clone + Send + Sync + 'static> Live<T> {
         self.cell.value.load_full()
     }
 
-    /// Changes the value. A `persist` setting is also kept as the player's choice.
+    /// Changes the value, and takes over from any temporary one.
+    ///
+    /// A `persist` setting is also kept as the player's choice, so it has this value at the next
+    /// start too, unless that is outranked. Of a larger value, a part that a variable or override
+    /// gave, and that this write did not change, is not kept.
     ///
     /// # Errors
-    /// If the value breaks its `range` or a `validate` function; nothing is then changed.
+    /// If the value breaks its `range` or a `validate` function, even just without the temporary
+    /// values; or if it is to be kept and would not come back. Nothing is then changed.
     pub fn set(&self, value: T) -> Result<(), Error> {
-        self.slot.write(Action::Set(Input::Typed(erase(value))))
+        self.setting.write(Action::Set(Input::Typed(erase(value))))
+    }
+
+    /// Changes the value in one step, with no other write in between. Only the parts that `change`
+    /// altered are written and kept, so the others go on following their layers.
+    ///
+    /// ```
+    /// # use config_core::{Config, Origin, Settings};
+    /// # use std::collections::BTreeMap;
+    /// # #[derive(Settings)]
+    /// # #[settings(module = "input")]
+    /// # struct Input { #[setting(read_write, merge)] keys: BTreeMap<String, String> }
+    /// let config = Config::builder().module::<Input>().overrides(["input.keys.F1=cheat"]).load()?;
+    /// config.api::<Input>()?.keys.update(|keys| {
+    ///     keys.insert("W".into(), "jump".into());
+    /// })?;
+    /// assert_eq!(config.origin("input.keys.W")?, Origin::Runtime);
+    /// assert_eq!(config.origin("input.keys.F1")?, Origin::Override);
+    /// # Ok::<(), config_core::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As [`set`](Self::set). Other writers wait for `change`, and a write inside it is an error.
+    pub fn update(&self, change: impl FnOnce(&mut T)) -> Result<(), Error> {
+        let SettingRef { config, id } = &self.setting;
+        let mut commit = config.begin()?;
+        let before = config.published().current(*id).value;
+        let mut value = typed::<T>(&*before.typed).clone();
+        change(&mut value);
+        let action = Action::Set(Input::Changes { before, after: erase(value) });
+        commit.write(Write { id: *id, path: Vec::new(), action })?;
+        commit.finish().map(drop)
     }
 
     /// Forgets every write and the player's choice, so that the other layers decide again.
     pub fn reset(&self) -> Result<(), Error> {
-        self.slot.write(Action::Reset)
+        self.setting.write(Action::Reset)
     }
 
-    /// Changes the value for this run only, as for a preview.
+    /// Changes the value for this run only, as for a preview. A console's `save` leaves it out.
     pub fn set_temporary(&self, value: T) -> Result<(), Error> {
-        self.slot.write(Action::SetTemporary(Input::Typed(erase(value))))
+        self.setting.write(Action::SetTemporary(Input::Typed(erase(value))))
     }
 
     /// Goes back to the value from before any [`set_temporary`](Self::set_temporary).
     pub fn clear_temporary(&self) -> Result<(), Error> {
-        self.slot.write(Action::ClearTemporary)
+        self.setting.write(Action::ClearTemporary)
     }
 
     /// A watcher of the changes from now on.
@@ -99,12 +137,12 @@ impl<T: Clone + Send + Sync + 'static> Live<T> {
 
     /// The source of the current value.
     pub fn origin(&self) -> Origin {
-        self.slot.shared.published.load().origin(self.slot.id)
+        self.setting.config.published().origin(self.setting.id)
     }
 
     /// The setting's key, range, docs and the like.
     pub fn info(&self) -> SettingInfo {
-        self.slot.info()
+        self.setting.info()
     }
 }
 
@@ -125,100 +163,95 @@ impl<T: Clone + Send + Sync + 'static> ReadOnly<T> {
     /// # Errors
     /// If the value is not valid, the setting lacks `persist`, or there is no `UserData`.
     pub fn set_on_restart(&self, value: T) -> Result<(), Error> {
-        self.slot.write(Action::SetOnRestart(Input::Typed(erase(value))))
+        self.setting.write(Action::SetOnRestart(Input::Typed(erase(value))))
     }
 
     /// Forgets the player's choice from the next start on.
     pub fn reset_on_restart(&self) -> Result<(), Error> {
-        self.slot.write(Action::Reset)
+        self.setting.write(Action::Reset)
     }
 
     /// What the value will be after a restart, if that differs: because of
-    /// [`set_on_restart`](Self::set_on_restart), or because a layer changed.
+    /// [`set_on_restart`](Self::set_on_restart), or because a settings file changed.
     pub fn pending(&self) -> Option<T> {
-        let next = self.slot.shared.pending(&self.slot.shared.lock(), self.slot.id)?;
+        let SettingRef { config, id } = &self.setting;
+        let (stack, running) = config.module_state(id.module);
+        let next = stack.pending(id.field, &running.values[id.field])?;
         Some(typed::<T>(&*next.typed).clone())
     }
 
     /// The source of the value.
     pub fn origin(&self) -> Origin {
-        self.slot.shared.published.load().origin(self.slot.id)
+        self.setting.config.published().origin(self.setting.id)
     }
 
     /// The setting's key, range, docs and the like.
     pub fn info(&self) -> SettingInfo {
-        self.slot.info()
+        self.setting.info()
     }
 }
 
-impl Slot {
+impl SettingRef {
     fn write(&self, action: Action) -> Result<(), Error> {
-        self.shared.write(vec![Write { id: self.id, path: Vec::new(), action }])
+        self.config.write([Write { id: self.id, path: Vec::new(), action }])
     }
 
     fn info(&self) -> SettingInfo {
-        self.shared.published.load().registry.setting(self.id).clone()
-    }
-
-    fn current(&self) -> Resolved {
-        self.shared.published.load().modules[self.id.module].load().values[self.id.field].clone()
+        self.config.published().setting(self.id).clone()
     }
 
     fn value<T: Send + Sync + 'static>(&self) -> Arc<T> {
-        self.current().value.typed.clone().into_arc()
+        self.config.published().current(self.id).value.typed.into_arc()
     }
 
     /// The `field`th setting of the module that `Config::api` passed through the derive's glue.
     fn sibling(module: &AnyValue, field: usize) -> Self {
-        let Self { shared, id } = typed(module);
-        Self { shared: shared.clone(), id: SettingId { field, ..*id } }
+        let Self { config, id } = typed(module);
+        Self { config: config.clone(), id: SettingId { field, ..*id } }
     }
 
     fn describe(&self, f: &mut fmt::Formatter, handle: &str) -> fmt::Result {
-        let info = self.info();
-        write!(f, "{handle}({} = {})", info.key(), info.show(&self.current().value))
+        let (info, current) = (self.info(), self.config.published().current(self.id));
+        write!(f, "{handle}({} = {})", info.key(), info.show(&current.value))
     }
 }
 
 /// For the derive: the handle of a read/write field.
 pub fn live<T: Send + Sync + 'static>(module: &AnyValue, field: usize) -> Live<T> {
-    let slot = Slot::sibling(module, field);
-    let cell: Arc<dyn Any + Send + Sync> = {
-        let mut state = slot.shared.lock();
-        let module = &mut state.modules[slot.id.module];
-        module.cells.resize(module.patches.len(), None);
-        let make = || Arc::new(Cell::<T>::new(slot.value())) as Arc<dyn Publish>;
-        module.cells[field].get_or_insert_with(make).clone()
-    };
-    Live { cell: cell.downcast().expect("a cell has its field's type"), slot }
+    let setting = SettingRef::sibling(module, field);
+    let make = || Arc::new(Cell::<T>::new(setting.value())) as _;
+    // A commit publishes under this lock, so a new cell misses none.
+    let cell: Arc<dyn Any + Send + Sync> =
+        setting.config.state().cells.entry(setting.id).or_insert_with(make).clone();
+    Live { cell: cell.downcast().expect("a cell has its field's type"), setting }
 }
 
 /// For the derive: the handle of any other field.
 pub fn read_only<T: Send + Sync + 'static>(module: &AnyValue, field: usize) -> ReadOnly<T> {
-    let slot = Slot::sibling(module, field);
-    ReadOnly { value: slot.value(), slot }
+    let setting = SettingRef::sibling(module, field);
+    ReadOnly { value: setting.value(), setting }
 }
 
 impl<T> Clone for Live<T> {
     fn clone(&self) -> Self {
-        Self { cell: self.cell.clone(), slot: self.slot.clone() }
+        Self { cell: self.cell.clone(), setting: self.setting.clone() }
     }
 }
 
 impl<T> Clone for ReadOnly<T> {
     fn clone(&self) -> Self {
-        Self { value: self.value.clone(), slot: self.slot.clone() }
+        Self { value: self.value.clone(), setting: self.setting.clone() }
     }
 }
 
 impl<T> fmt::Debug for Live<T> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.slot.describe(f, "Live")
+        self.setting.describe(f, "Live")
     }
 }
 
 impl<T> fmt::Debug for ReadOnly<T> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.slot.describe(f, "ReadOnly")
+        self.setting.describe(f, "ReadOnly")
     }
 }

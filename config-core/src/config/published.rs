@@ -1,68 +1,126 @@
-//! What readers see. It is replaced whole, so reading takes no lock.
+//! What readers see. A module's values are replaced whole, so reading them takes no lock.
 
-use std::any::{TypeId, type_name};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 use arc_swap::ArcSwap;
 use serde::de::DeserializeOwned;
 
-use crate::declare::flaw::{Fault, Flaw};
-use crate::declare::registry::{Registry, SettingId};
-use crate::declare::shape::part;
-use crate::load::resolve::Values;
-use crate::{Error, Origin, Settings};
+use crate::declare::erased::AnyValue;
+use crate::declare::{Address, Module, Registry, SettingId, SettingInfo, Settings};
+use crate::error::Error;
+use crate::stack::{Origin, Resolved};
+use crate::value::{ProblemKind, Text, ValueError};
 
-pub(crate) struct Published {
-    pub registry: Arc<Registry>,
-    pub modules: Vec<Arc<ArcSwap<Snapshot>>>,
+pub(super) struct Published {
+    /// The modules of the load. Their keys are looked up here, without a lock.
+    pub first_registry: Arc<Registry>,
+    /// With the modules that came later. It is locked only for as long as it takes to add one.
+    registry: RwLock<Arc<Registry>>,
+    /// It only grows, and never moves a module, which is what lets `BuildSettings` lend references.
+    modules: boxcar::Vec<PublishedModule>,
+}
+
+pub(super) struct PublishedModule {
+    pub module: Arc<Module>,
+    pub current: ArcSwap<Snapshot>,
+    pub at_start: Arc<Snapshot>,
+    /// The struct of the values at start, once that is asked for.
+    pub struct_at_start: OnceLock<Box<AnyValue>>,
 }
 
 /// The values of one module at one moment.
-pub(crate) struct Snapshot {
-    /// Counts the writes that changed a value.
+pub(super) struct Snapshot {
+    /// Counts the commits that changed a value.
     pub version: u64,
-    pub values: Values,
+    pub values: Vec<Resolved>,
 }
 
 impl Published {
+    /// `values` has those of each module.
+    pub fn new(registry: Arc<Registry>, values: Vec<Vec<Resolved>>) -> Self {
+        let modules = boxcar::Vec::with_capacity(values.len());
+        for (module, values) in registry.modules.iter().zip(values) {
+            modules.push(PublishedModule::new(module.clone(), values));
+        }
+        Self { first_registry: registry.clone(), registry: RwLock::new(registry), modules }
+    }
+
+    /// Its values come first, so that whoever finds one of its keys finds them too.
+    pub fn add_module(&self, module: Arc<Module>, values: Vec<Resolved>) -> Result<(), String> {
+        self.modules.push(PublishedModule::new(module.clone(), values));
+        let mut registry = self.registry.write().unwrap_or_else(PoisonError::into_inner);
+        Arc::make_mut(&mut registry).add_late(module)
+    }
+
+    pub fn registry(&self) -> Arc<Registry> {
+        self.registry.read().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    #[inline]
+    pub fn module(&self, index: usize) -> &PublishedModule {
+        &self.modules[index]
+    }
+
+    pub fn modules(&self) -> impl Iterator<Item = &PublishedModule> {
+        self.modules.iter().map(|(_, module)| module)
+    }
+
+    pub fn setting(&self, id: SettingId) -> &SettingInfo {
+        &self.module(id.module).module.settings[id.field]
+    }
+
+    /// The index of `T` at `section`. Without one, that is its own section or else its only one.
+    pub fn module_of<T: Settings>(&self, section: Option<&str>) -> Result<usize, Error> {
+        let usual = section.unwrap_or(T::__DECLARATION.module);
+        match self.first_registry.module_at(std::any::TypeId::of::<T>(), usual) {
+            Some(index) => Ok(index),
+            None => self.registry().module_of::<T>(section).map_err(Error::UnknownModule),
+        }
+    }
+
+    pub fn address(&self, key: &str) -> Result<Address, Error> {
+        let located =
+            self.first_registry.locate(key).unwrap_or_else(|| self.registry().address(key));
+        located.map_err(|error| Error::unknown_key(key, error))
+    }
+
     /// The part at `path` of a setting's current value.
-    pub fn get<T: DeserializeOwned>(&self, id: SettingId, path: &[String]) -> Result<T, Error> {
-        let (setting, module) = (self.registry.setting(id), self.modules[id.module].load());
-        let absent = || Flaw::new(Fault::Refused("the value has no such part at present".into()));
-        let json = setting.json(&module.values[id.field].value);
-        let value = part(&json, path).ok_or_else(absent);
-        let value = value.and_then(|value| T::deserialize(value).map_err(Flaw::unreadable));
-        value.map_err(|flaw| Error::flawed(setting, flaw.under(path)))
+    #[inline]
+    pub fn get<T: DeserializeOwned>(&self, id: SettingId, path: &[Text]) -> Result<T, Error> {
+        let module = self.module(id.module);
+        let setting = &module.module.settings[id.field];
+        let tree = setting.tree(&module.current.load().values[id.field].value);
+        let absent =
+            || ValueError::new(ProblemKind::NoSuchPart, "the value has no such part at present");
+        let value = tree.at(path).ok_or_else(absent).and_then(|part| Ok(T::deserialize(part)?));
+        value.map_err(|error| Error::invalid(setting, error.under(path)))
+    }
+
+    pub fn current(&self, id: SettingId) -> Resolved {
+        self.module(id.module).current.load().values[id.field].clone()
     }
 
     pub fn origin(&self, id: SettingId) -> Origin {
-        self.modules[id.module].load().values[id.field].origin(self.registry.setting(id))
+        self.current(id).origin(self.setting(id))
+    }
+}
+
+impl PublishedModule {
+    fn new(module: Arc<Module>, values: Vec<Resolved>) -> Self {
+        let at_start = Arc::new(Snapshot { version: 0, values });
+        let current = ArcSwap::new(at_start.clone());
+        Self { module, current, at_start, struct_at_start: OnceLock::new() }
+    }
+
+    /// Each key with its value in `snapshot`, as it may be shown.
+    pub fn shown(&self, snapshot: &Snapshot) -> Vec<(&str, serde_json::Value)> {
+        let values = self.module.settings.iter().zip(&snapshot.values);
+        values.map(|(setting, resolved)| (setting.key(), setting.show(&resolved.value))).collect()
     }
 }
 
 impl Snapshot {
-    pub fn first(values: Values) -> Arc<Self> {
-        Arc::new(Self { version: 0, values })
-    }
-
     pub fn build<T: Settings>(&self) -> T {
         T::__from_values(&self.values.iter().map(|v| &*v.value.typed).collect::<Vec<_>>())
     }
-}
-
-/// The index of `T` at `section`. Without one, that is its own section or else its only one.
-pub(crate) fn find<T: Settings>(
-    registry: &Registry,
-    section: Option<&str>,
-) -> Result<usize, Error> {
-    let (id, wanted) = (TypeId::of::<T>(), section.unwrap_or(T::__DECLARATION.module));
-    let only = || registry.mounts(id).try_into().ok().filter(|_| section.is_none());
-    registry.mounted(id, wanted).or_else(|| only().map(|[index]: [_; 1]| index)).ok_or_else(|| {
-        let paths = registry.mounts(id).iter().map(|index| &*registry.modules[*index].mount.path);
-        let (name, paths) = (type_name::<T>(), paths.collect::<Vec<_>>());
-        Error::UnknownModule(match paths.is_empty() {
-            true => format!("`{name}` is not registered: add it with the builder's `module`"),
-            false => format!("`{name}` is not at `{wanted}`, but at `{}`", paths.join("` and `")),
-        })
-    })
 }

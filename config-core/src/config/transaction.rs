@@ -1,14 +1,16 @@
+use std::any::type_name;
 use std::fmt;
 
 use serde::Serialize;
 
-use super::write::{Action, Input, Write};
-use super::{Config, Live};
-use crate::Error;
-use crate::declare::codec::erase;
-use crate::declare::flaw::Flaw;
-use crate::declare::registry::Address;
-use crate::declare::to_json;
+use super::handles::Live;
+use super::state::Config;
+use super::write::{Action, Write};
+use crate::declare::erased::erase;
+use crate::declare::{Address, Entry, SettingId, Tier, is_within};
+use crate::error::Error;
+use crate::stack::written::Input;
+use crate::value::{ValueError, encode};
 
 /// Writes that are validated and published together, by [`Config::transaction`].
 pub struct Transaction<'a> {
@@ -46,7 +48,27 @@ impl Transaction<'_> {
 
     /// As [`Config::reset`].
     pub fn reset(&mut self, key: &str) -> Result<(), Error> {
-        self.push(key, Action::Reset)
+        let registry = self.config.registry();
+        let modules: Vec<_> = match registry.sections.entry(key) {
+            Some(Entry::Section(_)) => {
+                let all = registry.modules.iter().enumerate();
+                all.filter(|(_, module)| is_within(&module.mount.path, key)).collect()
+            }
+            _ => Vec::new(),
+        };
+        if modules.is_empty() {
+            return self.push(key, Action::Reset);
+        }
+        let has_store = self.config.inner.choices.is_some();
+        for (index, module) in modules {
+            for (field, setting) in module.settings.iter().enumerate() {
+                if setting.tier() == Tier::ReadWrite || has_store && setting.is_persistent() {
+                    let id = SettingId { module: index, field };
+                    self.writes.push(Write { id, path: Vec::new(), action: Action::Reset });
+                }
+            }
+        }
+        Ok(())
     }
 
     /// As [`Config::clear_temporary`].
@@ -95,26 +117,7 @@ impl Config {
     ) -> Result<(), Error> {
         let mut transaction = Transaction { config: self, writes: Vec::new() };
         gather(&mut transaction)?;
-        self.shared.write(transaction.writes)
-    }
-}
-
-#[cfg(any(feature = "console", feature = "editor"))]
-impl Config {
-    /// Clears the temporary values of several settings together.
-    pub(crate) fn withdraw<'k>(
-        &self,
-        keys: impl IntoIterator<Item = &'k str>,
-    ) -> Result<(), Error> {
-        self.transaction(|writes| {
-            keys.into_iter().try_for_each(|key| writes.push(key, Action::Withdraw))
-        })
-    }
-
-    /// Gives a setting the value that a save is to write: a temporary one, even if it is readonly.
-    #[cfg(feature = "editor")]
-    pub(crate) fn propose(&self, key: &str, value: serde_json::Value) -> Result<(), Error> {
-        self.transaction(|writes| writes.push(key, Action::Propose(value)))
+        self.write(transaction.writes)
     }
 }
 
@@ -137,10 +140,15 @@ mod sealed {
     impl<V: Serialize> Target<V> for &str {
         fn write(self, config: &Config, value: V, verb: Verb) -> Result<Sealed, Error> {
             let Address { id, path, .. } = config.address(self)?;
-            let json = to_json(&value).map_err(|error| {
-                Error::flawed(&config.info(id), Flaw::unreadable(error).under(&path))
-            })?;
-            Ok(Sealed(Write { id, path, action: verb.0(Input::Json(json)) }))
+            let setting = config.published().setting(id);
+            let tree = encode(&value)
+                .map_err(|error| Error::invalid(setting, ValueError::from(error).under(&path)))?;
+            // `V` need not be `'static`, so its name is all there is to compare.
+            let own_type = (setting.field.codec.identity)().type_name;
+            let is_own_type =
+                path.is_empty() && type_name::<V>().trim_start_matches('&') == own_type;
+            let input = if is_own_type { Input::CompleteTree(tree) } else { Input::Tree(tree) };
+            Ok(Sealed(Write { id, path, action: verb.0(input) }))
         }
     }
 
@@ -152,11 +160,11 @@ mod sealed {
 
     impl<V: Send + Sync + 'static> Target<V> for &Live<V> {
         fn write(self, config: &Config, value: V, verb: Verb) -> Result<Sealed, Error> {
-            if !std::sync::Arc::ptr_eq(&self.slot.shared, &config.shared) {
+            if !std::sync::Arc::ptr_eq(&self.setting.config.inner, &config.inner) {
                 return Err(Error::UnknownModule("the handle belongs to another `Config`".into()));
             }
             let action = verb.0(Input::Typed(erase(value)));
-            Ok(Sealed(Write { id: self.slot.id, path: Vec::new(), action }))
+            Ok(Sealed(Write { id: self.setting.id, path: Vec::new(), action }))
         }
     }
 }

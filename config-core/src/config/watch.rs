@@ -4,11 +4,9 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use arc_swap::ArcSwap;
-
 use super::cell::Cell;
-use super::published::Snapshot;
-use crate::Settings;
+use super::published::Published;
+use crate::declare::Settings;
 
 /// Notices changes to one setting. Each watcher has its own cursor.
 ///
@@ -47,7 +45,8 @@ pub struct Watcher<T> {
 /// # Ok::<(), config_core::Error>(())
 /// ```
 pub struct ModuleWatcher<T> {
-    module: Arc<ArcSwap<Snapshot>>,
+    published: Arc<Published>,
+    module: usize,
     seen: u64,
     settings: PhantomData<fn() -> T>,
 }
@@ -72,26 +71,26 @@ impl<T: Clone + 'static> Watcher<T> {
 }
 
 impl<T: Settings> ModuleWatcher<T> {
-    pub(super) fn new(module: Arc<ArcSwap<Snapshot>>) -> Self {
-        let seen = module.load().version;
-        Self { module, seen, settings: PhantomData }
+    pub(super) fn new(published: Arc<Published>, module: usize) -> Self {
+        let seen = published.module(module).current.load().version;
+        Self { published, module, seen, settings: PhantomData }
     }
 
     /// The latest values, if there was a change since the last call. Takes no lock.
     pub fn changed(&mut self) -> Option<T> {
-        let now = self.module.load();
+        let now = self.published.module(self.module).current.load();
         (std::mem::replace(&mut self.seen, now.version) != now.version).then(|| now.build())
     }
 
     /// The current values, without moving the cursor.
     pub fn get(&self) -> T {
-        self.module.load().build()
+        self.published.module(self.module).current.load().build()
     }
 }
 
 impl<T> Clone for ModuleWatcher<T> {
     fn clone(&self) -> Self {
-        Self { module: self.module.clone(), ..*self }
+        Self { published: self.published.clone(), ..*self }
     }
 }
 

@@ -1,130 +1,111 @@
-//! The one write path: candidate, validate, publish, notify.
+//! The kinds of write, and which settings take them.
 
-use std::collections::BTreeMap;
+use crate::declare::{SettingId, SettingInfo, Tier};
+use crate::error::Error;
+use crate::stack::written::Input;
+#[cfg(any(feature = "console", feature = "editor"))]
+use crate::stack::{LayerId, Patch};
+use crate::value::{Path, ProblemKind};
 
-use serde_json::Value;
-
-use super::draft::{Draft, THIS_LAUNCH};
-use super::player;
-use super::published::Published;
-use super::state::{Shared, State};
-use crate::declare::codec::Erased;
-use crate::declare::registry::{Module, SettingId, is_within};
-use crate::load::resolve::{self, Values};
-use crate::load::{Level, Rank};
-use crate::{Error, Problem, Tier};
-
-pub(crate) struct Write {
+pub(super) struct Write {
     pub id: SettingId,
     /// The part of the value that is written; empty for all of it.
-    pub path: Vec<String>,
+    pub path: Path,
     pub action: Action,
 }
 
-pub(crate) enum Action {
+pub(super) enum Action {
     Set(Input),
     SetTemporary(Input),
     SetOnRestart(Input),
     Reset,
     ClearTemporary,
-    /// As `SetTemporary`, but a readonly setting takes it too, as a value for the next start.
-    #[cfg_attr(not(feature = "editor"), expect(dead_code))]
-    Propose(Value),
-    /// As `ClearTemporary`, for a readonly setting too.
-    #[cfg_attr(not(any(feature = "console", feature = "editor")), expect(dead_code))]
-    Withdraw,
+    /// Changes a layer of unsaved changes.
+    #[cfg(any(feature = "console", feature = "editor"))]
+    Unsaved(LayerId, UnsavedAction),
 }
 
-pub(crate) enum Input {
-    Typed(Erased),
-    Json(Value),
+#[cfg(any(feature = "console", feature = "editor"))]
+pub(super) enum UnsavedAction {
+    #[cfg(feature = "console")]
+    Set(Input),
+    #[cfg(feature = "console")]
+    Clear,
+    /// As `Set`, but a readonly setting takes it too, as a value for the next start.
+    #[cfg(feature = "editor")]
+    Propose(Input),
+    /// Takes the layer's patches away, with the previews that were written over them.
+    #[cfg(feature = "editor")]
+    Undo,
+    /// Puts these in the place of all the layer's patches for the setting.
+    Restore(Vec<Patch>),
 }
 
-type Drafts<'a> = BTreeMap<SettingId, Draft<'a>>;
+/// What an action asks of a setting.
+struct Needs {
+    gives_value: bool,
+    changes_it_now: bool,
+    stores: bool,
+}
 
-impl Shared {
-    pub fn write(&self, writes: Vec<Write>) -> Result<(), Error> {
-        let mut state = self.lock();
-        let published = self.published.load();
-        let mut drafts = Drafts::new();
-        for Write { id, path, action } in writes {
-            let draft = drafts.entry(id).or_insert_with(|| {
-                let patches = state.modules[id.module].patches[id.field].clone();
-                Draft::new(published.registry.setting(id), patches, self.choices.as_deref())
-            });
-            draft.take(path, action)?;
-        }
-        let modules = validate(&published, &drafts)?;
-        validate_next_start(&state, &published, &drafts)?;
-
-        let choices = drafts.iter().filter_map(|(id, draft)| Some((*id, draft.choice.clone()?)));
-        let edits: Vec<_> =
-            choices.flat_map(|(id, v)| player::edits(&published.registry, id, v)).collect();
-        if let Some(store) = self.choices.as_ref().filter(|_| !edits.is_empty()) {
-            store.edit(&edits)?;
-        }
-        drafts.into_iter().for_each(|(id, draft)| adopt(&mut state, id, draft));
-        self.publish(&mut state, modules);
-        Ok(())
+impl Action {
+    pub fn gives_value(&self) -> bool {
+        self.needs().gives_value
     }
-}
 
-/// The new values of each module that is written. Readonly ones stay as they are.
-fn validate(published: &Published, drafts: &Drafts) -> Result<Vec<(usize, Values)>, Error> {
-    let mut modules = BTreeMap::<usize, Values>::new();
-    for (id, draft) in drafts {
-        let resolved = draft.resolve(resolve::TOP)?;
-        if draft.setting.tier() == Tier::ReadWrite {
-            let running = || published.modules[id.module].load().values.clone();
-            modules.entry(id.module).or_insert_with(running)[id.field] = resolved;
+    /// Refuses a write that could never take effect. `is_kept` says whether the setting has
+    /// `persist` and there is a store.
+    pub fn permit(&self, setting: &SettingInfo, is_kept: bool) -> Result<(), Error> {
+        let Needs { gives_value, changes_it_now, stores } = self.needs();
+        let refuse = |kind, reason: &str| Err(Error::not_writable(setting.key(), kind, reason));
+        if setting.tier() == Tier::Feature {
+            let reason =
+                format!("is decided when the game is compiled: {}", setting.rebuild_advice());
+            return refuse(setting.compile_time_kind(), &reason);
         }
-    }
-    modules
-        .iter()
-        .try_for_each(|(index, values)| judge(&published.registry.modules[*index], values))?;
-    Ok(modules.into_iter().collect())
-}
-
-/// Refuses a value for the next start that the next start would drop.
-fn validate_next_start(state: &State, published: &Published, drafts: &Drafts) -> Result<(), Error> {
-    for (id, written) in drafts.iter().filter(|(_, draft)| draft.staged || draft.proposed) {
-        let module = &published.registry.modules[id.module];
-        let mut values = published.modules[id.module].load().values.clone();
-        for (field, setting) in module.settings.iter().enumerate() {
-            let next = match drafts.get(&SettingId { field, ..*id }) {
-                Some(draft) if draft.staged => Some(draft.resolve(THIS_LAUNCH)?),
-                draft => {
-                    let patches =
-                        draft.map_or(&state.modules[id.module].patches[field], |d| &d.patches);
-                    let limit =
-                        if written.proposed { resolve::TOP } else { Rank(Level::Runtime, 0) };
-                    resolve::below(setting, patches, limit)
-                }
-            };
-            next.into_iter().for_each(|next| values[field] = next);
+        if let Some(feature) = setting.missing_feature().filter(|_| gives_value) {
+            let reason =
+                format!("has no effect in this build: rebuild with the Cargo feature `{feature}`");
+            return refuse(ProblemKind::MissingFeature { feature: feature.into() }, &reason);
         }
-        judge(module, &values)?;
-    }
-    Ok(())
-}
-
-fn judge(module: &Module, values: &Values) -> Result<(), Error> {
-    module
-        .validate(values.iter().map(|resolved| &*resolved.value.typed))
-        .map_err(|message| Error::Invalid { key: module.mount.path.clone(), message, help: None })
-}
-
-fn adopt(state: &mut State, id: SettingId, draft: Draft) {
-    let module = &mut state.modules[id.module];
-    if draft.choice.is_some() {
-        module.staged.retain(|field| *field != id.field);
-        module.staged.extend(draft.staged.then_some(id.field));
-        let outdated = |problem: &Problem| {
-            problem.rank == Some(player::RANK)
-                && problem.key.as_ref().is_some_and(|key| is_within(key, draft.setting.key()))
+        if stores && !setting.is_persistent() {
+            let reason =
+                "is not kept for the player: change it in a settings file, or with `--set`";
+            return refuse(ProblemKind::NotPersistent, reason);
+        }
+        if stores && !is_kept {
+            return refuse(ProblemKind::NoStore, "cannot be kept: there is no UserData");
+        }
+        let only_forgets_choice = matches!(self, Self::Reset) && is_kept;
+        if setting.tier() != Tier::ReadOnly || !changes_it_now || only_forgets_choice {
+            return Ok(());
+        }
+        let way_out = match is_kept {
+            true => {
+                "choose a value for the next start with `settings set` or `set_on_restart`, or change it in a settings file"
+            }
+            false => "change it in a settings file or with `--set`, and restart",
         };
-        let lists = state.layers.iter_mut().map(|(_, problems)| problems);
-        lists.chain([&mut module.warnings]).for_each(|list| list.retain(|p| !outdated(p)));
+        refuse(ProblemKind::ReadOnly, &format!("is read once, at start-up: {way_out}"))
     }
-    module.patches[id.field] = draft.patches;
+
+    fn needs(&self) -> Needs {
+        let needs =
+            |gives_value, changes_it_now| Needs { gives_value, changes_it_now, stores: false };
+        match self {
+            Self::Set(_) | Self::SetTemporary(_) => needs(true, true),
+            Self::SetOnRestart(_) => Needs { stores: true, ..needs(true, false) },
+            Self::Reset | Self::ClearTemporary => needs(false, true),
+            #[cfg(feature = "console")]
+            Self::Unsaved(_, UnsavedAction::Set(_)) => needs(true, true),
+            #[cfg(feature = "console")]
+            Self::Unsaved(_, UnsavedAction::Clear) => needs(false, true),
+            #[cfg(feature = "editor")]
+            Self::Unsaved(_, UnsavedAction::Propose(_)) => needs(true, false),
+            #[cfg(feature = "editor")]
+            Self::Unsaved(_, UnsavedAction::Undo) => needs(false, false),
+            #[cfg(any(feature = "console", feature = "editor"))]
+            Self::Unsaved(_, UnsavedAction::Restore(patches)) => needs(!patches.is_empty(), false),
+        }
+    }
 }

@@ -3,10 +3,10 @@
 use super::commands::Arguments;
 use super::interpreter::{Interpreter, Session};
 use super::{Answer, syntax};
-use crate::declare::bounds::Bounds;
-use crate::declare::flaw::shorten;
-use crate::load::layer::FileSpec;
-use crate::save::Save;
+use crate::config::Save;
+use crate::files::SettingsFile;
+use crate::value::bounds::Bounds;
+use crate::value::shorten;
 
 pub(super) const BUILTINS: [(&str, &str); 14] = [
     ("help [NAME]", "Lists the commands, or describes one name."),
@@ -16,7 +16,7 @@ pub(super) const BUILTINS: [(&str, &str); 14] = [
     ("toggle NAME", "Flips a switch, or takes the next choice."),
     ("reset [NAME]", "Drops the tuning of a name, a section or everything."),
     ("undo", "Takes the last change back."),
-    ("diff", "Lists everything tuned so far."),
+    ("diff", "Lists everything tuned here so far."),
     ("save [FILE]", "Writes the tuned settings into FILE, or the last settings file."),
     ("watch [NAME]", "Reports changes to a name, a section or every setting."),
     ("unwatch", "Stops those reports."),
@@ -133,16 +133,16 @@ impl<S: 'static> Interpreter<S> {
     }
 
     fn save(&mut self, path: &str) -> Answer {
-        let last = self.config.shared.files.last().map(|(_, file)| file.clone());
-        let file = if path.is_empty() { last } else { Some(FileSpec::new(path.as_ref(), true)) };
+        let named = SettingsFile::new(path.as_ref(), true);
+        let file = if path.is_empty() { self.config.last_file() } else { Some(&named) };
         let file = file.ok_or("this game loaded no settings file, so name one: `save FILE`")?;
-        let save = Save::plan(&self.config, &file, self.config.tuned())?;
-        if save.tuned.is_empty() {
+        let save = Save::plan(&self.unsaved, file)?;
+        if save.settings.is_empty() {
             return Ok("no setting is tuned, so nothing was saved".into());
         }
-        let keys: Vec<_> = save.tuned.iter().map(|tuned| tuned.setting.key()).collect();
+        let keys: Vec<_> = save.settings.iter().map(|tuned| tuned.setting().key()).collect();
         let warnings =
-            save.commit(&self.config)?.into_iter().map(|warning| format!("\nwarning: {warning}"));
+            save.write(&self.unsaved)?.into_iter().map(|warning| format!("\nwarning: {warning}"));
         // An undo would no longer lead back to the earlier value.
         self.history.clear();
         Ok(format!("saved to {}: {}{}", file.name, keys.join(", "), warnings.collect::<String>()))

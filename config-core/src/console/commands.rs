@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::str::FromStr;
 
 use super::{Answer, Failure, syntax};
-use crate::declare::flaw::shorten;
+use crate::value::shorten;
 
 type Action<S> = dyn FnMut(&mut S, &Arguments) -> Answer + Send;
 
@@ -52,8 +52,11 @@ impl Arguments {
                 return if parameter.starts_with('[') { Ok(Self(given)) } else { Err(misuse()) };
             }
             let argument;
-            (argument, rest) =
-                if parameter.contains("...") { (text.into(), "") } else { syntax::argument(text)? };
+            (argument, rest) = match name.as_str() {
+                _ if parameter.contains("...") => (text.into(), ""),
+                "FILE" => syntax::file_argument(text)?,
+                _ => syntax::argument(text)?,
+            };
             given.push((name, argument));
         }
         match (rest, given.len()) {

@@ -5,14 +5,15 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::builtins::BUILTINS;
 use super::commands::{Arguments, Command};
+use super::history::History;
 use super::syntax::{self, Line, MAX_LINE, TOO_LONG};
-use super::tuning::Step;
 use super::variables::Variable;
 use super::{Answer, Failure, Reply};
-use crate::declare::flaw::shorten;
-use crate::declare::registry::is_within;
-use crate::declare::suggest::did_you_mean;
-use crate::load::document;
+use crate::config::Unsaved;
+use crate::declare::is_within;
+use crate::format::{decode, read_file};
+use crate::value::shorten;
+use crate::value::suggest::{did_you_mean, nearest};
 use crate::{Changes, Config, Error};
 
 const MAX_EXEC_DEPTH: usize = 8;
@@ -22,10 +23,12 @@ const MAX_NOTICES: usize = 256;
 
 pub(super) struct Interpreter<S> {
     pub config: Config,
+    /// The settings that were tuned here.
+    pub unsaved: Unsaved,
     pub variables: BTreeMap<String, Variable<S>>,
     pub commands: BTreeMap<String, Command<S>>,
     pub cheats: bool,
-    pub history: VecDeque<Step>,
+    pub history: History,
     /// From the first `watch` on.
     pub changes: Option<Changes>,
     pub watched_variables: BTreeSet<String>,
@@ -46,6 +49,7 @@ impl<S: 'static> Interpreter<S> {
     pub fn new(config: Config) -> Self {
         let (variables, commands, history, watched_variables) = Default::default();
         Self {
+            unsaved: Unsaved::new(&config),
             config,
             variables,
             commands,
@@ -93,7 +97,7 @@ impl<S: 'static> Interpreter<S> {
         let variables =
             self.variables.iter_mut().filter(|(name, _)| self.watched_variables.contains(*name));
         let variables = variables.filter_map(|(name, Variable { place, .. })| {
-            place.has_changed(state).then(|| (name.clone(), place.get(state), false))
+            place.has_changed(state).then(|| (name.clone(), place.get(state).to_json(), false))
         });
         let news: Vec<_> = settings.chain(variables).collect();
         for session in sessions {
@@ -122,7 +126,8 @@ impl<S: 'static> Interpreter<S> {
         if !file.is_file() || file.len() > MAX_EXEC_BYTES {
             return Err(format!("{path} is not a plain file of at most 1 MiB").into());
         }
-        let text = document::decode(&document::read(path.as_ref()).map_err(unreadable)?)?;
+        let text = decode(&read_file(path.as_ref()).map_err(unreadable)?)
+            .map_err(|why| why.to_string())?;
         session.exec_depth += 1;
         let mut answers = Vec::new();
         for (line, number) in text.lines().flat_map(|line| line.split('\r')).zip(1..) {
@@ -150,14 +155,14 @@ impl<S: 'static> Interpreter<S> {
     }
 
     pub fn is_section(&self, name: &str) -> bool {
-        self.config.shared.published.load().registry.names_in(name).next().is_some()
+        self.config.registry().names_in(name).next().is_some()
     }
 
     /// Widens the suggestion for an unknown key to the console's own names.
     pub fn unknown(&self, name: &str, error: Error) -> Failure {
         let Error::UnknownKey { help, .. } = error else { return error.into() };
         let is_key = help.is_some() && (name.contains('.') || self.is_section(name));
-        let own = did_you_mean(name, self.own_names()).filter(|_| !is_key);
+        let own = nearest(name, self.own_names()).map(did_you_mean).filter(|_| !is_key);
         format!(
             "unknown name `{}` ({})",
             shorten(name, 80),

@@ -3,6 +3,7 @@
 mod arithmetic;
 mod builtins;
 mod commands;
+mod history;
 mod interpreter;
 mod server;
 mod syntax;
@@ -31,7 +32,8 @@ type Failure = Box<dyn std::error::Error>;
 /// Every setting, and the variables and commands of a game whose state is `S`.
 ///
 /// Lines run inside [`poll`](Self::poll) or [`run`](Self::run), on the game's own thread. Changes
-/// to settings are temporary until `save` writes them to a file.
+/// to settings are temporary until `save` writes them to a file. They are this console's own: it
+/// neither lists, saves nor resets an editor's changes, or the game's `set_temporary`.
 ///
 /// ```
 /// use config_core::Config;

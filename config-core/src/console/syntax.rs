@@ -1,10 +1,8 @@
 //! The form of a line: an assignment, or a word and its arguments.
 
-use serde_json::Value;
-
 use super::Failure;
-use crate::declare::shape::Shape;
-use crate::load::text;
+use crate::value::path::find_unquoted;
+use crate::value::{Value, ValueError};
 
 pub(super) const MAX_LINE: usize = 64 << 10;
 pub(super) const TOO_LONG: &str = "the line is longer than the limit of 64 KiB";
@@ -20,10 +18,11 @@ pub(super) fn parse(line: &str) -> Line<'_> {
     if line.is_empty() || line.starts_with('#') || line.starts_with("//") {
         return Line::Blank;
     }
-    if let Some((left, value)) = line.split_once('=') {
+    if let Some(equals) = find_unquoted(line, |character| character == '=') {
+        let (left, value) = (&line[..equals], &line[equals + 1..]);
         let operator = left.chars().next_back().filter(|last| "+-*/".contains(*last));
         let name = left[..left.len() - operator.map_or(0, char::len_utf8)].trim_end();
-        if !name.is_empty() && !name.contains(char::is_whitespace) {
+        if !name.is_empty() && find_unquoted(name, char::is_whitespace).is_none() {
             return Line::Assignment { name, operator, value: value.trim_start() };
         }
     }
@@ -31,10 +30,24 @@ pub(super) fn parse(line: &str) -> Line<'_> {
     Line::Words { first, rest }
 }
 
+/// A name's quoted part belongs to the word, spaces and all: `input.bindings."Left Shift"`.
 pub(super) fn first_word(text: &str) -> (&str, &str) {
     let text = text.trim();
-    text.split_once(char::is_whitespace)
-        .map_or((text, ""), |(first, rest)| (first, rest.trim_start()))
+    let (first, rest) =
+        text.split_at(find_unquoted(text, char::is_whitespace).unwrap_or(text.len()));
+    (first, rest.trim_start())
+}
+
+/// As [`argument`], but a backslash is itself, as in `"C:\Users\Jo B\tuning.json"`. A path that has
+/// only doubled ones was written with escapes, and is read so.
+pub(super) fn file_argument(text: &str) -> Result<(String, &str), Failure> {
+    let Some(quote) = text.chars().next().filter(|first| matches!(first, '"' | '\'')) else {
+        return argument(text);
+    };
+    let (path, rest) = text[1..].split_once(quote).ok_or("the quote is not closed")?;
+    let is_escaped = !path.replace(r"\\", "").contains('\\');
+    let path = if is_escaped { path.replace(r"\\", r"\") } else { path.to_owned() };
+    Ok((path, rest.trim_start()))
 }
 
 /// The first word or quoted string, and what follows it.
@@ -63,14 +76,17 @@ pub(super) fn argument(text: &str) -> Result<(String, &str), Failure> {
 }
 
 /// Quotes make text. Anything else is read by the type, as `--set` reads it.
-pub(super) fn value(shape: &Shape, written: &str) -> Result<Value, Failure> {
+pub(super) fn value(
+    written: &str,
+    by_type: impl FnOnce(&str) -> Result<Value, ValueError>,
+) -> Result<Value, Failure> {
     match written.chars().next() {
         None => Err(r#"the value is missing; empty text is """#.into()),
         Some('=') => Err("write one `=`".into()),
         Some('"' | '\'') => match argument(written)? {
-            (text, "") => Ok(text.into()),
+            (text, "") => Ok(text.as_str().into()),
             _ => Err("there is more after the closing quote".into()),
         },
-        _ => Ok(text::parse(shape, written).map_err(|flaw| flaw.message(true))?),
+        _ => Ok(by_type(written).map_err(|error| error.redacted().message())?),
     }
 }

@@ -1,16 +1,12 @@
 //! Showing and changing one setting or variable, and taking changes back.
 
-use serde_json::Value;
-
+use super::history::Earlier;
 use super::interpreter::Interpreter;
 use super::{Answer, Failure, arithmetic, syntax};
-use crate::declare::shape::{Form, Shape, part};
-use crate::{Origin, SettingInfo, Tier};
-
-const MAX_UNDO: usize = 256;
-
-/// Whole settings and variables, each with a value. For a setting, `None` is no temporary value.
-pub(super) type Step = Vec<(String, Option<Value>)>;
+use crate::stack::text;
+use crate::value::shape::Shape;
+use crate::value::{Path, Value, encode};
+use crate::{Origin, SettingInfo, Tier, ValueKind};
 
 impl<S: 'static> Interpreter<S> {
     /// The value, and for a setting what lies behind it.
@@ -21,19 +17,21 @@ impl<S: 'static> Interpreter<S> {
         }
         let ((setting, path), explanation) = (self.setting(name)?, self.config.explain(name)?);
         let mut notes = Vec::new();
-        if explanation.origin == Origin::Default {
-            notes.push("default".into());
-        } else {
-            let default = setting.default_value();
-            let default = default.as_ref().and_then(|default| part(default, &path));
-            notes.extend(default.map(|default| format!("default {default}")));
-            notes.push(format!("from {}", explanation.origin));
+        let part_of = |whole: &serde_json::Value| encode(whole).ok()?.at(&path).cloned();
+        match self.config.origin(name)? {
+            Origin::Default => notes.push("default".into()),
+            origin => {
+                let default = setting.default_value().and_then(|default| part_of(&default));
+                notes.extend(default.map(|default| format!("default {default}")));
+                notes.push(format!("from {origin}"));
+            }
         }
-        notes.extend(
-            explanation
-                .pending
-                .map(|next| format!("after a restart {}", part(&next, &path).unwrap_or(&next))),
-        );
+        if let Some(next) = explanation.pending {
+            notes.push(format!(
+                "after a restart {}",
+                part_of(&next).map_or(next, |part| part.to_json())
+            ));
+        }
         notes.extend(
             setting.missing_feature().map(|feature| format!("no effect without `{feature}`")),
         );
@@ -43,7 +41,7 @@ impl<S: 'static> Interpreter<S> {
     pub fn value_line(&self, state: &mut S, name: &str) -> Answer {
         let value = self.value(state, name)?;
         let shown =
-            self.config.setting(name).map_or(value.clone(), |setting| setting.shown(&value));
+            self.config.setting(name).map_or(value.to_json(), |setting| setting.shown(&value));
         Ok(format!("{name} = {shown}"))
     }
 
@@ -56,13 +54,20 @@ impl<S: 'static> Interpreter<S> {
     ) -> Answer {
         let shape = self.shape(name)?;
         let value = match operator {
-            None => syntax::value(&shape, written)?,
+            None if self.variables.contains_key(name) => {
+                syntax::value(written, |it| text::parse(&shape, it))?
+            }
+            None => {
+                let (setting, path) = self.setting(name)?;
+                let current = self.config.get(setting.key())?;
+                syntax::value(written, |it| text::parse_part(&setting, Some(&current), &path, it))?
+            }
             Some(operator) => {
-                let current = self.value(state, name)?;
-                let number =
-                    current.as_number().ok_or_else(|| format!("`{name}` is not a number"))?;
-                let is_integer = matches!(shape.bare(), Form::Number { integer: true, .. });
-                arithmetic::apply(number, is_integer, operator, written)?
+                let Value::Number(current) = self.value(state, name)? else {
+                    return Err(format!("`{name}` is not a number").into());
+                };
+                let is_integer = shape.kind() == ValueKind::Integer;
+                Value::Number(arithmetic::apply(current, is_integer, operator, written)?)
             }
         };
         self.change(state, name, Some(value))
@@ -71,19 +76,17 @@ impl<S: 'static> Interpreter<S> {
     pub fn toggle(&mut self, state: &mut S, name: &str) -> Answer {
         let (current, shape) = (self.value(state, name)?, self.shape(name)?);
         let choices = shape.choices();
-        let next = choices
-            .iter()
-            .position(|choice| current == *choice)
-            .map_or(0, |at| (at + 1) % choices.len());
-        let next = current
-            .as_bool()
-            .map(|on| Value::from(!on))
-            .or(choices.get(next).map(|name| (*name).into()));
-        self.change(
-            state,
-            name,
-            Some(next.ok_or_else(|| format!("`{name}` is not a switch or a choice"))?),
-        )
+        let next = match current {
+            Value::Bool(is_on) => Value::Bool(!is_on),
+            _ if choices.is_empty() => {
+                return Err(format!("`{name}` is not a switch or a choice").into());
+            }
+            _ => {
+                let position = choices.iter().position(|choice| current.as_text() == Some(choice));
+                choices[position.map_or(0, |at| (at + 1) % choices.len())].into()
+            }
+        };
+        self.change(state, name, Some(next))
     }
 
     /// Resets one name, or everything tuned in a section. The empty section has the variables too.
@@ -91,35 +94,41 @@ impl<S: 'static> Interpreter<S> {
         if self.variables.contains_key(name) || !self.is_section(name) && !name.is_empty() {
             return self.change(state, name, None);
         }
-        let settings =
-            self.config.tuned().into_iter().map(|tuned| (tuned.setting.key().to_owned(), None));
-        let variables = self
-            .variables
-            .iter()
-            .filter_map(|(name, v)| Some((name.clone(), Some(v.original.clone()?))));
-        let within =
-            |(key, _): &(String, _)| name.is_empty() || key.starts_with(&format!("{name}."));
-        let step: Step = settings.chain(variables).filter(within).collect();
-        if step.is_empty() {
+        let settings = self.unsaved.settings().into_iter().map(|tuned| Earlier::Setting {
+            key: tuned.setting().key().to_owned(),
+            changes: tuned.without_changes(),
+        });
+        let variables = self.variables.iter().filter_map(|(name, variable)| {
+            Some(Earlier::Variable { name: name.clone(), value: variable.original.clone()? })
+        });
+        let is_within = |earlier: &Earlier| crate::declare::is_within(earlier.name(), name);
+        let untuned: Vec<_> = settings.chain(variables).filter(is_within).collect();
+        if untuned.is_empty() {
             return Ok("nothing is tuned".into());
         }
-        let back =
-            step.iter().map(|(name, _)| self.present(state, name)).collect::<Result<_, _>>()?;
-        let answer = self.restore(state, &step)?;
-        self.remember(back);
+        let way_back = untuned.iter().map(|earlier| self.present(state, earlier.name()));
+        let way_back = way_back.collect::<Result<_, _>>()?;
+        let answer = self.restore(state, &untuned)?;
+        self.history.push(way_back);
         Ok(answer)
     }
 
+    /// A step that is refused stays, to be undone once cheats are on.
     pub fn undo(&mut self, state: &mut S) -> Answer {
-        let step = self.history.pop_back().ok_or("there is nothing to undo")?;
-        self.restore(state, &step)
+        let step = self.history.last().ok_or("there is nothing to undo")?;
+        for earlier in step {
+            self.permit(earlier.name(), self.brings_back_a_cheat(earlier))?;
+        }
+        let answer = self.restore(state, step);
+        self.history.pop();
+        answer
     }
 
     pub fn diff(&self, state: &mut S) -> Answer {
-        let settings = self.config.tuned().into_iter().map(|tuned| {
+        let settings = self.unsaved.settings().into_iter().map(|tuned| {
             let [before, after] =
-                [&tuned.before, &tuned.after].map(|value| tuned.setting.shown(value));
-            format!("{} = {after}  (was {before})", tuned.setting.key())
+                [tuned.before(), tuned.tuned()].map(|value| tuned.setting().shown(&value));
+            format!("{} = {after}  (was {before})", tuned.setting().key())
         });
         let variables = self.variables.iter().filter_map(|(name, variable)| {
             let now = variable.place.get(state);
@@ -130,9 +139,9 @@ impl<S: 'static> Interpreter<S> {
         Ok(if lines.is_empty() { "nothing is tuned".into() } else { lines.join("\n") })
     }
 
-    pub fn setting(&self, name: &str) -> Result<(SettingInfo, Vec<String>), Failure> {
+    pub fn setting(&self, name: &str) -> Result<(SettingInfo, Path), Failure> {
         let address = self.config.address(name).map_err(|error| self.unknown(name, error))?;
-        Ok((self.config.info(address.id), address.path))
+        Ok((self.config.setting(name)?, address.path))
     }
 
     fn value(&self, state: &mut S, name: &str) -> Result<Value, Failure> {
@@ -145,66 +154,74 @@ impl<S: 'static> Interpreter<S> {
     fn shape(&self, name: &str) -> Result<Shape, Failure> {
         let Some(variable) = self.variables.get(name) else {
             let (setting, path) = self.setting(name)?;
-            return Ok(setting.shape.at(&path).unwrap_or(&setting.shape).clone());
+            return Ok(setting.shape.at(Some(&self.config.get(setting.key())?), &path).clone());
         };
         Ok(Shape::clone(&variable.shape))
     }
 
     /// `None` resets.
     fn change(&mut self, state: &mut S, name: &str, value: Option<Value>) -> Answer {
-        let back = self.present(state, name)?;
+        let way_back = self.present(state, name)?;
         if let Some(variable) = self.variables.get(name) {
             self.permit(name, variable.is_cheat && value.is_some())?;
+            let before = variable.place.get(state);
             if let Some(value) = value.or(variable.original.clone()) {
                 variable
                     .set(state, value)
-                    .map_err(|flaw| format!("`{name}`: {}", flaw.message(false)))?;
+                    .map_err(|error| format!("`{name}`: {}", error.message()))?;
             }
-            self.variables
-                .entry(name.into())
-                .and_modify(|v| v.original = v.original.take().or(back.1.clone()));
+            self.variables.entry(name.into()).and_modify(|variable| {
+                variable.original.get_or_insert(before);
+            });
         } else if let Some(value) = value {
             let (setting, _) = self.setting(name)?;
             self.permit(name, setting.is_cheat() && setting.tier() == Tier::ReadWrite)?;
-            self.config.set_temporary(name, value)?;
+            self.unsaved.set(name, value)?;
         } else {
-            self.config.clear_temporary(name)?;
+            self.unsaved.clear(name)?;
         }
-        self.remember(vec![back]);
+        self.history.push(vec![way_back]);
         // A map's entry may be gone now.
         self.value_line(state, name).or_else(|_| Ok(format!("{name} is removed")))
     }
 
     /// What would bring the whole of `name` back to how it is now.
-    fn present(&self, state: &mut S, name: &str) -> Result<(String, Option<Value>), Failure> {
+    fn present(&self, state: &mut S, name: &str) -> Result<Earlier, Failure> {
         if self.variables.contains_key(name) {
-            return Ok((name.into(), Some(self.value(state, name)?)));
+            return Ok(Earlier::Variable { name: name.into(), value: self.value(state, name)? });
         }
         let key = self.setting(name)?.0.key().to_owned();
-        let is_tuned = self.config.origin(&key)? == Origin::Temporary;
-        Ok((key.clone(), is_tuned.then(|| self.config.get(&key)).transpose()?))
+        Ok(Earlier::Setting { changes: self.unsaved.state(&key)?, key })
     }
 
-    fn restore(&self, state: &mut S, step: &Step) -> Answer {
-        self.config.transaction(|writes| {
-            let mut settings = step.iter().filter(|(name, _)| !self.variables.contains_key(name));
-            settings.try_for_each(|(key, value)| match value {
-                Some(value) => writes.set_temporary(key, value),
-                None => writes.clear_temporary(key),
-            })
-        })?;
-        let mut lines = Vec::new();
-        for (name, value) in step {
-            if let Some((variable, value)) = self.variables.get(name).zip(value.clone()) {
-                variable.set(state, value).map_err(|flaw| flaw.message(false))?;
+    /// Going back to what the game itself had is no cheat.
+    fn brings_back_a_cheat(&self, earlier: &Earlier) -> bool {
+        match earlier {
+            Earlier::Setting { key, changes } => {
+                changes.has_changes()
+                    && self.config.setting(key).is_ok_and(|setting| setting.is_cheat())
             }
-            lines.push(self.value_line(state, name)?);
+            Earlier::Variable { name, value } => self
+                .variables
+                .get(name)
+                .is_some_and(|v| v.is_cheat && v.original.as_ref() != Some(value)),
+        }
+    }
+
+    fn restore(&self, state: &mut S, step: &[Earlier]) -> Answer {
+        self.unsaved.restore(step.iter().filter_map(|earlier| match earlier {
+            Earlier::Setting { changes, .. } => Some(changes),
+            Earlier::Variable { .. } => None,
+        }))?;
+        let mut lines = Vec::new();
+        for earlier in step {
+            if let Earlier::Variable { name, value } = earlier
+                && let Some(variable) = self.variables.get(name)
+            {
+                variable.set(state, value.clone()).map_err(|error| error.message())?;
+            }
+            lines.push(self.value_line(state, earlier.name())?);
         }
         Ok(lines.join("\n"))
-    }
-
-    fn remember(&mut self, step: Step) {
-        self.history.drain(..self.history.len().saturating_sub(MAX_UNDO - 1));
-        self.history.push_back(step);
     }
 }

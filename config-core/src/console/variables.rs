@@ -1,16 +1,15 @@
-//! A game's own variables, seen as JSON so that they are typed in and checked like settings.
+//! A game's own variables, seen as trees so that they are typed in and checked like settings.
 
 use std::sync::Arc;
 
-use schemars::JsonSchema;
+use schemars::{JsonSchema, SchemaGenerator};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
 
-use crate::declare::codec::Codec;
-use crate::declare::flaw::Flaw;
-use crate::declare::shape::Shape;
-use crate::declare::{Fit, shape_reader, to_json};
+use crate::value::bounds::Bounds;
+use crate::value::check::Check;
+use crate::value::shape::Shape;
+use crate::value::{Value, ValueError, encode, shape_reader};
 
 pub(super) struct Variable<S> {
     pub help: String,
@@ -23,7 +22,7 @@ pub(super) struct Variable<S> {
 
 pub(super) trait Place<S>: Send {
     fn get(&self, state: &mut S) -> Value;
-    fn set(&self, state: &mut S, value: &Value) -> Result<(), Flaw>;
+    fn set(&self, state: &mut S, value: &Value) -> Result<(), ValueError>;
     /// Whether it differs from the last call.
     fn has_changed(&mut self, state: &mut S) -> bool;
 }
@@ -38,27 +37,36 @@ impl<S: 'static> Variable<S> {
     where
         T: Clone + PartialEq + Serialize + DeserializeOwned + JsonSchema + Send + Sync + 'static,
     {
-        let (shape, place) =
-            (shape_reader::read(&Codec::of::<T, T>()), Box::new(Typed { reach, seen: None }));
+        let (shape, place) = (
+            shape_reader::read(SchemaGenerator::subschema_for::<T>),
+            Box::new(Typed { reach, seen: None }),
+        );
         Self { help: help.into(), is_cheat: false, shape, original: None, place }
     }
 
-    pub fn set(&self, state: &mut S, mut value: Value) -> Result<(), Flaw> {
-        let mut flaws = Vec::new();
-        self.shape.admit(&mut value, Fit::Whole, &mut flaws);
-        flaws.into_iter().next().map_or_else(|| self.place.set(state, &value), Err)
+    pub fn set(&self, state: &mut S, mut value: Value) -> Result<(), ValueError> {
+        let mut check = Check::of_whole(&self.shape, &Bounds::NONE, &value);
+        check.respell(&mut value);
+        if let Some(limit) =
+            check.doubts.iter().find(|doubt| doubt.is_certain || doubt.error.is_unknown_key())
+        {
+            return Err(limit.error.clone());
+        }
+        // The type decides, and the shape has the better words.
+        let worded = |refusal| check.doubts.first().map_or(refusal, |doubt| doubt.error.clone());
+        self.place.set(state, &value).map_err(worded)
     }
 }
 
 impl<S, T: Clone + PartialEq + Serialize + DeserializeOwned + Send> Place<S> for Typed<S, T> {
     fn get(&self, state: &mut S) -> Value {
-        to_json(&*(self.reach)(state)).unwrap_or_default()
+        encode(&*(self.reach)(state)).unwrap_or_default()
     }
 
-    fn set(&self, state: &mut S, value: &Value) -> Result<(), Flaw> {
-        let new = T::deserialize(value).map_err(Flaw::unreadable)?;
+    fn set(&self, state: &mut S, value: &Value) -> Result<(), ValueError> {
+        let new = T::deserialize(value)?;
         // An `f32` that overflowed shows only on the way back.
-        to_json(&new).map_err(Flaw::unreadable)?;
+        encode(&new)?;
         *(self.reach)(state) = new;
         Ok(())
     }

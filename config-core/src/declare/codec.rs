@@ -1,21 +1,17 @@
-//! Moves a setting's value between its Rust type and JSON, for code that does not know the type.
+//! Moves a setting's value between its Rust type and the tree, for code that does not know the type.
 
-use std::any::{Any, TypeId};
+use std::any::{Any, TypeId, type_name};
 use std::fmt::Display;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
 
-use super::Settings;
-pub use super::erased::{AnyValue, Erased, erase};
-use super::exact::Exact;
+use super::erased::{AnyValue, Erased, erase};
+use crate::value::{Encoder, SerdeError, Value};
 
-type Decode = fn(&Value) -> serde_json::Result<Erased>;
-type Encode = fn(&AnyValue) -> serde_json::Result<Value>;
-
-pub const ENCODER: Exact<serde_json::value::Serializer> = Exact(serde_json::value::Serializer);
+type Decode = fn(&Value) -> Result<Erased, SerdeError>;
+type Encode = fn(&AnyValue) -> Result<Value, SerdeError>;
 
 /// The functions of one setting type.
 #[derive(Clone, Copy)]
@@ -24,20 +20,27 @@ pub struct Codec {
     pub(crate) encode: Encode,
     pub(crate) equal: fn(&AnyValue, &AnyValue) -> bool,
     /// Clones a value into an `Option` of its type.
-    clone_into: fn(&AnyValue, &mut dyn Any),
+    pub(crate) clone_into: fn(&AnyValue, &mut dyn Any),
     pub(crate) schema: fn(&mut SchemaGenerator) -> Schema,
-    pub(crate) schema_type: fn() -> TypeId,
-    /// Whether the shape admits every value of the type, and decoding changes none.
-    pub(crate) is_literal: fn() -> bool,
+    pub(crate) identity: fn() -> Identity,
+    /// Whether the type's own serde code is used, and no `with` module.
+    has_own_serde: bool,
+}
+
+pub(crate) struct Identity {
+    pub value_type: TypeId,
+    /// Another type, if the setting has `schema = Type`.
+    pub schema_type: TypeId,
+    pub type_name: &'static str,
 }
 
 impl Codec {
     pub const fn of<T: Plain + Serde, S: Described>() -> Self {
         Self {
-            is_literal: is_literal::<T, S>,
+            has_own_serde: true,
             ..Self::with::<T, S>(
-                |json| decoded(T::deserialize(json)),
-                |value| typed::<T>(value).serialize(ENCODER),
+                |value| decoded(T::deserialize(value)),
+                |value| typed::<T>(value).serialize(Encoder),
             )
         }
     }
@@ -53,18 +56,25 @@ impl Codec {
                 }
             },
             schema: SchemaGenerator::subschema_for::<S>,
-            schema_type: TypeId::of::<S>,
-            is_literal: || false,
+            identity: || Identity {
+                value_type: TypeId::of::<T>(),
+                schema_type: TypeId::of::<S>(),
+                type_name: type_name::<T>(),
+            },
+            has_own_serde: false,
         }
     }
-}
 
-/// A float is not literal, since it may round or overflow.
-fn is_literal<T: 'static, S: 'static>() -> bool {
-    macro_rules! any_of {
-        ($($ty:ty)*) => { $(TypeId::of::<(T, S)>() == TypeId::of::<($ty, $ty)>())||* };
+    /// Whether every value of the type suits its shape, and decoding changes none. A float is not
+    /// literal, since it may round or overflow.
+    pub(crate) fn is_literal(&self, identity: &Identity) -> bool {
+        macro_rules! any_of {
+            ($($ty:ty)*) => { $(identity.value_type == TypeId::of::<$ty>())||* };
+        }
+        self.has_own_serde
+            && identity.value_type == identity.schema_type
+            && any_of!(bool String u32 usize u8 u16 u64 i8 i16 i32 i64)
     }
-    any_of!(bool String usize u8 u16 u32 u64 i8 i16 i32 i64)
 }
 
 /// Defines a bound whose only purpose is a compile error that says what to write.
@@ -106,19 +116,12 @@ pub fn default<T: HasDefault + Send + Sync + 'static>() -> Erased {
     erase(T::default())
 }
 
-pub fn decoded<T: Plain>(result: serde_json::Result<T>) -> serde_json::Result<Erased> {
+pub fn decoded<T: Plain>(result: Result<T, SerdeError>) -> Result<Erased, SerdeError> {
     result.map(erase)
 }
 
 pub fn typed<T: 'static>(value: &AnyValue) -> &T {
     value.downcast_ref().expect("the derive gives a field's table row the field's own type")
-}
-
-/// Has no `Clone` bound of its own, so that a type without one gives a single error.
-pub fn value<S: Settings, T: 'static>(values: &[&AnyValue], index: usize) -> T {
-    let mut slot: Option<T> = None;
-    (S::__DECLARATION.fields[index].codec.clone_into)(values[index], &mut slot);
-    slot.expect("the derive gives a field's table row the field's own type")
 }
 
 pub fn verdict(result: Result<(), impl Display>) -> Result<(), String> {

@@ -1,8 +1,8 @@
 use std::any::{TypeId, type_name};
 use std::fmt;
 
-use super::Settings;
-use super::codec::AnyValue;
+use super::erased::AnyValue;
+use super::settings::Settings;
 use super::table::Declaration;
 
 /// A set of declarations, such as all of an engine's.

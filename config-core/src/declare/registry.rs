@@ -1,103 +1,125 @@
 //! Every key and variable name of a set of modules, checked for collisions and indexed.
 
-use std::any::TypeId;
+use std::any::{TypeId, type_name};
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::codec::AnyValue;
-use super::flaw::Flaw;
-use super::names::Names;
-pub(crate) use super::names::{Entry, SectionId, WHEN, is_within};
-use super::shape::{Form, Shape};
-use super::suggest::did_you_mean;
-pub(crate) use super::variable_names::variable_name;
-use super::variable_names::{Letters, VariableNames};
-use super::{Modules, Mount, SettingInfo, shape_reader};
+use super::module::{Module, ShapeCache};
+use super::modules::{Modules, Mount};
+use super::sections::{Entry, SectionId, Sections, SettingId};
+use super::setting::SettingInfo;
+use super::settings::Settings;
+use super::variable_names::{Letters, VariableNames, variable_name};
+use crate::value::check::unknown_part;
+use crate::value::shape::{Form, Shape};
+use crate::value::suggest::nearest;
+use crate::value::{MAX_DEPTH, Path, ValueError, path};
 
 #[derive(Clone, Default)]
 pub(crate) struct Registry {
     pub modules: Vec<Arc<Module>>,
+    pub sections: Sections,
+    /// The sections that were given to `passthrough`.
     pub passthrough: Vec<String>,
-    /// The sections whose module came after loading, and ended their passthrough.
-    late: Vec<String>,
-    pub names: Names,
+    /// How the variables of each such section begin, and of each late module, which closes one.
+    is_open_by_variable: HashMap<String, bool>,
     variables: VariableNames,
     mounted: HashMap<(TypeId, SectionId), usize>,
     /// Each declaration's modules.
-    by_type: HashMap<TypeId, Vec<usize>>,
-    shapes: HashMap<TypeId, Arc<Shape>>,
-}
-
-pub(crate) struct Module {
-    pub mount: Mount,
-    pub settings: Vec<SettingInfo>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct SettingId {
-    pub module: usize,
-    pub field: usize,
+    by_type: HashMap<TypeId, smallvec::SmallVec<[usize; 1]>>,
 }
 
 /// A setting, or a part of one, as a dotted key named it.
 pub(crate) struct Address {
     pub id: SettingId,
-    pub path: Vec<String>,
+    pub path: Path,
     /// The former key, if that is what was written.
-    pub alias: Option<Arc<str>>,
+    pub former_key: Option<Arc<str>>,
 }
 
 impl Registry {
-    pub fn new(modules: Modules) -> Result<Self, String> {
-        let mut this = Self { passthrough: modules.passthrough, ..Self::default() };
-        let count = modules.mounts.iter().map(|mount| mount.declaration.fields.len()).sum();
-        this.variables.reserve(count);
-        for section in this.passthrough.clone() {
-            this.names.section(&section, 0)?;
+    pub fn new(Modules { mounts, passthrough }: Modules) -> Result<Self, String> {
+        let mut this = Self::default();
+        this.variables.reserve(mounts.iter().map(|mount| mount.declaration.fields.len()).sum());
+        this.mounted.reserve(mounts.len());
+        this.by_type.reserve(mounts.len());
+        for path in &passthrough {
+            this.set_open(path, true)?;
         }
-        for mount in modules.mounts {
-            this.add(mount)?;
+        this.passthrough = passthrough;
+        let mut shapes = ShapeCache::default();
+        for mount in mounts {
+            if !this.has(&mount) {
+                this.add(Arc::new(Module::new(mount, &mut shapes)?))?;
+            }
         }
         Ok(this)
     }
 
-    /// A copy that also has `mount`.
-    pub fn with_late(&self, mount: Mount) -> Result<Self, String> {
-        let mut grown = self.clone();
-        grown.late.push(mount.path.clone());
-        grown.add(mount).map(|()| grown)
+    pub fn has(&self, mount: &Mount) -> bool {
+        self.by_type.contains_key(&mount.type_id)
+            && self.module_at(mount.type_id, &mount.path).is_some()
     }
 
-    fn add(&mut self, mount: Mount) -> Result<(), String> {
-        let section = self.names.section(&mount.path, mount.declaration.fields.len())?;
-        let index = self.modules.len();
-        if *self.mounted.entry((mount.type_id, section)).or_insert(index) != index {
-            return Ok(());
+    /// Adds a module after the load. Its section no longer takes unknown keys. After an error the
+    /// registry is half changed, and must be dropped.
+    pub fn add_late(&mut self, module: Arc<Module>) -> Result<(), String> {
+        if !module.mount.path.is_empty() {
+            self.set_open(&module.mount.path, false)?;
         }
+        self.add(module)
+    }
+
+    fn set_open(&mut self, path: &str, is_open: bool) -> Result<(), String> {
+        let section = self.sections.make(path)?;
+        self.sections.set_open(section, is_open);
+        self.is_open_by_variable.insert(variable_name(path), is_open);
+        Ok(())
+    }
+
+    fn add(&mut self, module: Arc<Module>) -> Result<(), String> {
+        let (index, mount) = (self.modules.len(), &module.mount);
+        let section = self.sections.make(&mount.path)?;
+        self.sections.add_module(section, &mount.path, index, mount.declaration)?;
+        self.mounted.insert((mount.type_id, section), index);
         self.by_type.entry(mount.type_id).or_default().push(index);
-        let settings = SettingInfo::all(&mount, |codec| {
-            let shape = self.shapes.entry((codec.schema_type)());
-            shape.or_insert_with(|| shape_reader::read(codec)).clone()
-        })?;
-        let module = Arc::new(Module { mount, settings });
         self.modules.push(module.clone());
 
-        let prefix = Letters::of(&module.mount.path);
+        let prefix = Letters::of(&mount.path);
         for (field, setting) in module.settings.iter().enumerate() {
-            let (id, name) = (SettingId { module: index, field }, setting.field.key);
-            self.names.add(section, name.into(), setting.key(), Entry::Setting(id))?;
-            self.add_variable(prefix.and(name), setting.key(), id)?;
-            for alias in aliases(&module.mount, setting) {
-                let (section, name) = alias.rsplit_once('.').unwrap_or_default();
-                let section = self.names.section(section, 1)?;
-                self.names.add(section, name.to_owned().into(), &alias, Entry::Alias(id))?;
-                self.add_variable(Letters::of(&alias), &alias, id)?;
+            let id = SettingId { module: index, field };
+            self.add_variable(prefix.and(setting.field.key), setting.key(), id)?;
+            for former in module.former_keys(setting) {
+                let (path, name) = former.rsplit_once('.').unwrap_or(("", &former));
+                let section = self.sections.make(path)?;
+                self.sections.add(section, path, name, Entry::FormerKey(id))?;
+                self.add_variable(Letters::of(&former), &former, id)?;
             }
         }
-        module.check_defaults()
+        Ok(())
     }
 
+    #[inline]
+    fn add_variable(&mut self, letters: Letters, key: &str, id: SettingId) -> Result<(), String> {
+        if self.variables.candidates(letters).next().is_some() {
+            let name = variable_name(key);
+            match self.key_of_variable(&name) {
+                // A key that only changed its spelling keeps its variable.
+                Some((owner, _)) if owner == id => return Ok(()),
+                Some((_, other)) => {
+                    return Err(format!(
+                        "`{other}` and `{key}` would share the environment variable {name}: rename one"
+                    ));
+                }
+                None => {}
+            }
+        }
+        self.variables.add(letters, id);
+        Ok(())
+    }
+
+    #[inline]
     pub fn setting(&self, id: SettingId) -> &SettingInfo {
         &self.modules[id.module].settings[id.field]
     }
@@ -109,46 +131,62 @@ impl Registry {
     /// The setting that has the variable `name`, and the present or former key that gives it.
     pub fn key_of_variable(&self, name: &str) -> Option<(SettingId, String)> {
         self.variables.candidates(Letters::of(name)).find_map(|id| {
-            let (mount, setting) = (&self.modules[id.module].mount, self.setting(id));
-            let mut keys = [setting.key().to_owned()].into_iter().chain(aliases(mount, setting));
+            let (module, setting) = (&self.modules[id.module], self.setting(id));
+            let mut keys =
+                [setting.key().to_owned()].into_iter().chain(module.former_keys(setting));
             Some((id, keys.find(|key| variable_name(key) == name)?))
         })
     }
 
-    /// The index of the module of the given type at `section`.
-    pub fn mounted(&self, type_id: TypeId, section: &str) -> Option<usize> {
-        let Entry::Section(section) = self.names.entry(section)? else { return None };
+    /// Whether the variable `name` belongs to a section that takes unknown keys.
+    pub fn is_open_to_variable(&self, name: &str) -> bool {
+        let mut sections = name.rmatch_indices('_').map(|(end, _)| &name[..end]).chain([""]);
+        sections.find_map(|section| self.is_open_by_variable.get(section)) == Some(&true)
+    }
+
+    /// The index of `T` at `section`. Without one, that is its own section or else its only one.
+    pub fn module_of<T: Settings>(&self, section: Option<&str>) -> Result<usize, String> {
+        let (id, wanted) = (TypeId::of::<T>(), section.unwrap_or(T::__DECLARATION.module));
+        self.find_module(id, type_name::<T>(), wanted, section.is_none())
+    }
+
+    fn find_module(
+        &self,
+        type_id: TypeId,
+        name: &str,
+        wanted: &str,
+        takes_any_section: bool,
+    ) -> Result<usize, String> {
+        let mounts = self.by_type.get(&type_id).map_or(&[][..], |mounts| mounts);
+        match mounts {
+            [] => Err(format!("`{name}` is not registered: add it with the builder's `module`")),
+            [only] if takes_any_section => Ok(*only),
+            _ => self.module_at(type_id, wanted).ok_or_else(|| {
+                let paths: Vec<_> =
+                    mounts.iter().map(|at| &*self.modules[*at].mount.path).collect();
+                format!("`{name}` is not at `{wanted}`, but at `{}`", paths.join("` and `"))
+            }),
+        }
+    }
+
+    pub fn module_at(&self, type_id: TypeId, section: &str) -> Option<usize> {
+        let Entry::Section(section) = self.sections.entry(section)? else { return None };
         self.mounted.get(&(type_id, section)).copied()
     }
 
-    /// The index of each module of the given type.
-    pub fn mounts(&self, type_id: TypeId) -> &[usize] {
-        self.by_type.get(&type_id).map_or(&[], Vec::as_slice)
+    /// Finds the setting that `key` names or reaches into. The error has advice, if there is any.
+    pub fn address(&self, key: &str) -> Result<Address, ValueError> {
+        self.locate(key).unwrap_or_else(|| Err(self.unknown_key(key)))
     }
 
-    pub fn is_passed_through(&self, key: &str) -> bool {
-        let ended =
-            |open| self.late.iter().any(|late| is_within(late, open) && is_within(key, late));
-        self.passthrough.iter().any(|open| is_within(key, open) && !ended(open))
-    }
-
-    pub fn variable_is_passed_through(&self, name: &str) -> bool {
-        let under = |section: &String| name.starts_with(&(variable_name(section) + "_"));
-        self.passthrough.iter().any(under) && !self.late.iter().any(under)
-    }
-
-    /// Finds the setting that `key` names or reaches into. On failure, gives advice if there is any.
-    pub fn address(&self, key: &str) -> Result<Address, Option<String>> {
-        self.locate(key).ok_or_else(|| self.advice(key))?.map_err(|flaw| flaw.help)
-    }
-
-    /// As `address`, without the search for advice. The flaw is in the path after a known key.
-    pub fn locate(&self, key: &str) -> Option<Result<Address, Flaw>> {
-        let (entry, rest) = self.names.follow(key)?;
-        let spelled = || key[..key.len() - rest.map_or(0, |rest| rest.len() + 1)].into();
-        let (id, alias) = (entry.id()?, matches!(entry, Entry::Alias(_)).then(spelled));
-        let path = rest.map_or(Ok(Vec::new()), |rest| split_path(&self.setting(id).shape, rest));
-        Some(path.map(|path| Address { id, path, alias }))
+    /// As `address`, without the search for advice. The error is in the path after a known key.
+    pub fn locate(&self, key: &str) -> Option<Result<Address, ValueError>> {
+        let (entry, rest) = self.sections.follow(key)?;
+        let id = entry.setting()?;
+        let former_key = matches!(entry, Entry::FormerKey(_))
+            .then(|| key[..key.len() - rest.map_or(0, |rest| rest.len() + 1)].into());
+        let path = rest.map_or(Ok(Path::new()), |rest| split_path(&self.setting(id).shape, rest));
+        Some(path.map(|path| Address { id, path, former_key }))
     }
 
     /// The names directly inside `section`, which is empty for the top level. None is hidden.
@@ -165,72 +203,33 @@ impl Registry {
         self.settings().filter(|setting| !setting.is_hidden()).map(|setting| setting.key())
     }
 
-    fn advice(&self, key: &str) -> Option<String> {
+    fn unknown_key(&self, key: &str) -> ValueError {
         match self.names_in(key).next().filter(|_| !key.is_empty()) {
             Some(name) => {
-                Some(format!("that is a section: name a setting, such as `{key}.{name}`"))
+                let help = format!("that is a section: name a setting, such as `{key}.{name}`");
+                ValueError::unknown_key(None).with_help(Some(help))
             }
-            None => did_you_mean(key, self.visible_keys()),
+            None => ValueError::unknown_key(nearest(key, self.visible_keys())),
         }
-    }
-
-    fn add_variable(&mut self, letters: Letters, key: &str, id: SettingId) -> Result<(), String> {
-        let is_alike = self.variables.candidates(letters).next().is_some();
-        match is_alike.then(|| self.key_of_variable(&variable_name(key))).flatten() {
-            // A key that only changed its spelling keeps its variable.
-            Some((owner, _)) if owner == id => {}
-            Some((_, other)) => {
-                let name = variable_name(key);
-                return Err(format!(
-                    "`{other}` and `{key}` would share the environment variable {name}: rename one"
-                ));
-            }
-            None => self.variables.add(letters, id),
-        }
-        Ok(())
     }
 }
 
-impl Module {
-    /// Runs the struct's own `validate` function over a value for each field.
-    pub fn validate<'a>(&self, values: impl Iterator<Item = &'a AnyValue>) -> Result<(), String> {
-        let Some(validate) = self.mount.declaration.validate else { return Ok(()) };
-        validate(&*(self.mount.build)(&values.collect::<Vec<_>>()))
-    }
-
-    fn check_defaults(&self) -> Result<(), String> {
-        if self.mount.declaration.validate.is_none() {
-            return Ok(());
-        }
-        let values = self.settings.iter().map(|s| s.built_in().or_else(|| s.default.clone()));
-        let Some(values) = values.collect::<Option<Vec<_>>>() else { return Ok(()) };
-        self.validate(values.iter().map(|value| &*value.typed)).map_err(|reason| {
-            format!("the defaults of `{}` are not valid: {reason}", self.mount.path)
-        })
-    }
-}
-
-/// The whole former keys of a setting. One from another section stays with the usual mount.
-pub(crate) fn aliases(mount: &Mount, setting: &SettingInfo) -> impl Iterator<Item = String> {
-    setting.field.aliases.iter().filter_map(|alias| match alias.contains('.') {
-        true => (mount.path == mount.declaration.module).then(|| alias.to_string()),
-        false => Some(format!("{}.{alias}", mount.path)),
-    })
-}
-
-fn split_path(mut shape: &Shape, mut rest: &str) -> Result<Vec<String>, Flaw> {
-    let mut path = Vec::new();
+fn split_path(mut shape: &Shape, mut dotted: &str) -> Result<Path, ValueError> {
+    let mut names = Path::new();
     loop {
-        // A map's key may hold dots when nothing lies below it.
-        let last = matches!(shape.bare(), Form::Map { values, .. } if !values.has_parts());
-        let split = rest.split_once('.').filter(|_| !last);
-        let name = split.map_or(rest, |(name, _)| name);
-        let usable = !name.is_empty() && path.len() < super::MAX_DEPTH;
-        shape = shape.child(name).filter(|_| usable).ok_or_else(|| shape.unknown_part(name))?;
-        path.push(name.to_owned());
-        match split {
-            Some((_, tail)) => rest = tail,
-            None => return Ok(path),
+        let mut first = path::first_name(dotted);
+        // A map's key may hold dots without quotes when nothing lies below it: `bindings.Num.1`.
+        let is_last = matches!(shape.bare(), Form::Map { values, .. } if !values.has_parts());
+        if is_last && !first.is_quoted {
+            (first.name, first.rest) = (dotted.into(), None);
+        }
+        let is_usable = (first.is_quoted || !first.name.is_empty()) && names.len() < MAX_DEPTH;
+        let child = shape.child(&first.name).filter(|_| is_usable);
+        shape = child.ok_or_else(|| unknown_part(shape, &first.name))?;
+        names.push(first.name.into());
+        match first.rest {
+            Some(rest) => dotted = rest,
+            None => return Ok(names),
         }
     }
 }

@@ -1,18 +1,20 @@
-//! One registered setting: its metadata, and the checks that every source's value goes through.
+//! One registered setting: what was declared about it, and the checks on a complete value.
 
-use std::borrow::Cow;
 use std::fmt;
 use std::ops::{Bound, Range};
 use std::sync::Arc;
 
-use serde_json::Value;
+use super::erased::Erased;
+use super::table::{Field, Gate, Kind, doc_text};
+use crate::value::bounds::Bounds;
+use crate::value::check::Check;
+use crate::value::diff::with_omitted_fields;
+use crate::value::merge::{MergeRule, Merging};
+use crate::value::shape::{Form, Shape};
+use crate::value::{ProblemKind, Text, Value, ValueError, ValueKind, path};
 
-use super::bounds::Bounds;
-use super::codec::{Codec, Erased, erase};
-use super::flaw::{Fault, Flaw};
-use super::shape::{Form, Shape};
-use super::table::{Declaration, Field, Gate, Kind, doc_text};
-use super::{Fit, Mount, REDACTED};
+/// What every output of ours shows in place of a secret.
+pub(crate) const REDACTED: &str = "<secret>";
 
 /// When a setting may change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -24,24 +26,6 @@ pub enum Tier {
     ReadOnly,
     /// May change at any time.
     ReadWrite,
-}
-
-/// The sort of control that suits a setting. An `Option` has the kind of what it holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum ValueKind {
-    /// A `bool`.
-    Bool,
-    /// A whole number.
-    Integer,
-    /// An `f32` or `f64`.
-    Float,
-    /// A string.
-    Text,
-    /// One of [`SettingInfo::choices`].
-    Choice,
-    /// A struct, list, map or enum with data.
-    Compound,
 }
 
 /// What was declared about one setting, for menus and tools.
@@ -76,14 +60,22 @@ pub struct SettingInfo {
     /// For a feature, the value when none of its Cargo features is on.
     pub(crate) default: Option<Checked>,
     module_gate: Option<&'static Gate>,
+    is_literal: bool,
 }
 
 /// A value that passed all of its setting's checks. It is small, and cheap to clone.
 #[derive(Clone)]
 pub(crate) struct Checked {
     pub typed: Erased,
-    /// The JSON of a list or table, so that reading one part does not encode them all.
-    parts: Option<Arc<Value>>,
+    /// The tree of a list or table, so that reading one part does not encode them all.
+    parts: Option<Value>,
+}
+
+/// Where a setting stands in its module.
+pub(super) struct Position<'a> {
+    pub keys: &'a Arc<str>,
+    pub key: Range<usize>,
+    pub module_gate: Option<&'static Gate>,
 }
 
 impl SettingInfo {
@@ -94,7 +86,7 @@ impl SettingInfo {
 
     /// The section that holds the key, such as `view`.
     pub fn module(&self) -> &str {
-        &self.key()[..self.key.len() - self.field.key.len() - 1]
+        &self.key()[..(self.key.len() - self.field.key.len()).saturating_sub(1)]
     }
 
     /// The field's doc comment.
@@ -113,14 +105,7 @@ impl SettingInfo {
 
     /// The sort of value that it holds.
     pub fn kind(&self) -> ValueKind {
-        match self.shape.bare() {
-            Form::Bool => ValueKind::Bool,
-            Form::Number { integer: true, .. } => ValueKind::Integer,
-            Form::Number { .. } => ValueKind::Float,
-            Form::Text { .. } => ValueKind::Text,
-            _ if !self.shape.has_parts() && !self.choices().is_empty() => ValueKind::Choice,
-            _ => ValueKind::Compound,
-        }
+        self.shape.kind()
     }
 
     /// For an enum, the variants without data, as a file spells them.
@@ -129,17 +114,14 @@ impl SettingInfo {
     }
 
     /// The default. A `required` setting has none, and a secret's is not given.
-    pub fn default_value(&self) -> Option<Value> {
-        self.default
-            .as_ref()
-            .filter(|_| !self.field.secret)
-            .map(|default| self.json(default).into_owned())
+    pub fn default_value(&self) -> Option<serde_json::Value> {
+        let default = self.default.as_ref().filter(|_| !self.field.secret)?;
+        Some(self.tree(default).to_json())
     }
 
     /// The lower and upper end of its `range`, if it has one.
     pub fn range(&self) -> Option<(Bound<f64>, Bound<f64>)> {
-        let end = |end: &Bound<serde_json::Number>| end.as_ref().map(|n| n.as_f64().unwrap_or(0.0));
-        self.field.range.map(|_| (end(&self.range.min), end(&self.range.max)))
+        self.field.range.map(|_| self.range.as_f64())
     }
 
     /// Its `unit` label.
@@ -188,151 +170,150 @@ impl SettingInfo {
 }
 
 impl SettingInfo {
-    /// The settings of a module, once their options and defaults are known to suit their types.
-    pub(super) fn all(
-        mount: &Mount,
-        mut shape_of: impl FnMut(&Codec) -> Arc<Shape>,
-    ) -> Result<Vec<Self>, String> {
-        let Declaration { fields, requires, .. } = mount.declaration;
-        let length = |field: &Field| mount.path.len() + 1 + field.key.len();
-        let mut keys = String::with_capacity(fields.iter().map(length).sum());
-        fields.iter().for_each(|field| keys.extend([&mount.path, ".", field.key]));
-        let (keys, mut end) = (Arc::<str>::from(keys), 0);
-        let mut all = Vec::with_capacity(fields.len());
-        for field in *fields {
-            end += length(field);
-            let range = field.range.map(|ends| ends());
-            let mut this = Self {
-                keys: keys.clone(),
-                key: end - length(field)..end,
-                field,
-                shape: shape_of(&field.codec),
-                range: range.map_or(Bounds::NONE, |(min, max)| Bounds { min, max }),
-                default: None,
-                module_gate: requires.as_ref(),
-            };
-            this.default = this.checked_default()?;
-            all.push(this);
-        }
-        Ok(all)
-    }
-
-    fn checked_default(&self) -> Result<Option<Checked>, String> {
-        if self.field.range.is_some() && !matches!(self.shape.bare(), Form::Number { .. }) {
-            return Err(format!("`{}` has a `range`, but is not a number", self.key()));
-        }
-        if self.field.merge && !matches!(self.shape.bare(), Form::Map { .. }) {
-            return Err(format!("`{}` has `merge`, but is not a map", self.key()));
-        }
-        self.field.default.map(|make| self.accept_typed(make())).transpose().map_err(|flaw| {
-            format!("the default of `{}` is not valid: {}", self.key_of(&flaw), self.message(&flaw))
-        })
-    }
-
-    /// The value that Cargo features gave it, if any of them is on.
-    pub(crate) fn built_in(&self) -> Option<Checked> {
-        let typed = match self.field.kind {
-            Kind::Switch(gate, _) if gate.on => erase(true),
-            Kind::Backend(backends, _) => backends.iter().find(|(gate, _)| gate.on)?.1(),
-            _ => return None,
+    /// Fails if its options or its default do not suit its type.
+    #[inline]
+    pub(super) fn new(
+        field: &'static Field,
+        shape: Arc<Shape>,
+        Position { keys, key, module_gate }: Position,
+    ) -> Result<Self, String> {
+        let identity = (field.codec.identity)();
+        let mut this = Self {
+            keys: keys.clone(),
+            key,
+            field,
+            shape,
+            range: field
+                .range
+                .map(|ends| ends())
+                .map_or(Bounds::NONE, |(min, max)| Bounds { min, max }),
+            default: None,
+            module_gate,
+            is_literal: field.codec.is_literal(&identity),
         };
-        self.accept_typed(typed).ok()
-    }
-
-    /// How much of the value at `path` a layer has to give.
-    pub(crate) fn fit(&self, path: &[String]) -> Fit {
-        if self.field.merge && path.is_empty() { Fit::Entries } else { Fit::Part }
-    }
-
-    /// Checks one layer's share, which goes at `path`. See [`Shape::admit`].
-    pub(crate) fn admit(&self, path: &[String], value: &mut Value, flaws: &mut Vec<Flaw>) -> bool {
-        let Some(shape) = self.shape.at(path) else { return false };
-        if value.is_null() && self.is_entry(path) {
-            return true;
+        if field.range.is_some() && !matches!(this.shape.bare(), Form::Number { .. }) {
+            return Err(format!("`{}` has a `range`, but is not a number", this.key()));
         }
-        let mut found = Vec::new();
-        let mut usable = shape.admit(value, self.fit(path), &mut found);
-        if self.field.range.is_some() && !(usable && self.in_range(value)) {
-            (usable, found) = (false, vec![shape.mismatch(value, &self.range)]);
+        if this.merges_entries() && !this.shape.is_map() {
+            return Err(format!("`{}` has `merge`, but is not a map", this.key()));
         }
-        found.into_iter().for_each(|flaw| flaws.push(flaw.under(path)));
-        usable
+        let Some(make) = field.default else { return Ok(this) };
+        let default = this.accept_typed(make()).map_err(|error| this.bad_default(error))?;
+        // `schema = Type` is the programmer's claim, and the default is a chance to test it.
+        if identity.schema_type != identity.value_type {
+            let doubts = Check::of_whole(&this.shape, &this.range, &this.tree(&default)).doubts;
+            if let Some(doubt) = doubts.into_iter().find(|doubt| !doubt.error.is_unknown_key()) {
+                return Err(this.bad_default(doubt.error));
+            }
+        }
+        this.default = Some(default);
+        Ok(this)
     }
 
-    /// Whether `path` names an entry of a map, which can be removed.
-    pub(crate) fn is_entry(&self, path: &[String]) -> bool {
-        let parent = path.split_last().and_then(|(_, parent)| self.shape.at(parent));
-        parent.is_some_and(|parent| matches!(parent.bare(), Form::Map { .. }))
+    #[cold]
+    fn bad_default(&self, error: ValueError) -> String {
+        let error = self.publishable(error);
+        format!("the default of `{}` is not valid: {}", self.key_at(&error.path), error.message())
     }
 
-    /// Checks a complete value.
-    pub(crate) fn accept(&self, mut json: Value) -> Result<Checked, Flaw> {
-        self.conform(&mut json)?;
-        self.decode(&json)
-    }
-
-    /// Checks a complete value that [`admit`](Self::admit) has passed.
-    pub(crate) fn decode(&self, json: &Value) -> Result<Checked, Flaw> {
-        let typed = (self.field.codec.decode)(json).map_err(Flaw::unreadable)?;
-        if (self.field.codec.is_literal)() {
-            self.validated(typed, None)
-        } else {
-            self.accept_typed(typed)
+    /// The value when no layer gives one. For a compile-time setting, that of this build.
+    #[inline]
+    pub(crate) fn base_value(&self) -> Option<Checked> {
+        match self.field.built_in() {
+            Some(typed) => self.accept_typed(typed).ok(),
+            None => self.default.clone(),
         }
     }
 
-    pub(crate) fn accept_typed(&self, typed: Erased) -> Result<Checked, Flaw> {
-        if self.field.range.is_none() && (self.field.codec.is_literal)() {
+    pub(crate) fn merges_entries(&self) -> bool {
+        matches!(self.field.merging, Merging::Entries | Merging::DeepEntries)
+    }
+
+    /// How a layer's value joins the one beneath.
+    #[inline]
+    pub(crate) fn merge_rule(&self) -> MergeRule<'_> {
+        MergeRule::new(&self.shape, self.field.merging)
+    }
+
+    /// Decodes a complete value, which is within the limits of the shape, and checks the result.
+    #[inline]
+    pub(crate) fn accept(&self, value: &Value) -> Result<Checked, ValueError> {
+        let typed = (self.field.codec.decode)(value)?;
+        if self.is_literal { self.validated(typed, None) } else { self.accept_typed(typed) }
+    }
+
+    /// Checks the limits on what the type encodes, and not on what was written: `1e300` is finite
+    /// until it is an `f32`, and a field that was given by an alias has bounds too.
+    pub(crate) fn accept_typed(&self, typed: Erased) -> Result<Checked, ValueError> {
+        if self.is_literal && self.field.range.is_none() {
             return self.validated(typed, None);
         }
-        let mut json = (self.field.codec.encode)(&*typed).map_err(Flaw::unreadable)?;
-        self.conform(&mut json)?;
-        self.validated(typed, (json.is_array() || json.is_object()).then(|| json.into()))
+        let tree = (self.field.codec.encode)(&*typed)?;
+        let doubts = Check::of_whole(&self.shape, &self.range, &tree).doubts;
+        if let Some(doubt) = doubts.into_iter().find(|doubt| doubt.is_certain) {
+            return Err(doubt.error);
+        }
+        if tree.is_scalar() {
+            return self.validated(typed, None);
+        }
+        let faithful = with_omitted_fields(&self.shape, &tree)
+            .filter(|filled| !self.decodes_to(&tree, &typed) && self.decodes_to(filled, &typed));
+        self.validated(typed, Some(faithful.unwrap_or(tree)))
     }
 
     #[inline]
-    fn validated(&self, typed: Erased, parts: Option<Arc<Value>>) -> Result<Checked, Flaw> {
-        if let Some(validate) = self.field.validate {
-            validate(&*typed).map_err(|reason| Flaw::new(Fault::Refused(reason)))?;
+    fn validated(&self, typed: Erased, parts: Option<Value>) -> Result<Checked, ValueError> {
+        if let Some(Err(reason)) = self.field.validate.map(|validate| validate(&*typed)) {
+            let kind = ProblemKind::RefusedByValidate { reason: reason.clone() };
+            return Err(ValueError::new(kind, reason));
         }
         Ok(Checked { typed, parts })
     }
 
-    pub(crate) fn json<'v>(&self, value: &'v Checked) -> Cow<'v, Value> {
+    /// Whether the type reads `value` back from its own tree. It does not with a field that serde
+    /// skips, or with integer keys inside a tagged enum.
+    pub(crate) fn survives_encoding(&self, value: &Checked) -> bool {
+        self.is_literal || self.decodes_to(&self.tree(value), &value.typed)
+    }
+
+    fn decodes_to(&self, tree: &Value, typed: &Erased) -> bool {
+        let codec = &self.field.codec;
+        (codec.decode)(tree).is_ok_and(|decoded| (codec.equal)(&*decoded, &**typed))
+    }
+
+    #[inline]
+    pub(crate) fn tree(&self, value: &Checked) -> Value {
         match &value.parts {
-            Some(parts) => Cow::Borrowed(parts),
-            None => Cow::Owned((self.field.codec.encode)(&*value.typed).unwrap_or_default()),
+            Some(parts) => parts.clone(),
+            None => (self.field.codec.encode)(&*value.typed).unwrap_or_default(),
         }
     }
 
     /// `null` stands for no value.
-    pub(crate) fn json_or_null(&self, value: Option<&Checked>) -> Value {
-        value.map_or(Value::Null, |value| self.json(value).into_owned())
+    pub(crate) fn tree_or_null(&self, value: Option<&Checked>) -> Value {
+        value.map_or(Value::Null, |value| self.tree(value))
     }
 
-    pub(crate) fn same(&self, a: &Checked, b: &Checked) -> bool {
+    pub(crate) fn are_equal(&self, a: &Checked, b: &Checked) -> bool {
         std::ptr::addr_eq(&*a.typed, &*b.typed) || (self.field.codec.equal)(&*a.typed, &*b.typed)
     }
 
-    /// `value`, or a placeholder if this is a secret.
-    pub(crate) fn shown(&self, value: &Value) -> Value {
-        if self.field.secret { REDACTED.into() } else { value.clone() }
+    /// `value` as JSON, or a placeholder if this is a secret.
+    pub(crate) fn shown(&self, value: &Value) -> serde_json::Value {
+        if self.field.secret { REDACTED.into() } else { value.to_json() }
     }
 
-    pub(crate) fn show(&self, value: &Checked) -> Value {
-        self.shown(&self.json(value))
+    pub(crate) fn show(&self, value: &Checked) -> serde_json::Value {
+        self.shown(&self.tree(value))
     }
 
-    pub(crate) fn key_of(&self, flaw: &Flaw) -> String {
-        self.key_at(if self.field.secret { &[] } else { &flaw.path })
+    /// `error`, with no trace of the value if this is a secret.
+    pub(crate) fn publishable(&self, error: ValueError) -> ValueError {
+        if self.field.secret { error.redacted() } else { error }
     }
 
-    pub(crate) fn key_at(&self, path: &[String]) -> String {
-        path.iter().fold(self.key().to_owned(), |key, name| key + "." + name)
-    }
-
-    pub(crate) fn message(&self, flaw: &Flaw) -> String {
-        flaw.message(self.field.secret)
+    pub(crate) fn key_at(&self, path: &[Text]) -> String {
+        path::join(self.key(), path)
     }
 
     /// How to change a compile-time setting.
@@ -341,17 +322,9 @@ impl SettingInfo {
         format!("rebuild with or without the Cargo feature `{features}`")
     }
 
-    fn conform(&self, json: &mut Value) -> Result<(), Flaw> {
-        if !self.in_range(json) {
-            return Err(self.shape.mismatch(json, &self.range));
-        }
-        let mut flaws = Vec::new();
-        self.shape.admit(json, Fit::Whole, &mut flaws);
-        flaws.into_iter().find(|flaw| !flaw.is_unknown_key()).map_or(Ok(()), Err)
-    }
-
-    fn in_range(&self, value: &Value) -> bool {
-        value.as_number().is_none_or(|number| self.range.contains(number))
+    pub(crate) fn compile_time_kind(&self) -> ProblemKind {
+        let features = self.cargo_features().into_iter().map(str::to_owned).collect();
+        ProblemKind::CompileTime { features }
     }
 
     fn gates(&self) -> impl Iterator<Item = Gate> {

@@ -1,5 +1,5 @@
-use super::codec::AnyValue;
-use super::table::Declaration;
+use super::erased::AnyValue;
+use super::table::{Declaration, Field};
 
 /// The settings of one module. Derive it; the trait cannot be implemented by hand.
 ///
@@ -41,8 +41,10 @@ use super::table::Declaration;
 /// | `required` | No default: some layer must give the value. |
 /// | `range = a..=b` | Any range of numbers, also for an `Option` or a newtype. Never clamps. |
 /// | `validate = path` | A `fn(&T) -> Result<(), impl Display>`, run on values from every source. |
-/// | `persist` | The player's choice is kept in `UserData`. |
+/// | `persist` | The player's choice is kept in `UserData`. `persist = false` opts out of the struct's. |
 /// | `merge` | A map whose entries merge across layers; `null` removes one. |
+/// | `merge(deep)` | Likewise, and the maps inside it merge too, as keymaps by context need. |
+/// | `whole` | A struct that never merges by fields, and whose choice is kept whole. A dotted path still patches it. |
 /// | `with = module` | `serialize` and `deserialize` functions, as for serde's `with`. |
 /// | `schema = Type` | A type with the same form in a file, for a field without `JsonSchema`. |
 /// | `hidden` | Left out of listings and suggestions; still settable. |
@@ -57,7 +59,10 @@ use super::table::Declaration;
 ///
 /// | Option | Meaning |
 /// | --- | --- |
-/// | `module = "view"` | The section that holds the keys; may be dotted. |
+/// | `module = "view"` | The section that holds the keys; may be dotted. With `""` they are at a file's top level. |
+/// | `readonly`, `read_write` | The tier of the fields that name none. |
+/// | `persist` | As on a field, for all but the compile-time ones. |
+/// | `default` | Implements `Default` for the struct, from the declared defaults. |
 /// | `rename_all = "camelCase"` | Or `snake_case`, `PascalCase`, `kebab-case`, `SCREAMING_SNAKE_CASE`. |
 /// | `requires = "x"` | As on a field, for all of them. |
 /// | `validate = path` | A `fn(&Self) -> Result<(), impl Display>`, for rules across fields. |
@@ -75,4 +80,24 @@ pub trait Settings: Sized + Send + Sync + 'static {
 
     #[doc(hidden)]
     fn __api(module: &AnyValue) -> Self::Api;
+}
+
+/// For the derive: a clone of one field's value. It has no `Clone` bound of its own, so that a type
+/// without one gives a single error.
+pub fn value<S: Settings, T: 'static>(values: &[&AnyValue], index: usize) -> T {
+    let mut slot: Option<T> = None;
+    (S::__DECLARATION.fields[index].codec.clone_into)(values[index], &mut slot);
+    slot.expect("the derive gives a field's table row the field's own type")
+}
+
+/// For the derive: the struct as a load with no layer would give it.
+pub fn defaults<S: Settings>() -> S {
+    let make = |field: &Field| {
+        field
+            .built_in()
+            .or(field.default.map(|make| make()))
+            .expect("the derive refuses `required`")
+    };
+    let values: Vec<_> = S::__DECLARATION.fields.iter().map(make).collect();
+    S::__from_values(&values.iter().map(|value| &**value).collect::<Vec<_>>())
 }

@@ -1,7 +1,11 @@
 //! The constant tables that the derive emits. Ordinary code walks them.
 
-use super::bounds::Ends;
-use super::codec::{AnyValue, Codec, Erased};
+use std::cmp::Ordering;
+
+use super::codec::Codec;
+use super::erased::{AnyValue, Erased, erase};
+use crate::value::bounds::Ends;
+use crate::value::merge::Merging;
 
 pub type Validator = fn(&AnyValue) -> Result<(), String>;
 pub type Maker = fn() -> Erased;
@@ -13,6 +17,9 @@ pub struct Declaration {
     pub requires: Option<Gate>,
     pub validate: Option<Validator>,
     pub fields: &'static [Field],
+    /// The index of each field, by the length of its key and then by the key. It is searched as it
+    /// is, so a load builds no table of keys.
+    pub key_index: &'static [u32],
 }
 
 /// One field, with its options as written.
@@ -29,7 +36,7 @@ pub struct Field {
     pub unit: Option<&'static str>,
     pub aliases: &'static [&'static str],
     pub persist: bool,
-    pub merge: bool,
+    pub merging: Merging,
     pub hidden: bool,
     pub secret: bool,
     pub cheat: bool,
@@ -50,6 +57,26 @@ pub struct Gate {
     pub on: bool,
 }
 
+impl Declaration {
+    /// The index of the field that has this key.
+    #[inline]
+    pub(crate) fn field_with_key(&self, key: &str) -> Option<usize> {
+        let (mut first, mut end) = (0, self.key_index.len());
+        while first < end {
+            let middle = first.midpoint(end);
+            let field = self.key_index[middle] as usize;
+            let other = self.fields[field].key;
+            // Keys are short, and most differ early: a call to `memcmp` would cost more.
+            match other.len().cmp(&key.len()).then_with(|| other.bytes().cmp(key.bytes())) {
+                Ordering::Less => first = middle + 1,
+                Ordering::Greater => end = middle,
+                Ordering::Equal => return Some(field),
+            }
+        }
+        None
+    }
+}
+
 impl Field {
     pub const BLANK: Self = Self {
         key: "",
@@ -63,11 +90,22 @@ impl Field {
         unit: None,
         aliases: &[],
         persist: false,
-        merge: false,
+        merging: Merging::Fields,
         hidden: false,
         secret: false,
         cheat: false,
     };
+
+    /// The value that Cargo features give it, if any of them is on.
+    pub(crate) fn built_in(&self) -> Option<Erased> {
+        match self.kind {
+            Kind::Switch(gate, _) if gate.on => Some(erase(true)),
+            Kind::Backend(backends, _) => {
+                backends.iter().find(|(gate, _)| gate.on).map(|(_, make)| make())
+            }
+            _ => None,
+        }
+    }
 }
 
 /// Joins the lines of a doc comment, without the space that follows each `///`.

@@ -2,7 +2,7 @@
 
 use hashbrown::HashTable;
 
-use super::registry::SettingId;
+use super::sections::SettingId;
 
 /// Finds settings by their variables. It builds no name, since few are ever looked up.
 #[derive(Clone, Default)]
@@ -33,12 +33,17 @@ impl Letters {
     }
 
     pub fn and(self, text: &str) -> Self {
-        let letters = text.chars().filter(|c| c.is_alphanumeric());
-        Self(letters.fold(self.0, |hash, c| {
-            let mixed = hash ^ u64::from(c.to_ascii_uppercase());
+        let letters = text.bytes().filter(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii());
+        Self(letters.fold(self.0, |hash, letter| {
+            let mixed = hash ^ u64::from(letter.to_ascii_uppercase());
             mixed.wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(26)
         }))
     }
+}
+
+/// `game` and `GAME_` both give `GAME_`.
+pub(crate) fn variable_prefix(prefix: &str) -> String {
+    format!("{}_", prefix.trim_end_matches('_').to_ascii_uppercase())
 }
 
 /// `screen.designResolution` gives `SCREEN_DESIGN_RESOLUTION`.

@@ -5,16 +5,15 @@ use std::path::PathBuf;
 
 use serde_json::{Map, Value, json};
 
-use crate::load::layer::FileSpec;
-use crate::load::{Level, Rank};
-use crate::save::TextFile;
+use crate::files::{SettingsFile, TextFile};
 use crate::schema::cargo::Graph;
 use crate::schema::flags;
 use crate::schema::profile::{self, Choice};
+use crate::value::{ValueError, encode, path};
 use crate::{Config, Error, SettingInfo, Tier};
 
 pub(super) struct Build {
-    pub file: Option<FileSpec>,
+    pub file: Option<SettingsFile>,
     pub unsaved: BTreeMap<String, Choice>,
     manifest_path: Option<PathBuf>,
     /// Read when it is first needed, since that takes a while.
@@ -23,15 +22,18 @@ pub(super) struct Build {
 
 impl Build {
     pub fn new(profile: Option<PathBuf>, manifest_path: Option<PathBuf>) -> Self {
-        let file = profile.map(|path| FileSpec::new(&path, true));
+        let file = profile.map(|path| SettingsFile::new(&path, true));
         Self { file, unsaved: BTreeMap::new(), manifest_path, graph: None }
     }
 
     pub fn choose(&mut self, config: &Config, choice: Choice) -> Result<(), Error> {
         let key = choice.setting.key().to_owned();
         if !profile::options(&choice.setting).contains(&choice.value) {
-            let message = "no Cargo feature gives that value".into();
-            return Err(Error::Invalid { key, message, help: None });
+            let error = ValueError::new(
+                choice.setting.compile_time_kind(),
+                "no Cargo feature gives that value",
+            );
+            return Err(Error::refused_write(&key, error));
         }
         self.unsaved.remove(&key);
         if find(&self.saved(config)?, &choice.setting) != Some(&choice.value) {
@@ -47,12 +49,10 @@ impl Build {
         let kept = saved.iter().filter(|choice| find(&unsaved, &choice.setting).is_none());
         let choices: Vec<_> = kept.chain(&unsaved).cloned().collect();
         let (arguments, outcome, problem) = match self.graph() {
-            Ok(graph) => {
-                match flags::find(&config.shared.published.load().registry, &choices, graph) {
-                    Ok(plan) => (Some(plan.arguments), plan.outcome, None),
-                    Err(problem) => (None, Vec::new(), Some(problem)),
-                }
-            }
+            Ok(graph) => match flags::find(&config.registry(), &choices, graph) {
+                Ok(plan) => (Some(plan.arguments), plan.outcome, None),
+                Err(problem) => (None, Vec::new(), Some(problem)),
+            },
             Err(why) => {
                 let problem = format!(
                     "This is a guess. For the exact command, start in the game's source folder, or \
@@ -96,14 +96,14 @@ impl Build {
         };
         let mut file = TextFile::open(file)?;
         for (key, choice) in &self.unsaved {
-            file.set(&key.split('.').map(String::from).collect::<Vec<_>>(), &choice.value)?;
+            file.set(&path::split(key), encode(&choice.value).ok());
         }
         Ok(Some(file))
     }
 
     fn saved(&self, config: &Config) -> Result<Vec<Choice>, Error> {
         let Some(file) = &self.file else { return Ok(Vec::new()) };
-        profile::parse(&config.shared.published.load().registry, &file.layer(Rank(Level::File, 0)))
+        profile::read(&config.registry(), file)
     }
 
     fn graph(&mut self) -> Result<&Graph, String> {

@@ -4,8 +4,7 @@ use std::collections::HashMap;
 
 use serde_json::{Map, Value, json};
 
-use crate::load::{Level, Rank, resolve};
-use crate::save::{self, TEMPORARY};
+use crate::config::Unsaved;
 use crate::{Config, Error, SettingInfo, Tier};
 
 /// Each row with the revision at which it last changed, so that a page gets only what is new to it.
@@ -15,22 +14,17 @@ pub(super) struct Rows {
     rows: HashMap<String, (u64, Value)>,
 }
 
-/// One setting at three heights of the stack.
-pub(super) struct Values {
-    /// Under the file that is edited, which is what Reset goes back to.
-    pub base: Value,
-    /// Without the unsaved change.
-    pub saved: Value,
-    pub top: Value,
-    pub is_unsaved: bool,
-}
-
 impl Rows {
-    pub fn since(&mut self, config: &Config, known: Option<u64>) -> Result<Value, Error> {
-        let revision = config.shared.lock().revision;
+    pub fn since(
+        &mut self,
+        config: &Config,
+        unsaved: &Unsaved,
+        known: Option<u64>,
+    ) -> Result<Value, Error> {
+        let revision = config.revision();
         if self.revision != Some(revision) {
             for setting in config.settings().iter().filter(|s| s.tier() != Tier::Feature) {
-                let row = row(config, setting)?;
+                let row = row(config, unsaved, setting)?;
                 if self.rows.get(setting.key()).is_none_or(|(_, old)| *old != row) {
                     self.rows.insert(setting.key().into(), (revision, row));
                 }
@@ -41,18 +35,6 @@ impl Rows {
         let rows: Map<_, _> = new.map(|(key, (_, row))| (key.clone(), row.clone())).collect();
         let warnings: Vec<_> = config.warnings().iter().take(20).map(|w| w.to_string()).collect();
         Ok(json!({"revision": revision, "rows": rows, "warnings": warnings}))
-    }
-}
-
-impl Values {
-    pub fn of(config: &Config, setting: &SettingInfo) -> Result<Self, Error> {
-        let id = config.address(setting.key())?.id;
-        let patches = config.shared.lock().modules[id.module].patches[id.field].clone();
-        let file = config.shared.files.last().map_or(Rank(Level::Added, 0), |(rank, _)| *rank);
-        let [base, saved, top] =
-            [file, TEMPORARY, resolve::TOP].map(|limit| save::below(setting, &patches, limit));
-        let is_unsaved = patches.last().is_some_and(|patch| patch.source.rank == TEMPORARY);
-        Ok(Self { base, saved, top, is_unsaved })
     }
 }
 
@@ -68,8 +50,8 @@ pub(super) fn offered(mut schema: Value) -> Value {
     schema
 }
 
-fn row(config: &Config, setting: &SettingInfo) -> Result<Value, Error> {
-    let explanation = config.explanation(setting.key(), false)?;
+fn row(config: &Config, unsaved: &Unsaved, setting: &SettingInfo) -> Result<Value, Error> {
+    let explanation = config.explain(setting.key())?;
     let layers = explanation.layers.iter().rev().map(|layer| {
         let (origin, standing) = (layer.origin.to_string(), format!("{:?}", layer.standing));
         let part = layer.key.get(setting.key().len() + 1..);
@@ -78,8 +60,10 @@ fn row(config: &Config, setting: &SettingInfo) -> Result<Value, Error> {
     let mut row =
         json!({"layers": layers.collect::<Value>(), "missing": setting.missing_feature()});
     if !setting.is_secret() {
-        let Values { base, top, is_unsaved, .. } = Values::of(config, setting)?;
-        (row["changed"], row["unsaved"]) = ((top != base).into(), is_unsaved.into());
+        let heights = unsaved.heights(setting.key())?;
+        row["changed"] = (heights.top != heights.beneath_file).into();
+        row["unsaved"] = heights.has_changes.into();
+        let top = heights.top.to_json();
         if explanation.value != top && setting.tier() == Tier::ReadOnly {
             row["running"] = explanation.value;
         }

@@ -5,12 +5,12 @@ use serde_json::{Value, json};
 
 use super::Editor;
 use super::build::Build;
-use super::rows::{self, Rows, Values};
-use crate::load::document;
-use crate::load::layer::FileSpec;
-use crate::save::{Save, TextFile, Tuned};
+use super::rows::{self, Rows};
+use crate::config::{Save, Unsaved};
+use crate::files::{SettingsFile, TextFile};
 use crate::schema::profile::Choice;
-use crate::{Error, SettingInfo, Tier};
+use crate::value::{self, ValueError};
+use crate::{Error, ProblemKind, SettingInfo, Tier};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -18,7 +18,7 @@ pub(super) enum Call {
     Schemas {},
     State { since: Option<u64> },
     Build {},
-    Set { key: String, value: Value },
+    Set { key: String, value: value::Value },
     Undo { key: String },
     Reset { key: String },
     Preview {},
@@ -27,6 +27,8 @@ pub(super) enum Call {
 
 pub(super) struct Session {
     editor: Editor,
+    /// The changes that were made in the page.
+    unsaved: Unsaved,
     rows: Rows,
     build: Build,
     /// The settings file and the profile, from when each last had nothing unsaved.
@@ -40,7 +42,8 @@ impl Session {
     pub fn new(editor: Editor) -> Self {
         let build = Build::new(editor.profile.clone(), editor.manifest_path.clone());
         let (rows, seen, previewed, previews) = Default::default();
-        let mut session = Self { editor, rows, build, seen, previewed, previews };
+        let unsaved = Unsaved::new(&editor.config);
+        let mut session = Self { editor, unsaved, rows, build, seen, previewed, previews };
         session.seen = session.files().map(content);
         session
     }
@@ -52,20 +55,20 @@ impl Session {
         }
         match call {
             Call::Schemas {} => Ok(self.schemas()),
-            Call::State { since } => self.rows.since(&config, since),
+            Call::State { since } => self.rows.since(&config, &self.unsaved, since),
             Call::Build {} => self.build.describe(&config),
             Call::Set { key, value } => self.set(self.editable(&key)?, value),
             Call::Undo { key } => {
                 let setting = self.editable(&key)?;
                 match setting.tier() {
                     Tier::Feature => drop(self.build.unsaved.remove(setting.key())),
-                    _ => config.withdraw([setting.key()])?,
+                    _ => self.unsaved.undo(setting.key())?,
                 }
                 Ok(Value::Null)
             }
             Call::Reset { key } => {
                 let setting = self.editable(&key)?;
-                let base = Values::of(&config, &setting)?.base;
+                let base = self.unsaved.heights(setting.key())?.beneath_file;
                 self.set(setting, base)
             }
             Call::Preview {} => self.preview(),
@@ -88,29 +91,31 @@ impl Session {
     fn editable(&self, key: &str) -> Result<SettingInfo, Error> {
         let setting = self.editor.config.setting(key).ok();
         let setting = setting.filter(|setting| is_editable(setting) && setting.key() == key);
-        setting.ok_or_else(|| Error::unknown_key(key, None))
+        setting.ok_or_else(|| Error::unknown_key(key, ValueError::unknown_key(None)))
     }
 
-    fn set(&mut self, setting: SettingInfo, value: Value) -> Result<Value, Error> {
+    fn set(&mut self, setting: SettingInfo, value: value::Value) -> Result<Value, Error> {
         let config = &self.editor.config;
         if setting.tier() == Tier::Feature {
-            return self.build.choose(config, Choice { setting, value }).map(|()| Value::Null);
+            return self
+                .build
+                .choose(config, Choice { setting, value: value.to_json() })
+                .map(|()| Value::Null);
         }
-        config.propose(setting.key(), value)?;
-        let Values { saved, top, .. } = Values::of(config, &setting)?;
+        self.unsaved.propose(setting.key(), value)?;
+        let heights = self.unsaved.heights(setting.key())?;
         // Going back to the saved value leaves nothing to save, unless the file's value is bad.
         let is_faulted =
             || config.warnings().iter().any(|w| w.key.as_deref() == Some(setting.key()));
-        if saved == top && !is_faulted() {
-            config.withdraw([setting.key()])?;
+        if heights.without_changes == heights.top && !is_faulted() {
+            self.unsaved.withdraw(setting.key())?;
         }
         Ok(Value::Null)
     }
 
     fn preview(&mut self) -> Result<Value, Error> {
-        let (tuned, [file, _]) = (self.tuned(), self.files());
-        let file = file.filter(|_| !tuned.is_empty());
-        let save = file.map(|file| Save::plan(&self.editor.config, file, tuned)).transpose()?;
+        let file = self.editor.config.last_file().filter(|_| !self.unsaved.settings().is_empty());
+        let save = file.map(|file| Save::plan(&self.unsaved, file)).transpose()?;
         let profile = self.build.plan()?;
         let mut files = Vec::new();
         for (file, seen) in
@@ -120,13 +125,13 @@ impl Session {
             if std::mem::replace(seen, file.original.clone()) != file.original {
                 let reason = "it was changed in the meantime, so nothing was saved. Save again to \
                               see your changes against its new content";
-                return Err(Error::File {
-                    path: file.spec.name.as_ref().into(),
-                    reason: reason.into(),
-                });
+                return Err(Error::file(&*file.file.name, ProblemKind::ChangedMeanwhile, reason));
             }
-            let edit = |(key, before, after): &(String, Option<Value>, Value)| json!({"key": key, "before": before.as_ref().map(Value::to_string), "after": after.to_string()});
-            files.push(json!({"name": &*file.spec.name, "edits": file.edits.iter().map(edit).collect::<Value>()}));
+            let text = |value: Option<value::Value>| value.map(|value| value.to_string());
+            let edits = file.differences().into_iter().map(|difference| {
+                json!({"key": difference.key, "before": text(difference.before), "after": text(difference.after)})
+            });
+            files.push(json!({"name": &*file.file.name, "edits": edits.collect::<Value>()}));
         }
         (self.previewed, self.previews) = ((save, profile), self.previews + 1);
         Ok(json!({"preview": self.previews, "files": files}))
@@ -134,33 +139,29 @@ impl Session {
 
     fn save(&mut self, preview: u64) -> Result<Value, Error> {
         if preview != self.previews {
-            let reason = "was replaced by a later one: save again".into();
-            return Err(Error::NotWritable { key: "this save".into(), reason });
+            let reason = "was replaced by a later one: save again";
+            return Err(Error::not_writable("this save", ProblemKind::ChangedMeanwhile, reason));
         }
         let ((save, profile), mut warnings) = (std::mem::take(&mut self.previewed), Vec::new());
         if let Some(save) = save {
-            warnings = save.commit(&self.editor.config)?;
-            self.seen[0] = Some(save.file.bytes());
+            warnings = save.write(&self.unsaved)?;
+            self.seen[0] = Some(save.bytes);
         }
         if let Some(profile) = profile {
-            profile.write()?;
-            self.seen[1] = Some(profile.bytes());
+            let bytes = profile.new_bytes()?;
+            profile.write(&bytes)?;
+            self.seen[1] = Some(bytes);
             self.build.unsaved.clear();
         }
         Ok(warnings.into())
     }
 
-    /// What is tuned in a hidden or secret setting is not shown, so it is not saved from here.
-    fn tuned(&self) -> Vec<Tuned> {
-        self.editor.config.tuned().into_iter().filter(|tuned| is_editable(&tuned.setting)).collect()
-    }
-
-    fn files(&self) -> [Option<&FileSpec>; 2] {
-        [self.editor.config.shared.files.last().map(|(_, file)| file), self.build.file.as_ref()]
+    fn files(&self) -> [Option<&SettingsFile>; 2] {
+        [self.editor.config.last_file(), self.build.file.as_ref()]
     }
 
     fn note_files(&mut self) {
-        if self.tuned().is_empty() {
+        if self.unsaved.settings().is_empty() {
             self.seen[0] = content(self.files()[0]);
         }
         if self.build.unsaved.is_empty() {
@@ -173,6 +174,6 @@ fn is_editable(setting: &SettingInfo) -> bool {
     !setting.is_hidden() && !setting.is_secret()
 }
 
-fn content(file: Option<&FileSpec>) -> Option<Vec<u8>> {
-    document::read(&file?.path).ok()
+fn content(file: Option<&SettingsFile>) -> Option<Vec<u8>> {
+    file?.read().ok()
 }

@@ -5,7 +5,7 @@ use std::slice::from_ref;
 use super::cargo::{Build, Cause, Feature, Graph};
 use super::profile::{self, Choice};
 use crate::SettingInfo;
-use crate::declare::registry::Registry;
+use crate::declare::Registry;
 use crate::declare::table::Kind;
 
 struct Planner<'a> {

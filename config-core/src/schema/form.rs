@@ -1,25 +1,28 @@
-//! The schema of a value. It mirrors `Shape::admit`, which is why it is written from the shape and
+//! The schema of a value. It mirrors `value::check`, which is why it is written from the shape and
 //! not taken from the type: a layer may give only part of a struct, and no unknown field.
 
 use std::ops::Bound::{self, Excluded, Included, Unbounded};
 use std::sync::Arc;
 
-use serde_json::{Number, Value, json};
+use serde_json::{Value, json};
 
 use super::Draft;
-use crate::declare::Fit;
-use crate::declare::bounds::{Bounds, included};
-use crate::declare::shape::{Form, Keys, Length, Shape};
+use crate::value::Number;
+use crate::value::bounds::{Bounds, included};
+use crate::value::merge::{MergeRule, Merging};
+use crate::value::shape::{Form, Keys, Length, Shape};
 
 /// `range` narrows a number.
-pub(super) fn schema(shape: &Shape, fit: Fit, range: &Bounds, draft: Draft) -> Value {
-    let inner = |shape: &Shape, fit| schema(shape, fit, &Bounds::NONE, draft);
-    let whole = |shape: &Arc<Shape>| inner(shape, Fit::Whole);
+pub(super) fn schema(rule: MergeRule, range: &Bounds, draft: Draft) -> Value {
+    let shape = rule.shape;
+    let inner =
+        |shape: &Shape, merging| schema(MergeRule::new(shape, merging), &Bounds::NONE, draft);
+    let whole = |shape: &Arc<Shape>| inner(shape, Merging::Whole);
     let mut schema = match &shape.form {
         Form::Any => json!({}),
         Form::Null => json!({"type": "null"}),
         Form::Bool => json!({"type": "boolean"}),
-        Form::Const(value) => json!({"const": value}),
+        Form::Const(value) => json!({"const": value.to_json()}),
         Form::Number { integer, single, bounds } => {
             let mut bounds = bounds.intersection(range);
             if *single {
@@ -51,31 +54,19 @@ pub(super) fn schema(shape: &Shape, fit: Fit, range: &Bounds, draft: Draft) -> V
             }
             schema
         }
-        Form::Struct { fields, rest } => {
-            let fit = if fit == Fit::Whole { fit } else { Fit::Part };
-            let rest = rest.as_ref().map_or(false.into(), |rest| inner(rest, fit));
-            let mut schema =
-                json!({"type": "object", "properties": {}, "additionalProperties": rest});
-            for (index, field) in fields.iter().enumerate() {
-                schema["properties"][&field.name] = inner(&field.shape, fit);
-                schema["properties"][&field.name]["x-order"] = index.into();
-            }
-            if fit == Fit::Whole {
-                schema["required"] =
-                    fields.iter().filter(|f| f.required).map(|f| &*f.name).collect();
-            }
-            schema
-        }
+        Form::Struct { .. } => table(rule, rule.joins(), draft),
         Form::Map { keys, values } => {
-            let values = if fit == Fit::Entries {
-                nullable(inner(values, Fit::Part))
-            } else {
-                whole(values)
+            let values = match rule.joins() {
+                true => nullable(inner(values, rule.merging_of_parts())),
+                false => whole(values),
             };
             let mut schema = json!({"type": "object", "additionalProperties": values});
             match keys {
                 Keys::Text => {}
-                Keys::Named(names) => schema["propertyNames"] = json!({"enum": names}),
+                Keys::Named(names) => {
+                    schema["propertyNames"] =
+                        json!({"enum": names.iter().map(|name| name.as_str()).collect::<Value>()})
+                }
                 Keys::Integer { signed } => {
                     let pattern = if *signed { "^-?[0-9]+$" } else { "^[0-9]+$" };
                     schema["propertyNames"] = json!({"pattern": pattern});
@@ -85,17 +76,50 @@ pub(super) fn schema(shape: &Shape, fit: Fit, range: &Bounds, draft: Draft) -> V
         }
         Form::Variant { name, data } => json!({
             "type": "object",
-            "properties": {name: whole(data)},
-            "required": [name],
+            "properties": {name.as_str(): whole(data)},
+            "required": [name.as_str()],
             "additionalProperties": false,
         }),
-        Form::OneOf(options) if options.len() == shape.choices().len() && !shape.has_parts() => {
+        Form::OneOf { options, .. }
+            if options.len() == shape.choices().len() && !shape.has_parts() =>
+        {
             choices(options.iter().map(|option| &**option))
         }
-        Form::OneOf(options) => json!({"anyOf": options.iter().map(whole).collect::<Value>()}),
-        Form::Optional(shape) => nullable(self::schema(shape, fit, range, draft)),
+        Form::OneOf { options, .. } if rule.joins() => {
+            let option = |shape: &Arc<Shape>| table(MergeRule { shape, ..rule }, true, draft);
+            json!({"anyOf": options.iter().map(option).collect::<Value>()})
+        }
+        Form::OneOf { options, .. } => {
+            json!({"anyOf": options.iter().map(whole).collect::<Value>()})
+        }
+        Form::Optional(shape) => nullable(self::schema(MergeRule { shape, ..rule }, range, draft)),
     };
     shape.doc.iter().for_each(|doc| schema["description"] = json!(doc));
+    schema
+}
+
+/// A struct. One that merges may lack any field.
+fn table(rule: MergeRule, merges: bool, draft: Draft) -> Value {
+    let Form::Struct { fields, rest, is_duration } = &rule.shape.form else {
+        return schema(rule, &Bounds::NONE, draft);
+    };
+    let part = |shape: &Shape, is_in_variant: bool| {
+        let merging =
+            if merges && !is_in_variant { rule.merging_of_parts() } else { Merging::Whole };
+        schema(MergeRule::new(shape, merging), &Bounds::NONE, draft)
+    };
+    let rest = rest.as_ref().map_or(false.into(), |rest| part(rest, false));
+    let mut schema = json!({"type": "object", "properties": {}, "additionalProperties": rest});
+    let has_flattened_enum = fields.iter().any(|field| field.is_shared);
+    for (index, field) in fields.iter().enumerate() {
+        let property = &mut schema["properties"][field.name.as_str()];
+        *property = part(&field.shape, has_flattened_enum && !field.is_shared);
+        property["x-order"] = index.into();
+    }
+    if !merges && !is_duration {
+        schema["required"] =
+            fields.iter().filter(|f| f.required).map(|f| f.name.as_str()).collect();
+    }
     schema
 }
 
@@ -132,9 +156,9 @@ fn has(list: &Value, item: &Value) -> bool {
 }
 
 fn bound(schema: &mut Value, end: Bound<Number>, [closed, open]: [&str; 2]) {
-    match end {
-        Included(end) => schema[closed] = end.into(),
-        Excluded(end) => schema[open] = end.into(),
+    match end.map(|end| crate::value::Value::Number(end).to_json()) {
+        Included(end) => schema[closed] = end,
+        Excluded(end) => schema[open] = end,
         Unbounded => {}
     }
 }

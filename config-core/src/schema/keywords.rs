@@ -5,8 +5,9 @@ use serde_json::{Map, Value, json};
 
 use super::sections::{Key, Part, Section};
 use super::{Draft, Schemas, form, profile, prose};
-use crate::declare::registry::{WHEN, variable_name};
-use crate::declare::shape::Form;
+use crate::declare::{WHEN, variable_name};
+use crate::value::merge::Merging;
+use crate::value::shape::Form;
 use crate::{SettingInfo, Tier};
 
 pub(super) struct Writer<'a> {
@@ -86,14 +87,14 @@ impl<'a> Writer<'a> {
     fn key(&self, &Key { setting, is_alias, .. }: &Key) -> Value {
         let mut schema = match (self.part, setting.shape.bare()) {
             // A variant that no Cargo feature stands for cannot be built.
-            (Part::Features, Form::OneOf(options)) => {
+            (Part::Features, Form::OneOf { options, .. }) => {
                 let buildable = profile::options(setting);
                 let is_buildable = |name: String| buildable.iter().any(|value| *value == name);
                 form::choices(
                     options.iter().map(|o| &**o).filter(|o| is_buildable(o.choices().concat())),
                 )
             }
-            _ => form::schema(&setting.shape, setting.fit(&[]), &setting.range, self.schemas.draft),
+            _ => form::schema(setting.merge_rule(), &setting.range, self.schemas.draft),
         };
         if is_alias {
             (schema["deprecated"], schema["doNotSuggest"]) = (true.into(), true.into());
@@ -107,7 +108,7 @@ impl<'a> Writer<'a> {
     }
 
     /// `null` leaves a keyword out.
-    fn metadata(&self, setting: &SettingInfo) -> [(&'static str, Value); 15] {
+    fn metadata(&self, setting: &SettingInfo) -> [(&'static str, Value); 17] {
         let flag = |on: bool| json!(on.then_some(true));
         let list = |names: Vec<&str>| json!(Some(names).filter(|names| !names.is_empty()));
         let (doc, tier) = (prose::doc(setting), setting.tier());
@@ -121,7 +122,9 @@ impl<'a> Writer<'a> {
             ("x-cheat", flag(setting.is_cheat())),
             ("x-env", json!((tier != Tier::Feature).then_some(variable))),
             ("x-hidden", flag(setting.is_hidden())),
-            ("x-merge", flag(setting.field.merge)),
+            ("x-merge", flag(setting.merges_entries())),
+            ("x-merge-deep", flag(setting.field.merging == Merging::DeepEntries)),
+            ("x-whole", flag(setting.field.merging == Merging::Whole)),
             ("x-persist", setting.is_persistent().into()),
             ("x-requires", list(setting.requires())),
             ("x-restart", (tier != Tier::ReadWrite).into()),

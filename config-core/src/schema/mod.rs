@@ -14,8 +14,9 @@ use std::sync::Arc;
 
 use schemars::Schema;
 
-use crate::declare::registry::Registry;
-pub use crate::load::document::Format;
+use crate::declare::{Registry, variable_prefix};
+use crate::files::SettingsFile;
+pub use crate::format::Format;
 use crate::{Builder, Config, Error, Modules};
 use keywords::Writer;
 use sections::{Part, Section};
@@ -76,7 +77,7 @@ impl Schemas {
 
     /// Names the variables with the prefix that is given to [`Builder::env`].
     pub fn env(self, prefix: &str) -> Self {
-        Self { prefix: format!("{}_", prefix.trim_end_matches('_').to_ascii_uppercase()), ..self }
+        Self { prefix: variable_prefix(prefix), ..self }
     }
 
     /// Chooses the version of the schemas.
@@ -116,7 +117,7 @@ impl Schemas {
         profile: &Path,
         manifest: Option<&Path>,
     ) -> Result<Vec<String>, Error> {
-        let choices = profile::read(&self.registry, profile)?;
+        let choices = profile::read(&self.registry, &SettingsFile::new(profile, false))?;
         let plan = cargo::Graph::read(manifest)
             .and_then(|graph| flags::find(&self.registry, &choices, &graph));
         Ok(plan.map_err(Error::Cargo)?.arguments)
@@ -138,11 +139,10 @@ impl Builder {
 impl Config {
     /// Describes the present modules, late ones too.
     pub fn schemas(&self) -> Schemas {
-        let state = self.shared.lock();
-        let prefix =
-            state.layers.iter().rev().find_map(|(layer, _)| layer.content.variable_prefix());
-        let schemas = Schemas::of(self.shared.published.load().registry.clone());
-        Schemas { prefix: prefix.unwrap_or_default().to_owned(), ..schemas }
+        Schemas {
+            prefix: self.variable_prefix().unwrap_or_default(),
+            ..Schemas::of(self.registry())
+        }
     }
 }
 

@@ -1,17 +1,18 @@
 //! Reads a build profile: a file that picks features and backends by key.
 
-use std::path::Path;
+use std::sync::Arc;
 
-use figment::value::Dict;
 use serde_json::Value;
 
-use crate::declare::registry::{Entry, Registry, is_within};
-use crate::declare::suggest::did_you_mean;
 use crate::declare::table::Kind;
-use crate::load::layer::{Content, FileSpec, Layer};
-use crate::load::report::{Class, Finding, Mode, Report};
-use crate::load::{Level, Problem, Problems, Rank, Source, text};
-use crate::{Error, SettingInfo, Tier};
+use crate::declare::{Entry, Registry, is_within};
+use crate::files::SettingsFile;
+use crate::problem::Problems;
+use crate::stack::finding::{Finding, Gravity, list_problems};
+use crate::stack::{Content, LayerId, LayerKind, Mode, Source, not_a_table};
+use crate::value::suggest::{did_you_mean, nearest};
+use crate::value::{self, Table, Text, ValueError};
+use crate::{Error, ProblemKind, SettingInfo, Tier};
 
 #[derive(Clone)]
 pub(crate) struct Choice {
@@ -24,104 +25,113 @@ pub(crate) fn options(setting: &SettingInfo) -> Vec<Value> {
     let with_feature = match setting.field.kind {
         Kind::Backend(backends, _) => {
             let made = backends.iter().map(|(_, make)| setting.accept_typed(make()));
-            made.map(|value| setting.json_or_null(value.ok().as_ref())).collect()
+            made.map(|value| setting.tree_or_null(value.ok().as_ref()).to_json()).collect()
         }
         _ => vec![true.into()],
     };
     with_feature
         .into_iter()
-        .chain(setting.default.iter().map(|d| setting.json(d).into_owned()))
+        .chain(setting.default.iter().map(|d| setting.tree(d).to_json()))
         .collect()
 }
 
-pub(crate) fn read(registry: &Registry, path: &Path) -> Result<Vec<Choice>, Error> {
-    parse(registry, &FileSpec::new(path, false).layer(Rank(Level::File, 0)))
-}
-
-pub(crate) fn parse(registry: &Registry, layer: &Layer) -> Result<Vec<Choice>, Error> {
-    let (source, report) = (layer.source(None, true), Report::new(Mode::Strict));
-    let mut reader = Reader { registry, source: &source, report, choices: Vec::new() };
+pub(crate) fn read(registry: &Registry, file: &SettingsFile) -> Result<Vec<Choice>, Error> {
+    let layer = file.layer(LayerId::new(LayerKind::File, 0), file.read().as_deref());
+    let source = layer.source(None, true);
+    let mut reader =
+        Reader { registry, source: &source, findings: Vec::new(), choices: Vec::new() };
     match &*layer.content {
-        Content::Document(_, parsed) => {
-            parsed.errors.iter().for_each(|error| reader.report.syntax(&source, error, true));
-            reader.section(&[], &parsed.dict);
+        Content::Document(document) => {
+            let errors = document.errors.iter();
+            reader.findings.extend(errors.map(|e| Finding::in_syntax(&source, document, e, true)));
+            reader.section(&[], &document.root);
         }
-        Content::Unreadable(_, why) => {
-            reader.report.add(Class::Fatal, &source, || Finding::new(why))
+        Content::Unreadable(_, error) => {
+            reader.findings.push(Finding::new(Gravity::Fatal, Some(&source), error.clone()));
         }
         _ => {}
     }
-    let mut problems = reader.report.finish();
-    Problem::sort(&mut problems);
-    if problems.is_empty() { Ok(reader.choices) } else { Err(Error::Load(Problems(problems))) }
+    if reader.findings.is_empty() {
+        return Ok(reader.choices);
+    }
+    Err(Error::Load(Problems(list_problems(reader.findings, Mode::Strict))))
 }
 
 struct Reader<'a> {
     registry: &'a Registry,
-    source: &'a Source,
-    report: Report,
+    source: &'a Arc<Source>,
+    findings: Vec<Finding>,
     choices: Vec<Choice>,
 }
 
 impl Reader<'_> {
-    fn section(&mut self, section: &[String], entries: &Dict) {
+    fn section(&mut self, section: &[Text], entries: &Table) {
+        // A file that is no profile at all has made that plain by now.
+        const MAX_FINDINGS: usize = 1000;
         let registry = self.registry;
-        let features =
-            || registry.settings().filter(|s| s.tier() == Tier::Feature).map(|s| s.key());
-        for (name, value) in entries {
+        for (name, value) in entries.iter() {
+            if self.findings.len() >= MAX_FINDINGS {
+                return;
+            }
             let path = [section, std::slice::from_ref(name)].concat();
             let key = path.join(".");
-            let entry = registry.names.entry(&key).filter(|_| !name.contains('.'));
-            let outcome = match (entry.and_then(Entry::id), value.as_dict()) {
+            let entry =
+                registry.sections.entry(&key).filter(|_| !name.is_empty() && !name.contains('.'));
+            let has_features = || self.features().any(|feature| is_within(feature, &key));
+            let outcome = match (entry.and_then(Entry::setting), value.as_table()) {
                 (Some(id), _) => self.choose(registry.setting(id), value),
-                (_, Some(inner))
-                    if entry.is_some()
-                        && (!inner.is_empty() || features().any(|f| is_within(f, &key))) =>
-                {
+                (_, Some(inner)) if entry.is_some() && (!inner.is_empty() || has_features()) => {
                     self.section(&path, inner);
                     Ok(())
                 }
                 _ if key == "$schema" => Ok(()),
-                (_, None) if entry.is_some() => {
-                    Err(Finding::new("this is a section, so it takes a table"))
-                }
-                _ => {
-                    let sections = features().filter_map(|key| Some(key.rsplit_once('.')?.0));
-                    let help = match name.contains('.') {
-                        true => {
-                            Some("write one table for each part of the name, without dots".into())
-                        }
-                        false => did_you_mean(&key, features().chain(sections)),
-                    };
-                    let all = || {
-                        format!("the features are {}", features().collect::<Vec<_>>().join(", "))
-                    };
-                    Err(Finding::new("unknown feature").help(help.unwrap_or_else(all)))
-                }
+                (_, None) if entry.is_some() => Err(not_a_table()),
+                _ => Err(self.unknown_feature(name, &key)),
             };
-            if let Err(finding) = outcome {
-                self.report.add(Class::Fatal, self.source, || finding.key(&key).at_key(path));
+            if let Err(error) = outcome {
+                let finding = Finding::new(Gravity::Fatal, Some(self.source), error);
+                self.findings.push(finding.with_key(&key).at_key(path));
             }
         }
     }
 
-    fn choose(
-        &mut self,
-        setting: &SettingInfo,
-        value: &figment::value::Value,
-    ) -> Result<(), Finding> {
+    fn features(&self) -> impl Iterator<Item = &str> {
+        self.registry.settings().filter(|s| s.tier() == Tier::Feature).map(|s| s.key())
+    }
+
+    fn unknown_feature(&self, name: &str, key: &str) -> ValueError {
+        let sections = self.features().filter_map(|key| Some(key.rsplit_once('.')?.0));
+        let mut error = ValueError::unknown_key(nearest(key, self.features().chain(sections)));
+        if name.contains('.') {
+            error.help = Some("write one table for each part of the name, without dots".into());
+        }
+        let all = || format!("the features are {}", self.features().collect::<Vec<_>>().join(", "));
+        error.help.get_or_insert_with(all);
+        error.with_message("unknown feature")
+    }
+
+    fn choose(&mut self, setting: &SettingInfo, value: &value::Value) -> Result<(), ValueError> {
         if setting.tier() != Tier::Feature {
-            let help = "put it in a settings file".to_owned();
-            return Err(Finding::new("this is not decided when the game is compiled").help(help));
+            let error =
+                ValueError::unknown_key(None).with_help(Some("put it in a settings file".into()));
+            return Err(error.with_message("this is not decided when the game is compiled"));
         }
-        let (value, options) = (text::convert(value).unwrap_or_default(), options(setting));
-        if !options.contains(&value) {
-            let names = options.iter().filter_map(Value::as_str);
-            let help = value.as_str().and_then(|text| did_you_mean(text, names));
-            let options: Vec<_> = options.iter().map(Value::to_string).collect();
-            return Err(Finding::new(format!("expected {}", options.join(" or "))).help(help));
+        let (value, options) = (value.to_json(), options(setting));
+        if options.contains(&value) {
+            self.choices.push(Choice { setting: setting.clone(), value });
+            return Ok(());
         }
-        self.choices.push(Choice { setting: setting.clone(), value });
-        Ok(())
+        let names: Vec<_> = options.iter().filter_map(Value::as_str).collect();
+        let suggestion = value.as_str().and_then(|text| nearest(text, names.iter().copied()));
+        let kind = match names.is_empty() {
+            true => ProblemKind::WrongType { expected: setting.kind() },
+            false => ProblemKind::UnknownChoice {
+                choices: names.iter().map(|name| (*name).to_owned()).collect(),
+                suggestion: suggestion.map(str::to_owned),
+            },
+        };
+        let spelled: Vec<_> = options.iter().map(Value::to_string).collect();
+        let error = ValueError::new(kind, format!("expected {}", spelled.join(" or ")));
+        Err(error.with_help(suggestion.map(did_you_mean)))
     }
 }

@@ -1,12 +1,10 @@
 //! The declarations as text for people: templates, and the Markdown reference.
 
-use serde_json::Value;
-
 use super::Format;
 use super::sections::Section;
-use crate::declare::registry::{Registry, aliases, variable_name};
 use crate::declare::table::doc_text;
-use crate::load::toml;
+use crate::declare::{Registry, variable_name};
+use crate::value::encode;
 use crate::{SettingInfo, Tier};
 
 /// The field's doc comment, or else its type's.
@@ -54,14 +52,13 @@ fn write_section(section: &Section, format: Format, depth: usize, lines: &mut Ve
     };
     for key in section.visible_keys() {
         lines.extend(comment(format!("{}\n{}", doc(key.setting), facts(key.setting)).trim()));
-        let value = key.setting.default_value().and_then(|value| match format {
-            Format::Json => Some(value.to_string()),
-            Format::Toml => toml::value_text(&value),
-        });
-        let shown = value.as_deref().unwrap_or("…");
+        let default = key.setting.default_value().and_then(|default| encode(&default).ok());
+        // Leaving a key out is plainer than our own spelling of null.
+        let value = default.filter(|value| format.has_null() || !value.is_null());
+        let shown = value.as_ref().map_or("…".into(), |value| format.value_text(value));
         let line = match format {
-            Format::Json => format!("{}: {shown},", Value::from(&*key.name)),
-            Format::Toml => format!("{} = {shown}", toml::key_text(&key.name)),
+            Format::Json => format!("{}: {shown},", format.key_text(&key.name)),
+            Format::Toml => format!("{} = {shown}", format.key_text(&key.name)),
         };
         // A key of a feature would give a warning in a build without it.
         let is_active = value.is_some() && key.setting.requires().is_empty();
@@ -71,10 +68,15 @@ fn write_section(section: &Section, format: Format, depth: usize, lines: &mut Ve
         lines.extend((format == Format::Toml).then(String::new));
         lines.extend(comment(&inner.doc));
         lines.push(match format {
-            Format::Json => format!("{indent}{}: {{", Value::from(&*inner.name)),
+            Format::Json => format!("{indent}{}: {{", format.key_text(&inner.name)),
             Format::Toml => format!(
                 "[{}]",
-                inner.path.split('.').map(toml::key_text).collect::<Vec<_>>().join(".")
+                inner
+                    .path
+                    .split('.')
+                    .map(|name| format.key_text(name))
+                    .collect::<Vec<_>>()
+                    .join(".")
             ),
         });
         write_section(inner, format, depth + 1, lines);
@@ -88,7 +90,7 @@ pub(super) fn reference(registry: &Registry, prefix: &str) -> String {
         let mut visible = module.settings.iter().filter(|setting| !setting.is_hidden()).peekable();
         if visible.peek().is_some() {
             blocks.extend([
-                format!("## `{}`", module.mount.path),
+                format!("## `{}`", module.name()),
                 doc_text(module.mount.declaration.doc),
             ]);
         }
@@ -102,9 +104,7 @@ pub(super) fn reference(registry: &Registry, prefix: &str) -> String {
             if setting.tier() != Tier::Feature {
                 list.push(format!("- Variable: `{prefix}{}`", variable_name(setting.key())));
             }
-            list.extend(
-                aliases(&module.mount, setting).map(|key| format!("- Former key: `{key}`")),
-            );
+            list.extend(module.former_keys(setting).map(|key| format!("- Former key: `{key}`")));
             blocks.extend([format!("### `{}`", setting.key()), doc(setting), list.join("\n")]);
         }
     }

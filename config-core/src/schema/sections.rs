@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::declare::registry::{Registry, aliases};
+use crate::declare::Registry;
 use crate::declare::table::doc_text;
 use crate::{SettingInfo, Tier};
 
@@ -42,10 +42,10 @@ impl<'a> Section<'a> {
                 *doc = doc_text(module.mount.declaration.doc);
             }
             for setting in &module.settings {
-                let former = aliases(&module.mount, setting).map(|key| (key, true));
+                let former = module.former_keys(setting).map(|key| (key, true));
                 for (key, is_alias) in [(setting.key().to_owned(), false)].into_iter().chain(former)
                 {
-                    let (path, name) = key.rsplit_once('.').unwrap_or_default();
+                    let (path, name) = key.rsplit_once('.').unwrap_or(("", &key));
                     let (section, name) = (root.reach(path), name.to_owned());
                     if (setting.tier() == Tier::Feature) == (part == Part::Features) {
                         section.keys.push(Key { name, setting, is_alias });
@@ -75,7 +75,7 @@ impl<'a> Section<'a> {
     }
 
     fn reach(&mut self, path: &str) -> &mut Self {
-        path.split('.').fold(self, |parent, name| {
+        path.split_terminator('.').fold(self, |parent, name| {
             let position = *parent.positions.entry(name.into()).or_insert(parent.sections.len());
             if position == parent.sections.len() {
                 let path = format!("{}.{name}", parent.path).trim_start_matches('.').into();
@@ -86,7 +86,7 @@ impl<'a> Section<'a> {
     }
 
     fn open(&mut self, registry: &Registry) {
-        self.is_open = registry.is_passed_through(&self.path);
+        self.is_open = registry.sections.is_open(&self.path);
         self.sections.iter_mut().for_each(|section| section.open(registry));
     }
 }

@@ -1,7 +1,6 @@
 use std::fmt;
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
-use std::thread::{self, ThreadId};
+use std::sync::Arc;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -10,6 +9,7 @@ use tempfile::TempDir;
 use super::commit::Changes;
 use super::store::{Committer, Store};
 use super::{Batch, Error, KeyFor, Options, Recovery, key, value};
+use crate::writer_lock::{WriterGuard, WriterLock};
 
 /// A game's saves and its players' choices. Clones are cheap, and can go to any thread.
 ///
@@ -45,15 +45,8 @@ pub(super) struct Open {
     pub temporary: Option<TempDir>,
     pub options: Options,
     pub recovery: Option<Recovery>,
-    pub turns: Turns,
-}
-
-/// Lets writers go one at a time, so that what a batch has read stays true until it ends.
-#[derive(Default)]
-pub(super) struct Turns {
-    turn: Mutex<()>,
-    /// The thread whose batch has the turn.
-    batching: Mutex<Option<ThreadId>>,
+    /// So that what a batch has read stays true until it ends.
+    pub writer: WriterLock,
 }
 
 impl UserData {
@@ -93,7 +86,7 @@ impl UserData {
     pub fn set<T: Serialize + ?Sized>(&self, key: impl KeyFor<T>, value: &T) -> Result<(), Error> {
         let key = key.as_ref();
         let change = (key::stored(&self.area, key)?, Some(value::encode(key, value)?));
-        let _turn = self.open.turns.take()?;
+        let _writer = self.lock_writer()?;
         self.open.store.put([change])
     }
 
@@ -148,7 +141,7 @@ impl UserData {
         &self,
         gather: impl FnOnce(&mut Batch) -> Result<R, Error>,
     ) -> Result<R, Error> {
-        let (_turn, _batching) = (self.open.turns.take()?, self.open.turns.announce());
+        let _writer = self.lock_writer()?;
         let (store, mut changes) = (&*self.open.store, Changes::new());
         let result =
             gather(&mut Batch { store, changes: &mut changes, area: self.area.to_string() })?;
@@ -196,7 +189,7 @@ impl UserData {
         Self { open: self.open.clone(), area: key::CHOICES.into() }
     }
 
-    /// Writes without waiting for a turn, so it may be called under the caller's own lock.
+    /// Writes without waiting for other writers, so it may be called under the caller's own lock.
     pub(crate) fn overwrite<T: Serialize>(
         &self,
         values: &[(String, Option<T>)],
@@ -208,38 +201,20 @@ impl UserData {
         self.open.store.put(encoded.collect::<Result<Changes, Error>>()?)
     }
 
+    /// The slot that this handle is turned to, if any.
+    pub(crate) fn slot_name(&self) -> Option<&str> {
+        key::in_slot(&self.area).map(|(name, _)| name)
+    }
+
+    fn lock_writer(&self) -> Result<WriterGuard<'_>, Error> {
+        let bypassed =
+            || Error::Refused("inside a batch or an update, write only through the batch".into());
+        self.open.writer.acquire().ok_or_else(bypassed)
+    }
+
     fn view<R>(&self, read: impl FnOnce(&Batch) -> R) -> R {
         let area = self.area.to_string();
         read(&Batch { store: &self.open.store, changes: &mut Changes::new(), area })
-    }
-}
-
-impl Turns {
-    /// A batch that panicked wrote nothing, so a poisoned lock is as good as any.
-    fn take(&self) -> Result<MutexGuard<'_, ()>, Error> {
-        match self.turn.try_lock() {
-            Ok(turn) => Ok(turn),
-            Err(TryLockError::Poisoned(turn)) => Ok(turn.into_inner()),
-            Err(_) if *self.batching() == Some(thread::current().id()) => Err(Error::Refused(
-                "inside a batch or an update, write only through the batch".into(),
-            )),
-            Err(_) => Ok(self.turn.lock().unwrap_or_else(PoisonError::into_inner)),
-        }
-    }
-
-    fn announce(&self) -> impl Drop {
-        struct Announced<'a>(&'a Turns);
-        impl Drop for Announced<'_> {
-            fn drop(&mut self) {
-                *self.0.batching() = None;
-            }
-        }
-        *self.batching() = Some(thread::current().id());
-        Announced(self)
-    }
-
-    fn batching(&self) -> MutexGuard<'_, Option<ThreadId>> {
-        self.batching.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -247,6 +222,6 @@ impl fmt::Debug for UserData {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let mut fields = f.debug_struct("UserData");
         fields.field("path", &self.path()).field("temporary", &self.open.temporary.is_some());
-        fields.field("slot", &key::in_slot(&self.area).map(|(name, _)| name)).finish()
+        fields.field("slot", &self.slot_name()).finish()
     }
 }

@@ -3,17 +3,32 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use ciborium::Value;
-use jsonc_parser::ast;
-use jsonc_parser::common::Ranged;
 use serde::{Serialize, Serializer};
 
-use crate::declare::flaw::shorten;
+use crate::format::{SyntaxError, SyntaxErrorKind, parse_json};
+use crate::value::{Span, Value as Parsed, shorten};
+
+/// A stored map can take three levels of JSON, `{"$map": [[key, value]]}`, and an export puts a few
+/// more around it.
+const MAX_JSON_DEPTH: usize = 3 * super::value::MAX_DEPTH + 8;
 
 /// Serializes as JSON.
 pub(crate) struct Json<'a>(pub &'a Value);
 
-/// A byte offset in the text, and what is wrong there.
-pub(super) type Mistake = (usize, String);
+/// A parsed value, with the text that it came from.
+#[derive(Clone, Copy)]
+pub(super) struct Node<'a> {
+    value: &'a Parsed,
+    span: Span,
+    /// The whole text.
+    text: &'a str,
+}
+
+/// What is wrong at a byte offset of the text.
+pub(super) struct Mistake {
+    offset: usize,
+    message: String,
+}
 
 impl Serialize for Json<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -49,19 +64,19 @@ fn is_object(entries: &[(Value, Value)]) -> bool {
 /// Parses `text`, and gives its tree to `read`. An error starts with the line and column.
 pub(super) fn parse<T>(
     text: &str,
-    read: impl FnOnce(&ast::Value) -> Result<T, Mistake>,
+    read: impl FnOnce(Node) -> Result<T, Mistake>,
 ) -> Result<T, String> {
-    let outcome = match jsonc_parser::parse_to_ast(
-        text,
-        &Default::default(),
-        &crate::declare::JSON_DIALECT,
-    ) {
-        Ok(parsed) => {
-            parsed.value.map_or(Err((0, "there is no JSON here".into())), |root| read(&root))
+    let parse_and_read = || {
+        let parsed = parse_json(text, MAX_JSON_DEPTH)?;
+        if let Some(error) = parsed.errors.into_iter().next() {
+            return Err(error.into());
         }
-        Err(error) => Err((error.range().start, error.kind().to_string())),
+        match &parsed.root {
+            Some(root) => read(Node { value: &root.value, span: root.span, text }),
+            None => Err(Mistake { offset: 0, message: "there is no JSON here".into() }),
+        }
     };
-    outcome.map_err(|(offset, message)| {
+    parse_and_read().map_err(|Mistake { offset, message }| {
         let before = &text[..text.floor_char_boundary(offset)];
         let column = before.rsplit('\n').next().unwrap_or_default().chars().count() + 1;
         format!("{}:{column}: {message}", before.matches('\n').count() + 1)
@@ -71,46 +86,73 @@ pub(super) fn parse<T>(
 /// One value, as typed on a command line.
 #[cfg(feature = "cli")]
 pub(crate) fn from_text(text: &str) -> Result<Value, String> {
-    parse(text, value)
+    parse(text, |node| node.to_stored())
 }
 
-/// An object's members. No name may come twice.
-pub(super) fn members<'a>(
-    node: &'a ast::Value,
-) -> Result<Vec<(&'a str, &'a ast::Value<'a>)>, Mistake> {
-    let object = node.as_object().ok_or((node.start(), "expected an object".to_owned()))?;
-    let mut seen = std::collections::HashSet::new();
-    let members = object.properties.iter().map(|member| match member.name.as_str() {
-        name if seen.insert(name) => Ok((name, &member.value)),
-        name => Err((member.start(), format!("`{}` is given twice", shorten(name, 40)))),
-    });
-    members.collect()
-}
+impl<'a> Node<'a> {
+    /// An object's members, with their names.
+    pub fn members(self) -> Result<Vec<(&'a str, Self)>, Mistake> {
+        let table = self.value.as_table().ok_or_else(|| self.mistake("expected an object"))?;
+        let members = table.members().iter().map(|(name, member)| {
+            (name.as_str(), Self { value: &member.value, span: member.span, ..self })
+        });
+        Ok(members.collect())
+    }
 
-pub(super) fn value(node: &ast::Value) -> Result<Value, Mistake> {
-    Ok(match node {
-        ast::Value::NullKeyword(_) => Value::Null,
-        ast::Value::BooleanLit(flag) => flag.value.into(),
-        ast::Value::StringLit(text) => (*text.value).into(),
-        ast::Value::NumberLit(number) => self::number(number.value)
-            .ok_or_else(|| (node.start(), "this number is too large".to_owned()))?,
-        ast::Value::Array(list) => {
-            Value::Array(list.elements.iter().map(value).collect::<Result<_, _>>()?)
-        }
-        ast::Value::Object(_) => match &members(node)?[..] {
-            [(name, content)] if name.starts_with('$') => escape(name, value(content)?)
-                .ok_or_else(|| {
-                    (
-                        node.start(),
-                        "this is no valid `$float`, `$bytes`, `$map` or `$tag`".to_owned(),
-                    )
-                })?,
-            members => {
-                let entries = members.iter().map(|(name, node)| Ok(((*name).into(), value(node)?)));
-                Value::Map(entries.collect::<Result<_, Mistake>>()?)
+    /// The value as it is written.
+    pub fn spelling(self) -> &'a str {
+        &self.text[self.span.range()]
+    }
+
+    pub fn mistake(self, message: impl ToString) -> Mistake {
+        Mistake { offset: self.span.range().start, message: message.to_string() }
+    }
+
+    /// The value to store, with the `$` escapes undone.
+    pub fn to_stored(self) -> Result<Value, Mistake> {
+        Ok(match self.value {
+            Parsed::Null => Value::Null,
+            Parsed::Bool(flag) => Value::Bool(*flag),
+            Parsed::Text(text) => text.as_str().into(),
+            // The tree's numbers have 64 bits, and a stored one may have 128.
+            Parsed::Number(_) => {
+                number(self.spelling()).ok_or_else(|| self.mistake("this number is too large"))?
             }
-        },
-    })
+            Parsed::List(list) => {
+                let mut items = Vec::with_capacity(list.len());
+                for item in list.items() {
+                    items.push(Self { value: &item.value, span: item.span, ..self }.to_stored()?);
+                }
+                Value::Array(items)
+            }
+            Parsed::Table(_) => match &self.members()?[..] {
+                [(name, content)] if name.starts_with('$') => {
+                    let invalid = "this is no valid `$float`, `$bytes`, `$map` or `$tag`";
+                    escape(name, content.to_stored()?).ok_or_else(|| self.mistake(invalid))?
+                }
+                members => {
+                    let mut entries = Vec::with_capacity(members.len());
+                    for (name, node) in members {
+                        entries.push(((*name).into(), node.to_stored()?));
+                    }
+                    Value::Map(entries)
+                }
+            },
+        })
+    }
+}
+
+impl From<SyntaxError> for Mistake {
+    fn from(error: SyntaxError) -> Self {
+        let message = match error.kind {
+            SyntaxErrorKind::Malformed(message) => message,
+            SyntaxErrorKind::TooDeep => format!("nested more than {MAX_JSON_DEPTH} deep"),
+            SyntaxErrorKind::RepeatedKey { key, .. } => {
+                format!("`{}` is given twice", shorten(&key, 40))
+            }
+        };
+        Self { offset: error.span.start, message }
+    }
 }
 
 fn number(text: &str) -> Option<Value> {

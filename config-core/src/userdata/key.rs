@@ -4,7 +4,7 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use super::Error;
-use crate::declare::flaw::shorten;
+use crate::value::shorten;
 
 const MAX_KEY_BYTES: usize = 1024;
 

@@ -13,7 +13,10 @@ pub(crate) mod json;
 mod key;
 mod mark;
 mod options;
+#[cfg(feature = "cli")]
+mod peek;
 mod recovery;
+mod shortest_floats;
 mod store;
 mod transfer;
 mod value;
@@ -25,6 +28,8 @@ pub use key::{Key, KeyFor};
 pub use options::Options;
 #[cfg(feature = "cli")]
 pub(crate) use options::app_folder;
+#[cfg(feature = "cli")]
+pub(crate) use peek::PeekedChoices;
 pub use recovery::Recovery;
 
 /// The version of the files in a store's folder, and of an export.

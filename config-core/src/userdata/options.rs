@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use tempfile::TempDir;
 
-use super::handle::{Open, Turns};
+use super::handle::Open;
 use super::store::{Committer, Store};
 use super::{Batch, Error, UserData, key, recovery, value};
 
@@ -112,8 +112,14 @@ impl Options {
             return Err(Error::DataLost(loss.clone()));
         }
         let _committer = Committer::start(store.clone()).map_err(Error::at(&folder))?;
-        let open =
-            Open { _committer, store, temporary, options: self, recovery, turns: Turns::default() };
+        let open = Open {
+            _committer,
+            store,
+            temporary,
+            options: self,
+            recovery,
+            writer: Default::default(),
+        };
         let data = UserData { open: Arc::new(open), area: key::GAME.into() };
         for next in data.open.options.versions_after(version) {
             data.export(folder.join(format!("before-version-{next}.json")))?;

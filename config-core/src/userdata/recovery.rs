@@ -13,7 +13,7 @@ use super::{Error, key, value};
 use crate::atomic_file;
 
 /// Long enough for a short command or an exiting game to let go.
-const LOCK_WAIT: Duration = Duration::from_millis(500);
+pub(super) const LOCK_WAIT: Duration = Duration::from_millis(500);
 
 /// The damage that was found and repaired when a store was opened. `Display` tells it in full.
 #[derive(Clone, Debug, PartialEq)]

@@ -4,12 +4,10 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use ciborium::Value;
-use jsonc_parser::ast;
-use jsonc_parser::common::Ranged;
 use serde::{Serialize, Serializer};
 
 use super::commit::{Changes, Entries};
-use super::json::{self, Json, Mistake};
+use super::json::{self, Json, Mistake, Node};
 use super::recovery::{refuse_newer, version_of};
 use super::{Error, FORMAT, UserData, key, value};
 use crate::atomic_file;
@@ -83,46 +81,44 @@ fn write(entries: &Entries, file: &Path) -> Result<(), Error> {
 }
 
 /// The data version and the entries. The inner error is of a file that is not ours to judge.
-fn read(root: &ast::Value) -> Result<Result<(u32, Changes), Error>, Mistake> {
-    let members = json::members(root)?;
+fn read(root: Node) -> Result<Result<(u32, Changes), Error>, Mistake> {
+    let members = root.members()?;
     let number = |name: &str| {
-        let missing = (root.start(), format!("this is not an export: it has no `{name}`"));
-        let (_, node) = members.iter().find(|(found, _)| *found == name).ok_or(missing)?;
-        let number = node.as_number_lit().and_then(|number| number.value.parse::<u32>().ok());
-        number.ok_or((node.start(), format!("`{name}` must be a whole number")))
+        let Some((_, node)) = members.iter().find(|(found, _)| *found == name) else {
+            return Err(root.mistake(format!("this is not an export: it has no `{name}`")));
+        };
+        let number = node.spelling().parse::<u32>();
+        number.map_err(|_| node.mistake(format!("`{name}` must be a whole number")))
     };
     let found = number(FORMAT_KEY)?;
     if found > FORMAT {
         return Ok(Err(Error::NewerFormat { found }));
     }
     let mut changes = Changes::new();
-    for (name, node) in &members {
-        match *name {
+    for &(name, node) in &members {
+        match name {
             FORMAT_KEY | "version" => {}
             "data" => read_area(key::GAME, node, &mut changes)?,
             "settings" => read_area(key::CHOICES, node, &mut changes)?,
             "slots" => {
-                for (slot, node) in json::members(node)? {
-                    read_area(&key::slot_area(slot).map_err(at(node))?, node, &mut changes)?;
+                for (slot, node) in node.members()? {
+                    let area = key::slot_area(slot).map_err(|error| node.mistake(error))?;
+                    read_area(&area, node, &mut changes)?;
                 }
             }
-            _ => return Err((node.start(), "expected only `data`, `slots` and `settings`".into())),
+            _ => return Err(node.mistake("expected only `data`, `slots` and `settings`")),
         }
     }
     Ok(Ok((number("version")?, changes)))
 }
 
-fn read_area(area: &str, node: &ast::Value, changes: &mut Changes) -> Result<(), Mistake> {
-    for (key, node) in json::members(node)? {
-        let bytes = value::encode(key, &json::value(node)?).map_err(at(node))?;
-        changes.insert(key::stored(area, key).map_err(at(node))?, Some(bytes));
+fn read_area(area: &str, node: Node, changes: &mut Changes) -> Result<(), Mistake> {
+    for (key, node) in node.members()? {
+        let bytes = value::encode(key, &node.to_stored()?).map_err(|error| node.mistake(error))?;
+        let stored = key::stored(area, key).map_err(|error| node.mistake(error))?;
+        changes.insert(stored, Some(bytes));
     }
     Ok(())
-}
-
-fn at(node: &ast::Value) -> impl Fn(Error) -> Mistake + use<> {
-    let offset = node.start();
-    move |error| (offset, error.to_string())
 }
 
 impl Serialize for Stored<'_> {

@@ -5,8 +5,8 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::Error;
 use super::commit::Bytes;
-use crate::declare::Exact;
-use crate::declare::flaw::shorten;
+use super::shortest_floats::ShortestFloats;
+use crate::value::shorten;
 
 const MAX_VALUE_BYTES: usize = 64 << 20;
 pub(super) const MAX_DEPTH: usize = 128;
@@ -14,7 +14,7 @@ pub(super) const MAX_DEPTH: usize = 128;
 pub(super) fn encode(key: &str, value: &(impl Serialize + ?Sized)) -> Result<Bytes, Error> {
     let refuse = |why: &str| Error::Refused(format!("cannot store `{}`: {why}", shorten(key, 120)));
     let mut bytes = Vec::with_capacity(64);
-    ciborium::into_writer(&Exact::<_, false>(value), &mut bytes).map_err(|error| match error {
+    ciborium::into_writer(&ShortestFloats(value), &mut bytes).map_err(|error| match error {
         ciborium::ser::Error::Value(why) => refuse(&why),
         ciborium::ser::Error::Io(why) => refuse(&why.to_string()),
     })?;

@@ -5,7 +5,13 @@ import { button, make, prose, reason, redraw } from "./dom.js";
 
 const TIERS = { read_write: "live", readonly: "needs a restart", feature: "needs a rebuild" };
 /** @type {Record<string, string | undefined>} */
-const STANDINGS = { Merged: "merged with", Overridden: "overrides", Inactive: "tag is off:", Rejected: "not valid:" };
+const STANDINGS = {
+  Merged: "merged with",
+  Overridden: "overrides",
+  Inactive: "tag is off:",
+  Rejected: "not valid:",
+  TooLate: "came after the start:",
+};
 
 /** One setting: its docs, its control, and where its value comes from. */
 export class Row {

@@ -1,7 +1,7 @@
 import { call } from "./api.js";
 import { button, make, reason } from "./dom.js";
 
-/** @typedef {{ name: string, edits: { key: string, before: string | null, after: string }[] }} Difference */
+/** @typedef {{ name: string, edits: { key: string, before: string | null, after: string | null }[] }} Difference */
 
 /** Shows what a save would change, and saves if the user agrees. @param {() => Promise<void>} refresh */
 export async function review(refresh) {
@@ -32,7 +32,7 @@ export async function review(refresh) {
 function difference({ name, edits }) {
   const lines = edits.flatMap(({ key, before, after }) => [
     ...(before === null ? [] : [make("del", {}, `− ${key}: ${before}`)]),
-    make("ins", {}, `+ ${key}: ${after}`),
+    ...(after === null ? [] : [make("ins", {}, `+ ${key}: ${after}`)]),
   ]);
   return make("div", { className: "difference" }, make("h3", {}, name), ...(lines.length ? lines : ["It has these values already."]));
 }

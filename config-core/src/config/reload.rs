@@ -1,0 +1,55 @@
+//! Taking a settings file's new content while the game runs.
+
+use std::io;
+
+use super::layers::LayerUpdate;
+use super::state::Config;
+use crate::error::Error;
+use crate::stack::Layer;
+use crate::value::ProblemKind;
+
+/// What reading a file gave, in a form that can be compared.
+pub(crate) type FileContent = Result<Vec<u8>, io::ErrorKind>;
+
+impl Config {
+    /// Reads the `index`th of [`Self::files`].
+    pub(crate) fn read_file(&self, index: usize) -> FileContent {
+        self.inner.files[index].1.read().map_err(|error| error.kind())
+    }
+
+    /// Gives that file's layer this content. `None` if it has that already, or if the file has
+    /// changed again.
+    pub(crate) fn reload(
+        &self,
+        index: usize,
+        content: FileContent,
+    ) -> Option<Result<LayerUpdate, Error>> {
+        // A save may have written the file since it was read, and must not be undone.
+        let _disk = self.lock_disk();
+        if self.read_file(index) != content {
+            return None;
+        }
+        let (id, file) = &self.inner.files[index];
+        let new = file.layer(*id, content.map_err(io::Error::from).as_deref());
+        let old = self.state().stack.layers.iter().find(|layer| layer.id == *id)?.clone();
+        if text(&old) == text(&new) && old.content.is_broken() == new.content.is_broken() {
+            return None;
+        }
+        if text(&new).is_some_and(|text| text.trim().is_empty()) {
+            let reason = "the file is empty; to clear it, leave a comment in it";
+            return Some(Err(Error::file(&file.path, ProblemKind::EmptyFile, reason)));
+        }
+        Some(self.replace_file_layer(new))
+    }
+
+    fn replace_file_layer(&self, layer: Layer) -> Result<LayerUpdate, Error> {
+        let mut commit = self.begin()?;
+        commit.remove_layer(layer.id);
+        commit.add_layer(layer)?;
+        commit.finish().map(|committed| self.layer_update(committed))
+    }
+}
+
+fn text(layer: &Layer) -> Option<&str> {
+    layer.content.document().map(|document| &*document.text)
+}

@@ -1,0 +1,140 @@
+//! Writes an owner's unsaved changes into a settings file, changing only their text.
+
+use std::fs;
+use std::sync::Arc;
+
+use super::commit::Commit;
+use super::state::Config;
+use super::unsaved::{Unsaved, UnsavedSetting};
+use super::write::UnsavedAction;
+use crate::error::Error;
+use crate::files::{SettingsFile, TextFile};
+use crate::stack::record::{Recording, SeenChange};
+use crate::stack::written::tree_in;
+use crate::stack::{Layer, LayerId, LayerKind, Origin, Patch, Source, View};
+use crate::value::{Path, Value, path};
+
+/// A save that is ready to be written.
+pub(crate) struct Save {
+    pub file: TextFile,
+    pub bytes: Vec<u8>,
+    pub settings: Vec<UnsavedSetting>,
+    /// The file's layer, if the game loaded it.
+    layer: Option<LayerId>,
+}
+
+impl Config {
+    /// The file that a save goes to unless another is named.
+    pub(crate) fn last_file(&self) -> Option<&SettingsFile> {
+        self.inner.files.last().map(|(_, file)| file)
+    }
+}
+
+impl Save {
+    /// Reads the file as it is now, and works out its new content.
+    pub fn plan(owner: &Unsaved, file: &SettingsFile) -> Result<Self, Error> {
+        let real = |file: &SettingsFile| {
+            fs::canonicalize(&file.path).unwrap_or_else(|_| file.path.clone())
+        };
+        let loaded =
+            owner.config.inner.files.iter().rfind(|(_, loaded)| real(loaded) == real(file));
+        let mut file = TextFile::open(loaded.map_or(file, |(_, file)| file))?;
+        let (layer, settings) = (loaded.map(|(layer, _)| *layer), owner.settings());
+        // A file that was not loaded is taken to go on top of those that were.
+        let place = layer.unwrap_or(LayerId::new(LayerKind::File, u32::MAX));
+        let source = Source::new(place, Origin::File { name: file.file.name.clone(), tag: None });
+        for changed in &settings {
+            write_setting(&mut file, &source, changed)?;
+        }
+        Ok(Self { bytes: file.new_bytes()?, file, settings, layer })
+    }
+
+    /// Writes the file, and lets it take over from the unsaved changes. Gives a warning for each
+    /// value that it does not decide.
+    ///
+    /// The commit is rehearsed first, so that no bad file is written, and made last, so that nobody
+    /// who sets a value waits for the disk.
+    pub fn write(&self, owner: &Unsaved) -> Result<Vec<String>, Error> {
+        let (config, file) = (&owner.config, &self.file.file);
+        let _disk = config.lock_disk();
+        let Some(id) = self.layer else {
+            self.file.write(&self.bytes)?;
+            let name = &file.name;
+            return Ok(vec![format!(
+                "this game did not load {name}, so here the values stay temporary"
+            )]);
+        };
+        let layer = file.layer(id, Ok(&self.bytes));
+        self.commit(owner, &layer)?.rehearse()?;
+        self.file.write(&self.bytes)?;
+        self.commit(owner, &layer)?.finish()?;
+        Ok(self.settings.iter().filter_map(|saved| outranked(config, id, saved)).collect())
+    }
+
+    fn commit<'a>(&self, owner: &'a Unsaved, layer: &Layer) -> Result<Commit<'a>, Error> {
+        let mut commit = owner.config.begin()?;
+        commit.remove_layer(layer.id);
+        commit.add_layer(layer.clone())?;
+        for UnsavedSetting { id, patches: saved, .. } in &self.settings {
+            // What was changed again since the plan is not in the file, and stays unsaved.
+            let mut left = owner.own_patches(&owner.config.module_state(id.module).0, id.field);
+            left.retain(|patch| {
+                !saved.iter().any(|saved| Arc::ptr_eq(&saved.source, &patch.source))
+            });
+            commit.write(owner.write(*id, Path::new(), UnsavedAction::Restore(left)))?;
+        }
+        Ok(commit)
+    }
+}
+
+fn write_setting(
+    file: &mut TextFile,
+    source: &Arc<Source>,
+    changed: &UnsavedSetting,
+) -> Result<(), Error> {
+    let (setting, module) = (changed.setting(), &changed.stack.module);
+    let Some(after) = changed.after()? else { return Ok(()) };
+    // The file keeps a former key, if that is what it has.
+    let mut keys = [setting.key().to_owned()].into_iter().chain(module.former_keys(setting));
+    let key = keys.find(|key| file.had(&path::split(key)).is_some());
+    let key = path::split(key.as_deref().unwrap_or(setting.key()));
+
+    let beneath = View::NEXT_START.below(source.layer);
+    let lower =
+        changed.stack.fields[changed.id.field].iter().filter(|p| beneath.includes(p.source.layer));
+    let mut recording =
+        Recording::new(setting, lower.collect(), source.clone(), file.had(&key).cloned());
+    recording.avoids_null = !file.has_null();
+    let paths: Vec<Path> = changed.patches.iter().map(|patch| patch.path.clone()).collect();
+    let (before, keepable) = (changed.before(), recording.old_value().clone());
+    let held = recording
+        .add(&SeenChange { paths: &paths, before: &before, keepable: &keepable, after: &after })
+        .and_then(|()| recording.finish());
+    file.set(&key, held.map_err(|error| Error::invalid(setting, error))?.0);
+    Ok(())
+}
+
+/// Says so if a higher layer, or a `when` section of the file, decides a part that was saved.
+fn outranked(config: &Config, file: LayerId, saved: &UnsavedSetting) -> Option<String> {
+    let (setting, field) = (saved.setting(), saved.id.field);
+    let (stack, running) = config.module_state(saved.id.module);
+    let now = tree_in(setting, &stack.fields[field], View::WITHOUT_PREVIEWS);
+    let wanted = setting.tree_or_null(saved.after().ok()?.as_ref());
+    let is_higher = |giver: &&Patch| {
+        giver.source.layer.rank() > file.rank()
+            || giver.source.layer == file && giver.source.origin.tag().is_some()
+    };
+    let winner = saved.patches.iter().find_map(|Patch { path, .. }| {
+        let matters =
+            now.at(path) != wanted.at(path) || wanted.at(path).is_some_and(Value::is_scalar);
+        matters
+            .then(|| stack.giver_of(field, path, View::WITHOUT_PREVIEWS, &running.values))?
+            .filter(is_higher)
+    })?;
+    Some(format!(
+        "{} still wins, so `{}` is {}",
+        winner.source.origin,
+        setting.key(),
+        setting.shown(&now)
+    ))
+}

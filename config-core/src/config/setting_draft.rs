@@ -1,0 +1,255 @@
+//! One setting's patches with a commit's writes applied. Nobody sees a draft until all are valid.
+
+use std::sync::Arc;
+
+use super::write::Action;
+#[cfg(any(feature = "console", feature = "editor"))]
+use super::write::UnsavedAction;
+use crate::declare::{Checked, SettingInfo};
+use crate::stack::record::{Recording, SeenChange};
+use crate::stack::written::{self, Input, WrittenPart, strict_value, take_back, tree_in};
+use crate::stack::{LayerId, LayerKind, Origin, Patch, PatchContent, Patches, Source, View};
+use crate::value::diff::rebase;
+use crate::value::path::PathSet;
+use crate::value::{Path, Value, ValueError};
+
+pub(super) struct SettingDraft {
+    pub patches: Patches,
+    /// The sources of the patches that this commit wrote.
+    new_sources: smallvec::SmallVec<[Arc<Source>; 1]>,
+    /// For a setting whose choice is kept, once a write concerns that.
+    pub choice: Option<Box<ChoiceDraft>>,
+}
+
+/// The player's choice is worked out last, since halfway through a transaction the value need not
+/// be valid.
+#[derive(Default)]
+pub(super) struct ChoiceDraft {
+    /// What the store is to hold, and whether that differs from what it does.
+    pub stored: Option<Value>,
+    pub has_changed: bool,
+    /// The value that the next start must then have.
+    pub expected: Option<Checked>,
+    /// The patches without this commit's values: what its writer saw.
+    seen: Patches,
+    set_paths: Vec<Path>,
+    for_restart: Patches,
+}
+
+impl SettingDraft {
+    pub fn new(patches: Patches) -> Self {
+        Self { patches, new_sources: Default::default(), choice: None }
+    }
+
+    /// `stored` is fresh from the store, which another `Config` may share.
+    pub fn start_choice(&mut self, stored: Option<Value>) {
+        self.choice = Some(Box::new(ChoiceDraft {
+            stored,
+            seen: self.patches.clone(),
+            ..Default::default()
+        }));
+    }
+
+    pub fn has_written(&self, source: &Arc<Source>) -> bool {
+        self.new_sources.iter().any(|own| Arc::ptr_eq(own, source))
+    }
+
+    pub fn apply(
+        &mut self,
+        setting: &SettingInfo,
+        path: Path,
+        action: Action,
+    ) -> Result<(), ValueError> {
+        match action {
+            Action::Set(input) => {
+                let parts = self.parts(setting, path, input, View::WITHOUT_PREVIEWS)?;
+                let paths = parts.iter().map(|part| &part.path);
+                if self.patches.last().is_some_and(|top| top.source.layer.is_preview()) {
+                    take_back(&mut self.patches, &PathSet::new(paths.clone()), LayerId::is_preview);
+                }
+                if let Some(choice) = &mut self.choice {
+                    take_back(&mut choice.for_restart, &PathSet::new(paths.clone()), |_| true);
+                    choice.set_paths.extend(paths.cloned());
+                }
+                let source = self.new_source(LayerId::RUNTIME, Origin::Runtime);
+                written::write(&mut self.patches, &source, parts);
+            }
+            Action::SetTemporary(input) => {
+                let parts = self.parts(setting, path, input, View::NOW)?;
+                let source = self.new_source(LayerId::TEMPORARY, Origin::Temporary);
+                written::write(&mut self.patches, &source, parts);
+            }
+            Action::SetOnRestart(input) => {
+                let parts = self.parts(setting, path, input, View::NEXT_START)?;
+                let source = self.new_source(LayerId::NEW_CHOICES, Origin::Player);
+                if let Some(choice) = &mut self.choice {
+                    written::write(&mut choice.for_restart, &source, parts);
+                }
+            }
+            Action::Reset => self.reset(setting, path)?,
+            Action::ClearTemporary => self.clear(path, LayerId::TEMPORARY),
+            #[cfg(any(feature = "console", feature = "editor"))]
+            Action::Unsaved(layer, action) => self.change_unsaved(setting, path, layer, action)?,
+        }
+        Ok(())
+    }
+
+    #[cfg(any(feature = "console", feature = "editor"))]
+    fn change_unsaved(
+        &mut self,
+        setting: &SettingInfo,
+        path: Path,
+        layer: LayerId,
+        action: UnsavedAction,
+    ) -> Result<(), ValueError> {
+        let write_changes = |draft: &mut Self, input| {
+            let current = tree_in(setting, &draft.patches, View::NOW);
+            let parts = Input::into_parts(input, setting, path.clone(), || current.clone())?;
+            let source = draft.new_source(layer, Origin::Temporary);
+            let parts = written::only_changes(setting, parts, &source, &current);
+            written::write(&mut draft.patches, &source, parts);
+            Ok::<_, ValueError>(())
+        };
+        match action {
+            #[cfg(feature = "console")]
+            UnsavedAction::Set(input) => write_changes(self, input)?,
+            #[cfg(feature = "console")]
+            UnsavedAction::Clear => self.clear(path, layer),
+            #[cfg(feature = "editor")]
+            UnsavedAction::Propose(input) => write_changes(self, input)?,
+            #[cfg(feature = "editor")]
+            UnsavedAction::Undo => {
+                let first = self.patches.iter().position(|patch| patch.source.layer == layer);
+                self.patches.truncate(first.unwrap_or(usize::MAX));
+            }
+            UnsavedAction::Restore(patches) => {
+                self.patches.retain(|patch| patch.source.layer != layer);
+                patches.into_iter().for_each(|patch| patch.add_to(&mut self.patches));
+            }
+        }
+        Ok(())
+    }
+
+    fn parts(
+        &self,
+        setting: &SettingInfo,
+        path: Path,
+        input: Input,
+        view: View,
+    ) -> Result<Vec<WrittenPart>, ValueError> {
+        input.into_parts(setting, path, || tree_in(setting, &self.patches, view))
+    }
+
+    fn new_source(&mut self, layer: LayerId, origin: Origin) -> Arc<Source> {
+        let source = Source::new(layer, origin);
+        self.new_sources.push(source.clone());
+        source
+    }
+
+    fn clear(&mut self, path: Path, layer: LayerId) {
+        take_back(&mut self.patches, &PathSet::new([&path].into_iter()), |of| of == layer);
+    }
+
+    fn reset(&mut self, setting: &SettingInfo, path: Path) -> Result<(), ValueError> {
+        let paths = PathSet::new([&path].into_iter());
+        let is_written =
+            |layer: LayerId| matches!(layer.kind, LayerKind::Runtime | LayerKind::Temporary);
+        take_back(&mut self.patches, &paths, is_written);
+        let Some(choice) = &mut self.choice else { return Ok(()) };
+        take_back(&mut choice.seen, &paths, is_written);
+        take_back(&mut choice.for_restart, &paths, |_| true);
+        choice.set_paths.retain(|set| !paths.covers(set));
+
+        let mut recording = recording(setting, &self.patches, choice.stored.clone());
+        recording.forget(&path);
+        let (stored, _) = recording.finish()?;
+        choice.store(&mut self.patches, stored);
+        Ok(())
+    }
+
+    /// Works out what to store for the values that were written.
+    pub fn record_player_choice(&mut self, setting: &SettingInfo) -> Result<(), ValueError> {
+        let Some(choice) = &self.choice else { return Ok(()) };
+        if choice.set_paths.is_empty() && choice.for_restart.is_empty() {
+            return Ok(());
+        }
+        let before = tree_in(setting, &choice.seen, View::WITHOUT_PREVIEWS);
+        let keepable = without_command_line(setting, &choice.seen, &before);
+        let restart_paths: Vec<_> =
+            choice.for_restart.iter().map(|patch| patch.path.clone()).collect();
+        let writes = [
+            (&choice.set_paths, View::WITHOUT_PREVIEWS, &[][..]),
+            (&restart_paths, View::NEXT_START, &choice.for_restart[..]),
+        ];
+        let mut recording = recording(setting, &self.patches, choice.stored.clone());
+        for (paths, view, on_top) in writes.into_iter().filter(|(paths, ..)| !paths.is_empty()) {
+            let patches = self.patches.iter().filter(|patch| view.includes(patch.source.layer));
+            let after = strict_value(setting, patches.chain(on_top), |patch| {
+                self.has_written(&patch.source)
+            })?;
+            if let Some(after) = &after {
+                recording.add(&SeenChange {
+                    paths,
+                    before: &before,
+                    keepable: &keepable,
+                    after,
+                })?;
+            }
+        }
+        let (stored, expected) = recording.finish()?;
+        if let Some(choice) = self.choice.as_mut().filter(|_| expected.is_some()) {
+            choice.store(&mut self.patches, stored);
+            (choice.expected, choice.has_changed) = (expected, true);
+        }
+        Ok(())
+    }
+}
+
+impl ChoiceDraft {
+    fn store(&mut self, patches: &mut Patches, stored: Option<Value>) {
+        // A choice that could not even be read is `None` here too, and goes with a reset.
+        self.has_changed |= stored != self.stored || patches.iter().any(is_choice);
+        for patches in [patches, &mut self.seen] {
+            patches.retain(|patch| !is_choice(patch));
+            if let Some(value) = stored.clone() {
+                Patch::whole(choice_source(), PatchContent::Value(value)).add_to(patches);
+            }
+        }
+        self.stored = stored;
+    }
+}
+
+fn is_choice(patch: &Patch) -> bool {
+    patch.source.layer.policy().is_stored
+}
+
+fn choice_source() -> Arc<Source> {
+    Source::new(LayerId::NEW_CHOICES, Origin::Player)
+}
+
+fn recording<'a>(
+    setting: &'a SettingInfo,
+    patches: &'a [Patch],
+    stored: Option<Value>,
+) -> Recording<'a> {
+    let beneath = View::NEXT_START.below(LayerId::PLAYER);
+    let lower = patches.iter().filter(|patch| beneath.includes(patch.source.layer));
+    Recording::new(setting, lower.collect(), choice_source(), stored)
+}
+
+/// `value` without the parts that it has from a variable or an override.
+///
+/// Leaving those layers out is not enough: after `size.set(size.get())`, the runtime layer has a
+/// copy of what they gave. So their changes are undone in the value itself.
+fn without_command_line(setting: &SettingInfo, patches: &[Patch], value: &Value) -> Value {
+    let views =
+        [View::WITHOUT_PREVIEWS, View::WITHOUT_COMMAND_LINE].map(|v| v.below(LayerId::RUNTIME));
+    if patches
+        .iter()
+        .all(|patch| views[0].includes(patch.source.layer) == views[1].includes(patch.source.layer))
+    {
+        return value.clone();
+    }
+    let [with, without] = views.map(|view| tree_in(setting, patches, view));
+    rebase(&setting.shape, Some(&with), Some(value), Some(&without)).unwrap_or_default()
+}

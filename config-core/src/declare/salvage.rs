@@ -1,0 +1,262 @@
+//! Decides what can be used of the value that one layer gives for one setting.
+//!
+//! The shape raises doubts, and the type settles them. Take a file's `{"qualty": 1, "w": 800,
+//! "mode": "Ultra", "height": "x"}`. The shape doubts all four. Asked, the type reads `w` as an
+//! alias of `width` and `"Ultra"` as one of `Epic`, ignores `qualty`, and refuses the height. So the
+//! width and the mode are used, and the other two are reported.
+//!
+//! A value that raises no doubt, as nearly all do, is never decoded here.
+
+use std::collections::HashMap;
+
+use super::erased::Erased;
+use super::setting::SettingInfo;
+use crate::value::bounds::Bounds;
+use crate::value::check::{Check, Doubt};
+use crate::value::merge::{MergeRule, change_at};
+use crate::value::{
+    List, Number, Path, ProblemKind, SerdeError, SerdeReason, Text, Value, ValueError, path,
+};
+
+/// Each question to the type decodes the whole value, so their number is limited. Past it, the
+/// shape's doubts stand.
+const MAX_QUESTIONS: usize = 48;
+
+/// One layer's value for the part of a setting at `path`.
+pub(crate) struct Offer<'a> {
+    pub setting: &'a SettingInfo,
+    pub path: &'a [Text],
+    /// How it joins that part.
+    pub rule: MergeRule<'a>,
+    /// The setting's whole value beneath the layer. A value that replaces it all needs none.
+    pub beneath: &'a Value,
+}
+
+impl Offer<'_> {
+    /// What is left of `given` without its bad parts, which go to `errors`.
+    #[inline]
+    pub fn usable_part(&self, mut given: Value, errors: &mut Vec<ValueError>) -> Option<Value> {
+        let doubts = self.doubts(&mut given);
+        if doubts.is_empty() {
+            return Some(given);
+        }
+        let mut salvage = Salvage {
+            offer: self,
+            given: Some(given),
+            doubts,
+            errors: Vec::new(),
+            questions_left: MAX_QUESTIONS,
+        };
+        salvage.run();
+        errors.extend(salvage.errors.into_iter().map(|error| error.under(self.path)));
+        salvage.given
+    }
+
+    /// Makes `whole` what it is with `given` on top.
+    pub fn apply(&self, whole: &mut Value, given: &Value) -> Result<(), ValueError> {
+        change_at(&self.setting.shape, whole, self.path, |part| self.rule.merge(part, given))
+    }
+
+    #[inline]
+    fn doubts(&self, given: &mut Value) -> Vec<Doubt> {
+        let range = if self.path.is_empty() { &self.setting.range } else { &Bounds::NONE };
+        let mut check = Check::of(self.rule, range, given);
+        check.respell(given);
+        check.doubts
+    }
+}
+
+struct Salvage<'a> {
+    offer: &'a Offer<'a>,
+    /// `None` once nothing is left of it.
+    given: Option<Value>,
+    /// Those not yet settled. All paths here start at the offer's.
+    doubts: Vec<Doubt>,
+    errors: Vec<ValueError>,
+    questions_left: usize,
+}
+
+/// The type's answers, by a table's shape and an unknown key in it.
+type Answers<T> = HashMap<(usize, Text), T>;
+
+impl Salvage<'_> {
+    fn run(&mut self) {
+        self.rename_aliases();
+        self.drop_parts(|doubt| doubt.is_certain);
+        while let Some(given) = self.given.clone().filter(|_| !self.doubts.is_empty()) {
+            match self.ask(&given) {
+                Some(Ok(typed)) => return self.report_ignored_keys(&given, &typed),
+                Some(Err(refusal)) if self.settle(&refusal) => {}
+                // What it lacks may come from a later layer, so the rest is judged with that.
+                Some(Err(_)) => return self.report(|doubt| doubt.error.is_unknown_key()),
+                None => {
+                    self.drop_keys(|doubt| doubt.error.is_unknown_key());
+                    return self.drop_parts(|_| true);
+                }
+            }
+        }
+    }
+
+    /// What the type makes of `given` on top of the value beneath, while questions are left.
+    fn ask(&mut self, given: &Value) -> Option<Result<Erased, SerdeError>> {
+        let mut whole = self.offer.beneath.clone();
+        self.offer.apply(&mut whole, given).ok()?;
+        self.decode(&whole)
+    }
+
+    fn decode(&mut self, whole: &Value) -> Option<Result<Erased, SerdeError>> {
+        self.questions_left = self.questions_left.checked_sub(1)?;
+        Some((self.offer.setting.field.codec.decode)(whole))
+    }
+
+    /// Gives a field that was written by its alias its own name, so that it merges with the field
+    /// beneath in place of repeating it.
+    fn rename_aliases(&mut self) {
+        let mut fields = Answers::new();
+        loop {
+            let mut has_renamed = false;
+            for (key, path) in self.unknown_keys() {
+                let Some(field) = fields.entry(key).or_insert_with(|| self.field_of_alias(&path))
+                else {
+                    continue;
+                };
+                let (parent, alias) = path.split_at(path.len() - 1);
+                let table = self.given.as_mut().and_then(|given| given.at_mut(parent));
+                if let Some(Value::Table(table)) = table.filter(|t| t.child(field).is_none())
+                    && let Some(value) = table.remove(&alias[0])
+                {
+                    table.insert((*field).into(), value);
+                    has_renamed = true;
+                }
+            }
+            // The renamed fields have not been looked into yet.
+            match &mut self.given {
+                Some(given) if has_renamed => self.doubts = self.offer.doubts(given),
+                _ => return,
+            }
+        }
+    }
+
+    /// Adds the key to the value beneath. If it is an alias, serde names the field that it repeats.
+    fn field_of_alias(&mut self, path: &[Text]) -> Option<&'static str> {
+        let Offer { rule, beneath, .. } = self.offer;
+        let is_joined = rule.leaf_holding(self.given.as_ref()?, path).len() == path.len();
+        let whole_path = [self.offer.path, path].concat();
+        beneath.at(&whole_path[..whole_path.len() - 1])?.as_table().filter(|_| is_joined)?;
+        let mut repeated = (*beneath).clone();
+        repeated.put(&whole_path, Some(Value::Null));
+        match self.decode(&repeated)?.err()?.reason() {
+            SerdeReason::RepeatedField(field) => Some(field),
+            _ => None,
+        }
+    }
+
+    /// The type took the value, so all that is left to report is each key that it passed over.
+    /// Such a key can be given any nonsense, and the result stays the same.
+    fn report_ignored_keys(&mut self, given: &Value, typed: &Erased) {
+        let equal = self.offer.setting.field.codec.equal;
+        let nonsense = Value::List(List::from_iter([Value::Number(Number::Float(-0.123))]));
+        let mut is_ignored = Answers::new();
+        for (key, path) in self.unknown_keys() {
+            is_ignored.entry(key).or_insert_with(|| {
+                let mut spoiled = given.clone();
+                spoiled.put(&path, Some(nonsense.clone()));
+                self.ask(&spoiled).is_none_or(|again| again.is_ok_and(|it| equal(&*it, &**typed)))
+            });
+        }
+        let was_ignored = |doubt: &Doubt| answer_key(doubt).is_some_and(|key| is_ignored[&key]);
+        if self.offer.rule.joins() {
+            self.drop_keys(was_ignored);
+        } else {
+            self.report(was_ignored);
+        }
+    }
+
+    /// Takes out what the type refused. False if that is nothing which this layer gave.
+    fn settle(&mut self, refusal: &SerdeError) -> bool {
+        let path = refusal.path().strip_prefix(self.offer.path).unwrap_or_default();
+        let refused_key = match refusal.reason() {
+            SerdeReason::UnknownField(name) => Some(name),
+            SerdeReason::BadKey(_) => path.last(),
+            _ => None,
+        };
+        let is_refused_key =
+            |doubt: &Doubt| doubt.error.is_unknown_key() && doubt.error.path.last() == refused_key;
+        // The type may well know a choice that the shape does not, so those are suspected last.
+        let is_suspect =
+            |doubt: &Doubt| !doubt.error.is_unknown_key() && path::overlap(&doubt.error.path, path);
+        let is_prime_suspect = |doubt: &Doubt| is_suspect(doubt) && !is_unknown_choice(doubt);
+
+        if self.doubts.iter().any(is_refused_key) {
+            self.drop_keys(is_refused_key);
+        } else if self.doubts.iter().any(is_prime_suspect) {
+            self.drop_parts(is_prime_suspect);
+        } else if self.doubts.iter().any(is_suspect) {
+            self.drop_parts(is_suspect);
+        } else if matches!(refusal.reason(), SerdeReason::MissingField(_)) {
+            return false;
+        } else {
+            let mut error = ValueError::from(refusal);
+            error.path = path.to_vec();
+            self.doubts.insert(0, Doubt { error, is_certain: true, table_shape: 0 });
+            self.drop_parts(|doubt| doubt.is_certain);
+        }
+        true
+    }
+
+    /// Drops each part that holds such a doubt: a struct's field, say, but all of a list. Its other
+    /// doubts are reported with it, unless they look like an alias.
+    fn drop_parts(&mut self, is_fault: impl Fn(&Doubt) -> bool) {
+        let Some(given) = &self.given else { return };
+        let faults = self.doubts.iter().filter(|doubt| is_fault(doubt));
+        let holding =
+            |doubt: &Doubt| self.offer.rule.leaf_holding(given, &doubt.error.path).to_vec();
+        let parts: Vec<Path> = faults.map(holding).collect();
+        let dropped = path::PathSet::new(parts.iter());
+        for doubt in self.doubts.extract_if(.., |doubt| dropped.covers(&doubt.error.path)) {
+            if is_fault(&doubt) || !is_unknown_choice(&doubt) || doubt.error.help.is_some() {
+                self.errors.push(doubt.error);
+            }
+        }
+        parts.iter().for_each(|part| self.remove(part));
+    }
+
+    fn drop_keys(&mut self, is_dropped: impl Fn(&Doubt) -> bool) {
+        let reported = self.errors.len();
+        self.report(is_dropped);
+        let keys: Vec<Path> = self.errors[reported..].iter().map(|e| e.path.clone()).collect();
+        keys.iter().for_each(|key| self.remove(key));
+    }
+
+    fn report(&mut self, is_reported: impl Fn(&Doubt) -> bool) {
+        let reported = self.doubts.extract_if(.., |doubt| is_reported(doubt));
+        self.errors.extend(reported.map(|doubt| doubt.error));
+    }
+
+    /// A table that would merge goes too when its last member does, since it then says nothing.
+    fn remove(&mut self, path: &[Text]) {
+        let (Some(given), Some((_, parent))) = (&mut self.given, path.split_last()) else {
+            self.given = None;
+            return;
+        };
+        let was_joined = self.offer.rule.leaf_holding(given, path).len() == path.len();
+        given.put(path, None);
+        if was_joined && given.at(parent).and_then(Value::as_table).is_some_and(|t| t.is_empty()) {
+            self.remove(parent);
+        }
+    }
+
+    fn unknown_keys(&self) -> Vec<((usize, Text), Path)> {
+        let with_path = |doubt: &Doubt| Some((answer_key(doubt)?, doubt.error.path.clone()));
+        self.doubts.iter().filter_map(with_path).collect()
+    }
+}
+
+fn answer_key(doubt: &Doubt) -> Option<(usize, Text)> {
+    let name = doubt.error.path.last().filter(|_| doubt.error.is_unknown_key())?;
+    Some((doubt.table_shape, name.clone()))
+}
+
+fn is_unknown_choice(doubt: &Doubt) -> bool {
+    matches!(doubt.error.kind, ProblemKind::UnknownChoice { .. })
+}

@@ -1,0 +1,46 @@
+use std::io::{self, ErrorKind};
+use std::path::{self, Path, PathBuf};
+use std::sync::Arc;
+
+use crate::format::read_file;
+use crate::stack::finding::Gravity;
+use crate::stack::{Content, Layer, LayerId};
+use crate::value::{ProblemKind, ValueError};
+
+/// A settings file on disk.
+#[derive(Clone, Debug)]
+pub(crate) struct SettingsFile {
+    /// The path as it was given.
+    pub name: Arc<str>,
+    /// Absolute, since the game may change its working folder.
+    pub path: PathBuf,
+    pub is_optional: bool,
+}
+
+impl SettingsFile {
+    pub fn new(path: &Path, is_optional: bool) -> Self {
+        let name = path.display().to_string().into();
+        Self { name, path: path::absolute(path).unwrap_or_else(|_| path.into()), is_optional }
+    }
+
+    pub fn read(&self) -> io::Result<Vec<u8>> {
+        read_file(&self.path)
+    }
+
+    /// The layer that the outcome of a [`read`](Self::read) makes.
+    pub fn layer(&self, id: LayerId, bytes: Result<&[u8], &io::Error>) -> Layer {
+        let content = match bytes {
+            Ok(bytes) => Content::text(&self.name, bytes),
+            Err(error) if error.kind() == ErrorKind::NotFound && self.is_optional => {
+                Content::Nothing
+            }
+            Err(error) => {
+                let gravity = if self.is_optional { Gravity::Invalid } else { Gravity::Fatal };
+                let kind = ProblemKind::Unavailable { cause: Some(error.kind()) };
+                let message = format!("cannot read the settings file: {error}");
+                Content::Unreadable(gravity, ValueError::new(kind, message))
+            }
+        };
+        Layer { id, name: self.name.clone(), content: Arc::new(content) }
+    }
+}

@@ -1,0 +1,124 @@
+//! A settings file: its text, and the tree that the text spells.
+
+use std::ops::Range;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use super::file::{Unreadable, decode};
+use super::formats::Format;
+use super::position::Positions;
+use super::syntax::{Parsed, SyntaxError};
+use crate::value::{List, Table, Text, Value};
+
+pub(crate) struct Document {
+    pub name: Arc<str>,
+    pub text: String,
+    pub format: Format,
+    /// Its spans point into `text`. It is empty if the parser could not follow the text.
+    pub root: Table,
+    pub errors: Vec<SyntaxError>,
+    /// Only messages need these, so a clean load never works them out.
+    positions: OnceLock<Positions>,
+}
+
+/// Where a key and its value stand in the text.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Place {
+    /// A list item's is empty, at the item's start.
+    pub key: Range<usize>,
+    /// `None` for a table or list.
+    pub scalar: Option<Range<usize>>,
+}
+
+/// One step of a path.
+struct Found<'a> {
+    place: Place,
+    value: &'a Value,
+}
+
+impl Document {
+    /// The extension of `name` chooses the format. Mistakes in the text go to `errors`.
+    pub fn parse(name: Arc<str>, bytes: &[u8]) -> Result<Self, Unreadable> {
+        let format = Format::of(Path::new(&*name)).map_err(|_| Unreadable::UnknownExtension)?;
+        let text = decode(bytes)?;
+        let Parsed { root, errors } = match (format.syntax().parse)(&text) {
+            Ok(parsed) => parsed,
+            Err(error) => Parsed { root: Table::default(), errors: vec![error] },
+        };
+        Ok(Self { name, text, format, root, errors, positions: OnceLock::new() })
+    }
+
+    /// The place of `path`, or of as much of it as the document has.
+    pub fn find(&self, path: &[Text]) -> Option<Place> {
+        let (first, rest) = path.split_first()?;
+        let mut found = Found::member(&self.root, first)?;
+        for name in rest {
+            let child = match found.value {
+                Value::Table(table) => Found::member(table, name),
+                Value::List(list) => Found::item(list, name),
+                _ => None,
+            };
+            let Some(child) = child else { break };
+            found = child;
+        }
+        Some(found.place)
+    }
+
+    /// The line and column of a byte offset, both from 1, the column in characters.
+    pub fn position(&self, offset: usize) -> (usize, usize) {
+        let positions = self.positions.get_or_init(|| Positions::new(&self.text));
+        let position = positions.at(&self.text, offset);
+        (position.line, position.column)
+    }
+
+    /// The text, changed as little as possible so that it parses to `new_root`.
+    ///
+    /// The result is parsed before it is returned, so neither a value that the format cannot
+    /// spell nor a layout that misleads the editing can damage a file.
+    #[cfg(any(feature = "console", feature = "editor"))]
+    pub fn edited(&self, new_root: &Table) -> Result<String, String> {
+        use super::edit::compare::same_tables;
+        use super::file::MAX_BYTES;
+        use super::syntax::SyntaxErrorKind;
+
+        if let Some(error) = self.errors.first() {
+            let (line, _) = self.position(error.span.start);
+            return Err(format!("it does not parse, at line {line}: {error}"));
+        }
+        let syntax = self.format.syntax();
+        let text = (syntax.edit)(&self.text, &self.root, new_root);
+        if text.len() > MAX_BYTES {
+            let limit = MAX_BYTES >> 20;
+            return Err(format!("it would pass the limit of {limit} MiB; save to another file"));
+        }
+        match (syntax.parse)(&text) {
+            Ok(parsed) if parsed.errors.is_empty() && same_tables(&parsed.root, new_root) => {
+                Ok(text)
+            }
+            Err(error) if error.kind == SyntaxErrorKind::TooDeep => {
+                Err(format!("it would be {error}; reset the value that is so deep"))
+            }
+            _ => Err("its format or layout cannot take these values; write them in by hand, or \
+                      save to a file of another format"
+                .into()),
+        }
+    }
+}
+
+impl<'a> Found<'a> {
+    fn member(table: &'a Table, name: &str) -> Option<Self> {
+        let member = table.members().get(name)?;
+        Some(Self::new(member.key_span.range(), &member.value, member.span.range()))
+    }
+
+    fn item(list: &'a List, index: &str) -> Option<Self> {
+        let item = list.items().get(index.parse::<usize>().ok()?)?;
+        let span = item.span.range();
+        Some(Self::new(span.start..span.start, &item.value, span))
+    }
+
+    fn new(key: Range<usize>, value: &'a Value, span: Range<usize>) -> Self {
+        let scalar = if value.is_scalar() && !span.is_empty() { Some(span) } else { None };
+        Self { place: Place { key, scalar }, value }
+    }
+}

@@ -1,0 +1,23 @@
+//! JSON with comments and trailing commas, and nothing looser.
+
+#[cfg(any(feature = "console", feature = "editor"))]
+mod edit;
+mod print;
+mod read;
+mod scan;
+
+#[cfg(feature = "userdata")]
+pub(crate) use read::parse_json;
+pub(crate) use read::parse_json_value;
+
+use super::syntax::Syntax;
+
+pub(super) const SYNTAX: Syntax = Syntax {
+    extensions: &["json", "jsonc"],
+    has_null: true,
+    parse: read::parse_file,
+    value_text: print::compact,
+    key_text: print::quoted,
+    #[cfg(any(feature = "console", feature = "editor"))]
+    edit: edit::edit,
+};

@@ -1,0 +1,191 @@
+//! From JSON text to a tree with spans.
+
+use foldhash::HashSet;
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
+use indexmap::map::Entry;
+
+use super::scan::{Scanned, Scanner};
+use crate::format::syntax::{Parsed, SyntaxError};
+use crate::value::{Item, List, MAX_DEPTH, Member, Span, Table, Text, Value};
+
+/// Parses a settings file. One with nothing but space and comments is an empty table.
+pub(super) fn parse_file(text: &str) -> Result<Parsed<Table>, SyntaxError> {
+    let Parsed { root, errors } = parse_json(text, MAX_DEPTH)?;
+    match root {
+        None => Ok(Parsed { root: Table::default(), errors }),
+        Some(Item { value: Value::Table(root), .. }) => Ok(Parsed { root, errors }),
+        Some(other) => {
+            let start = other.span.range().start;
+            let message = "a settings file is a table: start it with `{`";
+            Err(SyntaxError::malformed(start..start, message))
+        }
+    }
+}
+
+/// Parses one value, as typed in a variable or on a command line. Blank text has none.
+pub(crate) fn parse_json_value(text: &str) -> Result<Option<Value>, SyntaxError> {
+    let parsed = parse_json(text, MAX_DEPTH)?;
+    match parsed.errors.into_iter().next() {
+        Some(error) => Err(error),
+        None => Ok(parsed.root.map(|root| root.value)),
+    }
+}
+
+/// Parses any JSON in which at most `max_depth` lists and tables lie within one another.
+pub(crate) fn parse_json(
+    text: &str,
+    max_depth: usize,
+) -> Result<Parsed<Option<Item>>, SyntaxError> {
+    if u32::try_from(text.len()).is_err() {
+        return Err(SyntaxError::malformed(0..0, "the text is larger than the limit of 4 GiB"));
+    }
+    let mut parser = Parser {
+        scanner: Scanner::new(text),
+        levels_left: max_depth,
+        members: Vec::new(),
+        errors: Vec::new(),
+    };
+    let root = parser.root().map_err(|error| *error)?;
+    Ok(Parsed { root, errors: parser.errors })
+}
+
+struct Parser<'a> {
+    scanner: Scanner<'a>,
+    /// How many more lists or tables may open. It bounds the recursion.
+    levels_left: usize,
+    /// The members of all open tables, the innermost last. They wait here until their table closes
+    /// and their number is known, so that its map is allocated once.
+    members: Vec<(Text, Member)>,
+    errors: Vec<SyntaxError>,
+}
+
+impl Parser<'_> {
+    fn root(&mut self) -> Scanned<Option<Item>> {
+        if self.scanner.next_token()?.is_none() {
+            return Ok(None);
+        }
+        let root = self.value()?;
+        match self.scanner.next_token()? {
+            None => Ok(Some(root)),
+            Some(_) => Err(self.scanner.error("expected nothing more after the value")),
+        }
+    }
+
+    #[inline(always)]
+    fn value(&mut self) -> Scanned<Item> {
+        let first = self.scanner.next_token()?;
+        let start = self.scanner.offset();
+        let value = match first {
+            Some(b'"') => Value::Text(self.scanner.quoted()?),
+            Some(b'-' | b'0'..=b'9') => Value::Number(self.scanner.number()?),
+            Some(b'{') => Value::Table(self.table()?),
+            Some(b'[') => Value::List(self.list()?),
+            Some(b't') if self.scanner.take_word("true") => Value::Bool(true),
+            Some(b'f') if self.scanner.take_word("false") => Value::Bool(false),
+            Some(b'n') if self.scanner.take_word("null") => Value::Null,
+            Some(b'\'' | b'a'..=b'z' | b'A'..=b'Z') => {
+                return Err(self.scanner.error("expected a value: text needs double quotes"));
+            }
+            _ => return Err(self.scanner.error("expected a value")),
+        };
+        Ok(Item { value, span: self.span_from(start) })
+    }
+
+    fn list(&mut self) -> Scanned<List> {
+        let open = self.open(b'[')?;
+        let mut items = Vec::new();
+        while !self.close(open, b']')? {
+            items.push(self.value()?);
+            self.comma(b']')?;
+        }
+        Ok(items.into())
+    }
+
+    fn table(&mut self) -> Scanned<Table> {
+        let open = self.open(b'{')?;
+        let first_member = self.members.len();
+        while !self.close(open, b'}')? {
+            if self.scanner.next_token()? != Some(b'"') {
+                return Err(self.scanner.error("expected a key in double quotes"));
+            }
+            let start = self.scanner.offset();
+            let name = self.scanner.quoted()?;
+            let key_span = self.span_from(start);
+            self.scanner.next_token()?;
+            if !self.scanner.take(b':') {
+                return Err(self.scanner.error("expected `:` after the key"));
+            }
+            let Item { value, span } = self.value()?;
+            self.members.push((name, Member { value, key_span, span }));
+            self.comma(b'}')?;
+        }
+        Ok(self.collect_members(first_member))
+    }
+
+    /// Moves the waiting members from `first` on into a table.
+    fn collect_members(&mut self, first: usize) -> Table {
+        let count = self.members.len() - first;
+        let mut table: IndexMap<Text, Member, _> =
+            IndexMap::with_capacity_and_hasher(count, RandomState::default());
+        let mut repeated = Vec::new();
+        for (name, member) in self.members.drain(first..) {
+            match table.entry(name) {
+                Entry::Vacant(entry) => _ = entry.insert(member),
+                Entry::Occupied(entry) => {
+                    let (name, first) = (entry.key(), entry.get().key_span);
+                    self.errors.push(SyntaxError::repeated(name, first, member.key_span));
+                    repeated.push(name.clone());
+                }
+            }
+        }
+        if !repeated.is_empty() {
+            // Neither value is known to be the intended one, so both are left out.
+            let repeated: HashSet<Text> = repeated.into_iter().collect();
+            table.retain(|name, _| !repeated.contains(name));
+        }
+        table.into()
+    }
+
+    /// Passes an opening bracket, and returns its offset.
+    fn open(&mut self, bracket: u8) -> Scanned<usize> {
+        let offset = self.scanner.offset();
+        if self.levels_left == 0 {
+            return Err(Box::new(SyntaxError::too_deep(offset..offset + 1)));
+        }
+        self.levels_left -= 1;
+        self.scanner.take(bracket);
+        Ok(offset)
+    }
+
+    /// Passes the `bracket` that closes the one at `open`, if it comes next.
+    #[inline]
+    fn close(&mut self, open: usize, bracket: u8) -> Scanned<bool> {
+        if self.scanner.next_token()?.is_none() {
+            return Err(self.scanner.error_at(open, "this bracket is never closed"));
+        }
+        let is_closed = self.scanner.take(bracket);
+        if is_closed {
+            self.levels_left += 1;
+        }
+        Ok(is_closed)
+    }
+
+    /// Passes the comma after a value. The last value before `closing` needs none.
+    #[inline]
+    fn comma(&mut self, closing: u8) -> Scanned<()> {
+        // The comma belongs here, which may be lines before the token that shows it is missing.
+        let value_end = self.scanner.offset();
+        let next = self.scanner.next_token()?;
+        if self.scanner.take(b',') || next == Some(closing) || next.is_none() {
+            return Ok(());
+        }
+        let message = format!("not valid JSON: expected a comma or `{}`", char::from(closing));
+        Err(Box::new(SyntaxError::malformed(value_end..value_end, message)))
+    }
+
+    /// `parse_json` has checked that every offset fits.
+    fn span_from(&self, start: usize) -> Span {
+        Span { start: start as u32, end: self.scanner.offset() as u32 }
+    }
+}

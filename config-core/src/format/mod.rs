@@ -1,0 +1,22 @@
+//! The text of settings files. Each format has one parser, which gives one tree with spans; reading,
+//! messages and editing all work from that [`Document`].
+//!
+//! To add a format, write a module that fills in a `Syntax`, and name it in `formats.rs`.
+
+mod document;
+#[cfg(any(feature = "console", feature = "editor"))]
+mod edit;
+mod file;
+mod formats;
+mod json;
+mod position;
+mod syntax;
+mod toml;
+
+pub(crate) use document::Document;
+pub(crate) use file::{MAX_BYTES, Unreadable, decode, read_file};
+pub use formats::Format;
+#[cfg(feature = "userdata")]
+pub(crate) use json::parse_json;
+pub(crate) use json::parse_json_value;
+pub(crate) use syntax::{SyntaxError, SyntaxErrorKind};

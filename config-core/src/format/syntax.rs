@@ -1,0 +1,77 @@
+//! What a format provides, and what its parser can find wrong.
+
+use std::fmt;
+use std::ops::Range;
+
+use crate::value::{MAX_DEPTH, Span, Table, Value, shorten};
+
+/// All that the rest of the library knows about one format.
+pub(super) struct Syntax {
+    /// Without the dot.
+    pub extensions: &'static [&'static str],
+    pub has_null: bool,
+    pub parse: fn(text: &str) -> Result<Parsed<Table>, SyntaxError>,
+    pub value_text: fn(value: &Value) -> String,
+    pub key_text: fn(name: &str) -> String,
+    /// Changes `text`, which parses to `old`, so that it says `new`. The caller checks the result.
+    #[cfg(any(feature = "console", feature = "editor"))]
+    pub edit: fn(text: &str, old: &Table, new: &Table) -> String,
+}
+
+/// What a parser read from text that it could follow to the end.
+pub(crate) struct Parsed<T> {
+    pub root: T,
+    /// Mistakes that cost only a part of `root`, such as a repeated key in JSON.
+    pub errors: Vec<SyntaxError>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct SyntaxError {
+    pub span: Range<usize>,
+    pub kind: SyntaxErrorKind,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum SyntaxErrorKind {
+    /// The whole message. It never quotes the text, which may hold a secret.
+    Malformed(String),
+    TooDeep,
+    RepeatedKey {
+        key: String,
+        /// The offset where the key first appears.
+        first: usize,
+    },
+}
+
+impl SyntaxError {
+    pub(super) fn malformed(span: Range<usize>, message: impl Into<String>) -> Self {
+        Self { span, kind: SyntaxErrorKind::Malformed(message.into()) }
+    }
+
+    pub(super) fn too_deep(span: Range<usize>) -> Self {
+        Self { span, kind: SyntaxErrorKind::TooDeep }
+    }
+
+    pub(super) fn repeated(key: &str, first: Span, again: Span) -> Self {
+        let kind = SyntaxErrorKind::RepeatedKey { key: key.into(), first: first.range().start };
+        Self { span: again.range(), kind }
+    }
+}
+
+impl fmt::Display for SyntaxError {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.kind.fmt(f)
+    }
+}
+
+impl fmt::Display for SyntaxErrorKind {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Malformed(message) => f.write_str(message),
+            Self::TooDeep => write!(f, "nested deeper than the limit of {MAX_DEPTH} levels"),
+            Self::RepeatedKey { key, .. } => {
+                write!(f, "the key `{}` appears twice", shorten(key, 60))
+            }
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! A diagnostic, and how it is drawn.
+
+mod excerpt;
+
+use std::fmt;
+use std::ops::Deref;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+
+use crate::value::ProblemKind;
+pub(crate) use excerpt::Excerpt;
+
+/// Whether a problem stops a load.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Severity {
+    /// The load goes on.
+    Warning,
+    /// The load fails.
+    Error,
+}
+
+/// One thing wrong in a layer. It displays as a compiler's message does, with an excerpt; the
+/// alternate form, `{:#}`, is a single line.
+///
+/// ```
+/// # use config_core::{Config, Settings};
+/// # #[derive(Settings)]
+/// # #[settings(module = "view")]
+/// # struct View { #[setting(read_write, default = 1.0)] zoom: f32 }
+/// let file = r#"{"view": {"zom": 2}}"#;
+/// let config = Config::builder().module::<View>().embedded("settings.json", file).load()?;
+/// let warning = &config.warnings()[0];
+/// assert_eq!(warning.place().unwrap(), "settings.json:1:11");
+/// assert_eq!(warning.key(), Some("view.zom"));
+/// assert_eq!(warning.help(), Some("did you mean `zoom`?"));
+/// # Ok::<(), config_core::Error>(())
+/// ```
+#[derive(Clone, PartialEq)]
+pub struct Problem {
+    pub(crate) severity: Severity,
+    pub(crate) kind: ProblemKind,
+    /// The name of the file, variable or layer.
+    pub(crate) source: Option<String>,
+    pub(crate) position: Option<(usize, usize)>,
+    pub(crate) excerpt: Option<Excerpt>,
+    pub(crate) key: Option<String>,
+    pub(crate) message: String,
+    pub(crate) help: Option<String>,
+}
+
+/// Everything found wrong in a load, in the order of the layers and their lines.
+#[derive(Clone, PartialEq)]
+pub struct Problems(pub(crate) Vec<Problem>);
+
+impl Problem {
+    /// Whether it stops a load.
+    pub fn severity(&self) -> Severity {
+        self.severity
+    }
+
+    /// What is wrong, as data that a game can translate.
+    pub fn kind(&self) -> &ProblemKind {
+        &self.kind
+    }
+
+    /// `file:line:column`, a variable's name, `--set` or a layer's name.
+    pub fn place(&self) -> Option<String> {
+        let source = self.source.as_ref()?;
+        Some(
+            self.position
+                .map_or(source.clone(), |(line, column)| format!("{source}:{line}:{column}")),
+        )
+    }
+
+    /// The line and column in a file, both from 1.
+    pub fn position(&self) -> Option<(usize, usize)> {
+        self.position
+    }
+
+    /// The key concerned, as it was written.
+    pub fn key(&self) -> Option<&str> {
+        self.key.as_deref()
+    }
+
+    /// What was found and what is expected.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// The way out, if there is a particular one.
+    pub fn help(&self) -> Option<&str> {
+        self.help.as_deref()
+    }
+
+    pub(crate) fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+
+    pub(crate) fn title(&self) -> String {
+        self.key.as_ref().map_or(self.message.clone(), |key| format!("`{key}`: {}", self.message))
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if f.alternate() {
+            let place = self.place().map(|place| place + ": ").unwrap_or_default();
+            let help = self.help.as_ref().map(|help| format!(" ({help})")).unwrap_or_default();
+            let line = format!("{place}{}{help}", self.title());
+            return f.write_str(&line.replace(char::is_control, "\u{fffd}"));
+        }
+        let level = if self.is_error() { Level::ERROR } else { Level::WARNING };
+        let mut group = Group::with_title(level.primary_title(self.title()));
+        // The excerpt is only a window, so the renderer could not count the column itself.
+        group = group.elements(self.place().map(annotate_snippets::Origin::path));
+        if let (Some(excerpt), Some((line, _))) = (&self.excerpt, self.position) {
+            let mark = AnnotationKind::Primary.span(excerpt.marked.clone());
+            group = group.element(Snippet::source(&excerpt.text).line_start(line).annotation(mark));
+        }
+        group = group.elements(self.help.as_ref().map(|help| Level::HELP.message(help)));
+        // It takes the excerpt for a second file, and announces that with a `:::` line.
+        let drawn = Renderer::plain().render(&[group]);
+        f.write_str(
+            &drawn.lines().filter(|line| line.trim() != ":::").collect::<Vec<_>>().join("\n"),
+        )
+    }
+}
+
+impl fmt::Debug for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{:?}({self:#})", self.severity)
+    }
+}
+
+impl Deref for Problems {
+    type Target = [Problem];
+
+    fn deref(&self) -> &[Problem] {
+        &self.0
+    }
+}
+
+impl fmt::Display for Problems {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        for (index, problem) in self.iter().enumerate() {
+            if index > 0 {
+                f.write_str(if f.alternate() { "\n" } else { "\n\n" })?;
+            }
+            problem.fmt(f)?;
+        }
+        Ok(())
+    }
+}
+
+impl std::error::Error for Problems {}
+
+impl fmt::Debug for Problems {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_list().entries(self.iter()).finish()
+    }
+}

@@ -1,0 +1,240 @@
+//! A problem before it is listed. Its severity, line and excerpt are worked out only then.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::policy::{BadValue, Mode, Rank, View};
+use super::source::{Source, SourceText};
+use crate::declare::SettingInfo;
+use crate::format::{Document, MAX_BYTES, SyntaxError, SyntaxErrorKind, Unreadable};
+use crate::problem::{Excerpt, Problem, Severity};
+use crate::value::{MAX_DEPTH, Path, ProblemKind, ValueError, path, shorten};
+
+/// How many errors, and how many warnings, are listed for one layer.
+pub(super) const MAX_LISTED: usize = 1000;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Gravity {
+    /// An error in every mode.
+    Fatal,
+    /// A value or file that cannot be used.
+    Invalid,
+    /// A key that nobody declared.
+    Unknown,
+    /// A warning in every mode.
+    Notice,
+}
+
+#[derive(Clone)]
+pub(crate) struct Finding {
+    pub gravity: Gravity,
+    /// `None` for a problem that lies in no layer, such as a missing `required` value.
+    pub source: Option<Arc<Source>>,
+    /// The field of its module, for a problem with a setting's value.
+    pub field: Option<usize>,
+    pub key: Option<String>,
+    pub error: ValueError,
+    mark: Mark,
+}
+
+/// What to underline in the source's file.
+#[derive(Clone)]
+enum Mark {
+    Nothing,
+    Key(Path),
+    Value(Path),
+    Syntax { span: Range<usize>, may_quote: bool },
+}
+
+impl Finding {
+    pub fn new(gravity: Gravity, source: Option<&Arc<Source>>, error: ValueError) -> Self {
+        let source = source.cloned();
+        Self { gravity, source, field: None, key: None, error, mark: Mark::Nothing }
+    }
+
+    pub fn with_key(self, key: &str) -> Self {
+        Self { key: Some(shorten(key, 120)), ..self }
+    }
+
+    /// Points at the key that `path` leads to from the top of the file.
+    pub fn at_key(self, path: Path) -> Self {
+        Self { mark: Mark::Key(path), ..self }
+    }
+
+    /// An error in the value that `source` gives to `setting`.
+    pub fn in_value(setting: &SettingInfo, source: &Arc<Source>, error: ValueError) -> Self {
+        let error = setting.publishable(error);
+        let key = source.spelling(setting.key());
+        let in_file = source.path_in_file(key, &error.path);
+        let is_about_key = setting.is_secret()
+            || matches!(
+                error.kind,
+                ProblemKind::UnknownKey { .. } | ProblemKind::BreaksRule { .. }
+            );
+        let gravity = if error.is_unknown_key() { Gravity::Unknown } else { Gravity::Invalid };
+        Self {
+            key: Some(shorten(&path::join(key, &error.path), 120)),
+            mark: if is_about_key { Mark::Key(in_file) } else { Mark::Value(in_file) },
+            ..Self::new(gravity, Some(source), error)
+        }
+    }
+
+    /// Without `may_quote` it gets no excerpt, as when the text may hold a secret.
+    pub fn in_syntax(
+        source: &Arc<Source>,
+        document: &Document,
+        error: &SyntaxError,
+        may_quote: bool,
+    ) -> Self {
+        let mark = Mark::Syntax { span: error.span.clone(), may_quote };
+        Self { mark, ..Self::new(Gravity::Invalid, Some(source), syntax_error(document, error)) }
+    }
+
+    /// Stands for `count` more of its kind, which were not even made.
+    pub fn unlisted(gravity: Gravity, source: &Arc<Source>, count: usize) -> Self {
+        Self::new(gravity, Some(source), unlisted(count))
+    }
+
+    pub fn is_error(&self, mode: Mode) -> bool {
+        let policy = self.source.as_ref().map(|source| source.layer.policy());
+        match self.gravity {
+            Gravity::Fatal => true,
+            _ if policy.is_some_and(|policy| policy.bad_value == BadValue::AWarning) => false,
+            Gravity::Invalid => mode != Mode::Lenient,
+            Gravity::Unknown => mode == Mode::Strict,
+            Gravity::Notice => false,
+        }
+    }
+
+    /// False for a layer that only the next start has.
+    pub fn is_in_force(&self) -> bool {
+        self.source.as_ref().is_none_or(|source| View::NOW.includes(source.layer))
+    }
+
+    pub fn breaks_rule(&self) -> bool {
+        matches!(self.error.kind, ProblemKind::BreaksRule { .. })
+    }
+
+    /// Two findings have the same identity if they say the same about the same place.
+    pub fn identity(&self) -> (Option<(Rank, String)>, Option<String>, String) {
+        let source = self.source.as_ref().map(|s| (s.layer.rank(), s.origin.to_string()));
+        (source, self.key.clone(), self.error.message())
+    }
+
+    fn rank(&self) -> Option<Rank> {
+        self.source.as_ref().map(|source| source.layer.rank())
+    }
+
+    fn into_problem(self, mode: Mode) -> Problem {
+        let mut problem = Problem {
+            severity: if self.is_error(mode) { Severity::Error } else { Severity::Warning },
+            kind: self.error.kind.clone(),
+            source: self.source.as_ref().map(|source| source.origin.to_string()),
+            position: None,
+            excerpt: None,
+            key: self.key,
+            message: self.error.message(),
+            help: self.error.help.clone(),
+        };
+        match (self.source.as_ref().map(|source| &source.text), &self.mark) {
+            (Some(SourceText::Document(document)), mark) => {
+                problem.source = Some(document.name.to_string());
+                if let Some((offset, excerpt)) = mark.find_in(document) {
+                    (problem.position, problem.excerpt) =
+                        (Some(document.position(offset)), excerpt);
+                }
+            }
+            (Some(SourceText::Provided(files)), Mark::Key(path) | Mark::Value(path)) => {
+                problem.source =
+                    files.file_at(path).map(|file| file.to_string()).or(problem.source);
+            }
+            _ => {}
+        }
+        problem
+    }
+}
+
+impl Mark {
+    fn find_in(&self, document: &Document) -> Option<(usize, Option<Excerpt>)> {
+        match self {
+            Self::Nothing => None,
+            Self::Syntax { span, may_quote } => {
+                Some((span.start, may_quote.then(|| Excerpt::around(&document.text, span))))
+            }
+            Self::Key(path) | Self::Value(path) => {
+                let place = document.find(path)?;
+                let marked = match (self, place.scalar) {
+                    (Self::Value(_), Some(scalar)) => scalar,
+                    _ => place.key.clone(),
+                };
+                Some((marked.start, Excerpt::of_entry(&document.text, place.key.start, marked)))
+            }
+        }
+    }
+}
+
+/// The findings in the order of the layers and their lines, cut short at [`MAX_LISTED`].
+pub(crate) fn list_problems(findings: Vec<Finding>, mode: Mode) -> Vec<Problem> {
+    #[derive(Default)]
+    struct Tally {
+        listed: usize,
+        unlisted: usize,
+        last: Option<Finding>,
+    }
+    let mut tallies: HashMap<(Option<Rank>, bool), Tally> = HashMap::new();
+    let mut listed = Vec::new();
+    for finding in findings {
+        let tally = tallies.entry((finding.rank(), finding.is_error(mode))).or_default();
+        match finding.error.kind {
+            ProblemKind::Unlisted { count } => tally.unlisted += count,
+            _ if tally.listed == MAX_LISTED => tally.unlisted += 1,
+            _ => {
+                tally.listed += 1;
+                listed.push((finding.rank(), finding.into_problem(mode)));
+                continue;
+            }
+        }
+        tally.last = Some(finding);
+    }
+    listed.sort_by_key(|(rank, problem)| (rank.is_none(), *rank, problem.position));
+
+    let mut tallies: Vec<_> = tallies.into_iter().collect();
+    tallies.sort_by_key(|(group, _)| *group);
+    let summaries = tallies.into_iter().filter_map(|(_, Tally { unlisted: count, last, .. })| {
+        let last = last?;
+        Some(Finding::new(last.gravity, last.source.as_ref(), unlisted(count)).into_problem(mode))
+    });
+    listed.into_iter().map(|(_, problem)| problem).chain(summaries).collect()
+}
+
+fn unlisted(count: usize) -> ValueError {
+    let message = format!("and {count} more, which are not listed");
+    ValueError::new(ProblemKind::Unlisted { count }, message)
+}
+
+pub(crate) fn syntax_error(document: &Document, error: &SyntaxError) -> ValueError {
+    let SyntaxErrorKind::RepeatedKey { first, .. } = error.kind else {
+        return ValueError::new(syntax_kind(&error.kind), error.kind.to_string());
+    };
+    let (first_line, line) = (document.position(first).0, document.position(error.span.start).0);
+    let message = format!("{}, on line {first_line} and on line {line}", error.kind);
+    ValueError::new(ProblemKind::RepeatedKey { first_line }, message)
+        .with_help(Some("keep one of them".into()))
+}
+
+pub(super) fn syntax_kind(kind: &SyntaxErrorKind) -> ProblemKind {
+    match kind {
+        SyntaxErrorKind::TooDeep => ProblemKind::TooDeep { limit: MAX_DEPTH },
+        _ => ProblemKind::Syntax,
+    }
+}
+
+pub(crate) fn unreadable_file(reason: &Unreadable) -> ValueError {
+    let kind = match reason {
+        Unreadable::UnknownExtension => ProblemKind::UnknownFormat,
+        Unreadable::TooLarge => ProblemKind::TooLarge { limit: MAX_BYTES },
+        Unreadable::NotText => ProblemKind::NotText,
+    };
+    ValueError::new(kind, reason.to_string())
+}

@@ -1,0 +1,109 @@
+//! A layer as it was given. It is kept, so that a module registered later can be read from it.
+
+use std::ffi::OsString;
+use std::sync::Arc;
+
+use figment::Provider;
+
+use super::finding::{Gravity, unreadable_file};
+use super::policy::{LayerId, LayerKind};
+use super::provided::Provided;
+use super::source::{Origin, Source, SourceText};
+use crate::declare::{SettingId, variable_prefix};
+use crate::format::Document;
+use crate::value::{Value, ValueError};
+
+#[derive(Clone)]
+pub(crate) struct Layer {
+    pub id: LayerId,
+    pub name: Arc<str>,
+    pub content: Arc<Content>,
+}
+
+pub(crate) enum Content {
+    /// An optional file that is not there.
+    Nothing,
+    Document(Arc<Document>),
+    Provided(Provided),
+    Variables {
+        prefix: String,
+        variables: Vec<(String, OsString)>,
+    },
+    Overrides(Vec<String>),
+    Choices(Vec<(SettingId, StoredChoice)>),
+    Unreadable(Gravity, ValueError),
+}
+
+/// What the store holds for a setting, or why that cannot be read as a value.
+pub(crate) type StoredChoice = Result<Value, ValueError>;
+
+impl Content {
+    /// The extension of `name` gives the format.
+    pub fn text(name: &Arc<str>, bytes: &[u8]) -> Self {
+        match Document::parse(name.clone(), bytes) {
+            Ok(document) => Self::Document(Arc::new(document)),
+            Err(reason) => Self::Unreadable(Gravity::Invalid, unreadable_file(&reason)),
+        }
+    }
+
+    pub fn provided(provider: &dyn Provider) -> Self {
+        match Provided::read(provider) {
+            Ok(provided) => Self::Provided(provided),
+            Err(error) => Self::Unreadable(Gravity::Invalid, error),
+        }
+    }
+
+    pub fn variables(prefix: &str, all: impl Iterator<Item = (OsString, OsString)>) -> Self {
+        let prefix = variable_prefix(prefix);
+        let has_prefix = |(name, _): &(OsString, OsString)| {
+            let start = name.as_encoded_bytes().get(..prefix.len());
+            start.is_some_and(|start| start.eq_ignore_ascii_case(prefix.as_bytes()))
+        };
+        let named = |(name, value): (OsString, OsString)| (name.to_string_lossy().into(), value);
+        let mut variables: Vec<_> = all.filter(has_prefix).map(named).collect();
+        // A whole value sorts before its parts, which then patch it.
+        variables.sort();
+        Self::Variables { prefix, variables }
+    }
+
+    pub fn variable_prefix(&self) -> Option<&str> {
+        if let Self::Variables { prefix, .. } = self { Some(prefix) } else { None }
+    }
+
+    pub fn document(&self) -> Option<&Arc<Document>> {
+        if let Self::Document(document) = self { Some(document) } else { None }
+    }
+
+    /// Whether the layer as a whole could not be read or parsed.
+    pub fn is_broken(&self) -> bool {
+        match self {
+            Self::Document(document) => !document.errors.is_empty(),
+            content => matches!(content, Self::Unreadable(..)),
+        }
+    }
+}
+
+impl Layer {
+    /// The source of the layer's values, or of those in the `when` section of `tag`.
+    pub fn source(&self, tag: Option<&str>, is_active: bool) -> Arc<Source> {
+        let (mut name, tag) = (self.name.clone(), tag.map(Arc::from));
+        let text = match &*self.content {
+            Content::Document(document) => SourceText::Document(document.clone()),
+            Content::Provided(Provided { files, .. }) => {
+                // The builder names a provider by its metadata, which says only "YAML file".
+                if let (LayerKind::Provided, Some(file)) = (self.id.kind, &files.own) {
+                    name = file.clone();
+                }
+                SourceText::Provided(files.clone())
+            }
+            _ => SourceText::None,
+        };
+        let origin = match self.id.kind {
+            LayerKind::File => Origin::File { name, tag },
+            LayerKind::Player => Origin::Player,
+            LayerKind::Override => Origin::Override,
+            _ => Origin::Layer { name, tag },
+        };
+        Arc::new(Source { layer: self.id, origin, text, is_active, former_key: None })
+    }
+}

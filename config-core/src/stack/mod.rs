@@ -1,0 +1,29 @@
+//! The layers, and the values that follow from them. Everything here is a pure function of the
+//! layers: it takes no lock, does no I/O, and knows of no handle.
+
+mod explain;
+pub(crate) mod finding;
+mod fold;
+mod layer;
+mod layers;
+mod patch;
+pub(crate) mod policy;
+pub(crate) mod provided;
+mod reader;
+pub(crate) mod record;
+mod resolve;
+mod source;
+pub(crate) mod text;
+mod variables;
+pub(crate) mod written;
+
+pub use explain::{Contribution, Explanation, Standing};
+pub(crate) use fold::Resolved;
+pub(crate) use layer::{Content, Layer, StoredChoice};
+pub(crate) use layers::{Loaded, Stack};
+pub(crate) use patch::{Patch, PatchContent, Patches};
+pub(crate) use policy::{LayerId, LayerKind, Mode, View};
+pub(crate) use reader::{Reader, not_a_table};
+pub(crate) use resolve::{ModuleStack, Selection};
+pub use source::Origin;
+pub(crate) use source::Source;

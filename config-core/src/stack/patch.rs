@@ -1,0 +1,210 @@
+//! What one layer says about one setting, and how that changes the value beneath it.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::policy::LayerKind;
+use super::source::Source;
+use super::text;
+use crate::declare::salvage::Offer;
+use crate::declare::{Checked, SettingInfo};
+use crate::value::diff::common_path;
+use crate::value::merge::{MergeRule, Merging, change_at};
+use crate::value::{Path, Text, Value, ValueError};
+
+/// One setting's patches, lowest first. Most settings have at most one.
+pub(crate) type Patches = SmallVec<[Patch; 1]>;
+
+#[derive(Clone)]
+pub(crate) struct Patch {
+    pub source: Arc<Source>,
+    /// The part of the setting's value that it gives; empty for all of it.
+    pub path: Path,
+    pub content: PatchContent,
+}
+
+#[derive(Clone)]
+pub(crate) enum PatchContent {
+    /// From a file, a provider or the store. It is not checked yet, and it merges.
+    Value(Value),
+    /// From a variable or override. It is parsed only once the value beneath is known, since
+    /// `mode.size` may be a number in one variant and text in another.
+    Text(Text),
+    Unreadable(ValueError),
+    /// From a write. It takes the place of what is beneath.
+    Written(Arc<Written>),
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Written {
+    /// `None` removes a map's entry.
+    pub value: Option<Value>,
+    /// The very value that a handle was given, which a tree may not hold in full.
+    pub checked: Option<Checked>,
+    /// Parts that were taken back. After `set(size)` and `reset("size.width")`, the width comes from
+    /// beneath again, and follows whatever happens there later.
+    pub holes: Vec<Path>,
+}
+
+impl Patch {
+    pub fn whole(source: Arc<Source>, content: PatchContent) -> Self {
+        Self { source, path: Path::new(), content }
+    }
+
+    /// Puts it above the other patches of its rank.
+    #[inline]
+    pub fn add_to(self, patches: &mut Patches) {
+        if patches.is_empty() {
+            return patches.push(self);
+        }
+        let source = &*self.source;
+        let mut place = patches.partition_point(|p| p.source.layer.rank() <= source.layer.rank());
+        // Where a file, a `when` section or the environment has a key under both its names, the
+        // present one wins. Overrides have an order of their own.
+        if source.former_key.is_some() && source.layer.kind != LayerKind::Override {
+            let has_present_key = |other: &&Patch| {
+                let other = &other.source;
+                other.former_key.is_none()
+                    && (other.layer, other.origin.tag()) == (source.layer, source.origin.tag())
+            };
+            place -= patches[..place].iter().rev().take_while(has_present_key).count();
+        }
+        patches.insert(place, self);
+    }
+
+    /// Whether what lies beneath it still counts.
+    #[inline]
+    pub fn is_partial(&self, setting: &SettingInfo) -> bool {
+        match &self.content {
+            _ if !self.path.is_empty() => true,
+            PatchContent::Value(value) => {
+                !value.is_scalar() && self.rule(setting).joining(value).is_some()
+            }
+            PatchContent::Text(_) => self.rule(setting).joins(),
+            PatchContent::Unreadable(_) => false,
+            PatchContent::Written(written) => !written.holes.is_empty(),
+        }
+    }
+
+    /// The checked value that it holds, if it gives all of the setting as a handle did.
+    #[inline]
+    pub fn checked(&self) -> Option<&Checked> {
+        let PatchContent::Written(written) = &self.content else { return None };
+        written.checked.as_ref().filter(|_| written.holes.is_empty())
+    }
+
+    /// Changes `value`, which is the setting's value beneath. False if none of it could be used.
+    #[inline]
+    pub fn apply(
+        &self,
+        setting: &SettingInfo,
+        value: &mut Value,
+        errors: &mut Vec<ValueError>,
+    ) -> bool {
+        let outcome = match &self.content {
+            PatchContent::Value(given) => self.merge(setting, given.clone(), value, errors),
+            PatchContent::Text(text) => text::parse_part(setting, Some(value), &self.path, text)
+                .and_then(|given| self.merge(setting, given, value, errors)),
+            PatchContent::Unreadable(error) => Err(error.clone()),
+            PatchContent::Written(written) => self.replace(setting, written, value).map(|()| true),
+        };
+        outcome.unwrap_or_else(|error| {
+            errors.push(error);
+            false
+        })
+    }
+
+    #[inline]
+    fn merge(
+        &self,
+        setting: &SettingInfo,
+        given: Value,
+        value: &mut Value,
+        errors: &mut Vec<ValueError>,
+    ) -> Result<bool, ValueError> {
+        if given.is_null() && null_removes(setting, value, &self.path) {
+            value.put(&self.path, None);
+            return Ok(true);
+        }
+        let rule = self.rule(setting).at(Some(value), &self.path);
+        let offer = Offer { setting, path: &self.path, rule, beneath: value };
+        let Some(usable) = offer.usable_part(given, errors) else { return Ok(false) };
+        change_at(&setting.shape, value, &self.path, |part| rule.merge(part, &usable))?;
+        Ok(true)
+    }
+
+    fn replace(
+        &self,
+        setting: &SettingInfo,
+        written: &Written,
+        value: &mut Value,
+    ) -> Result<(), ValueError> {
+        // A second copy would make every change below copy its table, so it is kept only if needed.
+        let beneath = if written.holes.is_empty() { Value::Null } else { value.clone() };
+        match &written.value {
+            Some(new) => change_at(&setting.shape, value, &self.path, |part| *part = new.clone())?,
+            None => value.put(&self.path, None),
+        }
+        for hole in &written.holes {
+            let hole = common_path(&setting.shape, value, &beneath, hole);
+            value.put(hole, beneath.at(hole).cloned());
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn rule<'a>(&self, setting: &'a SettingInfo) -> MergeRule<'a> {
+        layer_rule(setting, &self.source)
+    }
+
+    /// The value as its layer gives it.
+    pub fn given(&self, setting: &SettingInfo) -> Value {
+        match &self.content {
+            PatchContent::Value(value) => value.clone(),
+            PatchContent::Text(text) => text::parse_part(setting, None, &self.path, text)
+                .unwrap_or(Value::Text(text.clone())),
+            PatchContent::Unreadable(_) => Value::Null,
+            PatchContent::Written(written) => written.value.clone().unwrap_or_default(),
+        }
+    }
+
+    /// The paths of the parts that it gives, each of which replaces what is beneath.
+    pub fn parts(&self, setting: &SettingInfo) -> Vec<Path> {
+        if let PatchContent::Written(_) = self.content {
+            return vec![self.path.clone()];
+        }
+        let leaves = self.rule(setting).at(None, &self.path).leaves(&self.given(setting));
+        leaves.into_iter().map(|leaf| [&self.path[..], &leaf].concat()).collect()
+    }
+
+    pub fn has_holes(&self) -> bool {
+        matches!(&self.content, PatchContent::Written(written) if !written.holes.is_empty())
+    }
+
+    pub fn leaves_to_lower_layers(&self, path: &[Text]) -> bool {
+        let PatchContent::Written(written) = &self.content else { return false };
+        written.holes.iter().any(|hole| path.starts_with(hole))
+    }
+}
+
+/// How a layer's values merge. The player's choices always merge by fields: one that was stored in
+/// parts must still open after its setting has become `whole`.
+#[inline]
+pub(super) fn layer_rule<'a>(setting: &'a SettingInfo, source: &Source) -> MergeRule<'a> {
+    let mut rule = setting.merge_rule();
+    if source.layer.policy().is_stored {
+        rule.merges_durations = true;
+        if rule.merging == Merging::Whole {
+            rule.merging = Merging::Fields;
+        }
+    }
+    rule
+}
+
+/// Whether `null` at `path` removes a map's entry. In a plain map of `Option`s it is a value.
+pub(super) fn null_removes(setting: &SettingInfo, value: &Value, path: &[Text]) -> bool {
+    let Some((name, parents)) = path.split_last() else { return false };
+    let map = setting.merge_rule().at(Some(value), parents);
+    map.shape.is_map() && (map.joins() || !map.shape.child_in(None, name).is_nullable())
+}

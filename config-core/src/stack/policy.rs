@@ -1,0 +1,187 @@
+//! The kinds of layer, and all that differs between them. A new kind is one row of the table here.
+
+/// Makes [`LayerKind`] and its [`Policy`] from one row for each kind.
+macro_rules! layer_kinds {
+    ($($(#[$doc:meta])* $kind:ident: $order:literal, $lifetime:ident, $stored:literal, $bad_value:ident, $conflict:ident;)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub(crate) enum LayerKind {
+            $($(#[$doc])* $kind,)*
+        }
+
+        impl LayerKind {
+            #[inline]
+            pub const fn policy(self) -> Policy {
+                match self {
+                    $(Self::$kind => Policy {
+                        order: $order,
+                        lifetime: Lifetime::$lifetime,
+                        is_stored: $stored,
+                        bad_value: BadValue::$bad_value,
+                        conflict: Conflict::$conflict,
+                    },)*
+                }
+            }
+        }
+    };
+}
+
+layer_kinds! {
+    //           order  lifetime       stored  a bad value is  when a rule breaks
+    /// A settings file, on disk or embedded.
+    File:        1,     Lasting,       false,  AnError,        GivesWay;
+    /// A provider that was given to the builder.
+    Provided:    2,     Lasting,       false,  AnError,        GivesWay;
+    /// Such a provider, after the running game removed or replaced it. A restart has it again.
+    Withdrawn:   2,     NextStartOnly, false,  AWarning,       GivesWay;
+    /// A layer that the running game added.
+    Added:       2,     ThisLaunch,    false,  AnError,        GivesWay;
+    /// The player's choices. They must never stop a start.
+    Player:      3,     Lasting,       true,   AWarning,       GivesWayFirst;
+    Environment: 4,     CommandLine,   false,  AnError,        GivesWay;
+    Override:    5,     CommandLine,   false,  AnError,        GivesWay;
+    /// What `set` gave.
+    Runtime:     6,     ThisLaunch,    false,  AnError,        Stays;
+    /// What `set_temporary` gave, or the unsaved changes of one console or editor.
+    Temporary:   7,     Preview,       false,  AnError,        Stays;
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Policy {
+    /// A higher order wins.
+    pub order: u8,
+    pub lifetime: Lifetime,
+    /// Whether the library keeps it for the player.
+    pub is_stored: bool,
+    pub bad_value: BadValue,
+    pub conflict: Conflict,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Lifetime {
+    /// The next start has it too.
+    Lasting,
+    NextStartOnly,
+    /// The next start has it only if the game is started in the same way.
+    CommandLine,
+    ThisLaunch,
+    /// It may be taken back at any moment, so the other layers must be valid without it.
+    Preview,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum BadValue {
+    /// Unless the configuration is lenient.
+    AnError,
+    AWarning,
+}
+
+/// What becomes of a value when the layers together break a module's rule across fields.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Conflict {
+    /// It was checked when it was written, and is never set aside.
+    Stays,
+    /// It is set aside if it breaks the rule together with the lower layers.
+    GivesWay,
+    /// It is set aside before any other.
+    GivesWayFirst,
+}
+
+/// How grave the problems of a load are.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Mode {
+    Lenient,
+    #[default]
+    Normal,
+    Strict,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct LayerId {
+    pub kind: LayerKind,
+    /// Among the layers of one order, a later position wins.
+    pub position: u32,
+    /// Tells apart layers of one rank, as the console's and the editor's are. Among those, the
+    /// latest write wins.
+    pub owner: u32,
+}
+
+/// A layer's height in the stack.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Rank {
+    order: u8,
+    position: u32,
+}
+
+impl LayerId {
+    /// The choices that were loaded.
+    pub const PLAYER: Self = Self::new(LayerKind::Player, 0);
+    /// The choices that were written since.
+    pub const NEW_CHOICES: Self = Self { owner: 1, ..Self::PLAYER };
+    pub const RUNTIME: Self = Self::new(LayerKind::Runtime, 0);
+    /// The game's own `set_temporary`.
+    pub const TEMPORARY: Self = Self::new(LayerKind::Temporary, 0);
+
+    pub const fn new(kind: LayerKind, position: u32) -> Self {
+        Self { kind, position, owner: 0 }
+    }
+
+    #[inline]
+    pub const fn policy(self) -> Policy {
+        self.kind.policy()
+    }
+
+    #[inline]
+    pub fn rank(self) -> Rank {
+        Rank { order: self.policy().order, position: self.position }
+    }
+
+    /// Whether the layer was given from outside, and is neither a write nor the player's choice.
+    pub fn is_loaded(self) -> bool {
+        self.policy().conflict == Conflict::GivesWay
+    }
+
+    pub fn is_preview(self) -> bool {
+        self.policy().lifetime == Lifetime::Preview
+    }
+}
+
+/// Which layers count.
+#[derive(Clone, Copy)]
+pub(crate) struct View {
+    /// One bit for each [`Lifetime`].
+    lifetimes: u8,
+    below: Option<Rank>,
+}
+
+impl View {
+    /// What a plain start would have: no variables, overrides or writes.
+    pub const NEXT_START: Self = Self::LASTING.and(Lifetime::NextStartOnly);
+    /// What a start with the same variables and overrides would have.
+    pub const RELAUNCH: Self = Self::NEXT_START.and(Lifetime::CommandLine);
+    /// What the running game would have without its variables, overrides and previews.
+    pub const WITHOUT_COMMAND_LINE: Self = Self::LASTING.and(Lifetime::ThisLaunch);
+    pub const WITHOUT_PREVIEWS: Self = Self::WITHOUT_COMMAND_LINE.and(Lifetime::CommandLine);
+    pub const NOW: Self = Self::WITHOUT_PREVIEWS.and(Lifetime::Preview);
+
+    const LASTING: Self = Self { lifetimes: 0, below: None }.and(Lifetime::Lasting);
+
+    const fn and(self, lifetime: Lifetime) -> Self {
+        Self { lifetimes: self.lifetimes | 1 << lifetime as u8, ..self }
+    }
+
+    /// The same view, of only the layers beneath `layer`.
+    pub fn below(self, layer: LayerId) -> Self {
+        Self { below: Some(layer.rank()), ..self }
+    }
+
+    /// The same view, of only `layer` and those beneath it.
+    pub fn up_to(self, layer: LayerId) -> Self {
+        self.below(LayerId { position: layer.position + 1, ..layer })
+    }
+
+    #[inline]
+    pub fn includes(self, layer: LayerId) -> bool {
+        self.lifetimes & 1 << layer.policy().lifetime as u8 != 0
+            && self.below.is_none_or(|limit| layer.rank() < limit)
+    }
+}

@@ -1,0 +1,377 @@
+//! Sorts a layer's values by the settings that they belong to. It finds what is wrong with the
+//! layer and its keys; the values are checked when they are folded.
+
+use std::sync::Arc;
+
+use super::finding::{Finding, Gravity, MAX_LISTED};
+use super::layer::{Content, Layer};
+use super::patch::{Patch, PatchContent};
+use super::source::{Source, SourceText};
+use crate::declare::{
+    Address, Entry, Module, Registry, SectionId, SettingId, SettingInfo, Tier, WHEN,
+};
+use crate::format::Document;
+use crate::value::merge::{MergeRule, union};
+use crate::value::suggest::nearest;
+use crate::value::{Path, ProblemKind, Table, Text, Value, ValueError};
+
+const SCHEMA: &str = "$schema";
+
+/// The search for the nearest key takes a pass over all keys, so only so many typos get one.
+const MAX_SUGGESTIONS: usize = 50;
+
+/// What a layer says besides its patches.
+#[derive(Default)]
+pub(crate) struct Reading {
+    /// A table of the keys that no module declares.
+    pub undeclared: Value,
+    pub findings: Vec<Finding>,
+}
+
+pub(crate) struct Reader<'a> {
+    pub(super) registry: &'a Registry,
+    /// The active tags, lowest first.
+    tags: &'a [String],
+    /// The sections to read, if not all.
+    only_sections: Option<Vec<String>>,
+    /// Takes the patches as they are found.
+    sink: &'a mut dyn FnMut(SettingId, Patch),
+    reading: Reading,
+    /// How many findings there were of each [`Gravity`], listed or not.
+    counts: [usize; 4],
+    suggestions_left: usize,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(
+        registry: &'a Registry,
+        tags: &'a [String],
+        sink: &'a mut dyn FnMut(SettingId, Patch),
+    ) -> Self {
+        let (reading, counts) = Default::default();
+        let suggestions_left = MAX_SUGGESTIONS;
+        Self { registry, tags, only_sections: None, sink, reading, counts, suggestions_left }
+    }
+
+    /// Reads only the sections that can hold keys of `module`, and suggests nothing, so that adding
+    /// one module costs no pass over all the others.
+    pub fn only_for(mut self, module: &Module) -> Self {
+        let former = module.settings.iter().flat_map(|setting| module.former_keys(setting));
+        let sections = former.map(|key| key.rsplit_once('.').unwrap_or_default().0.to_owned());
+        let mut sections: Vec<_> = sections.chain([module.mount.path.clone()]).collect();
+        // A section that lies in another is read with that one.
+        sections.sort();
+        sections.dedup_by(|later, earlier| crate::declare::is_within(later, earlier));
+        (self.only_sections, self.suggestions_left) = (Some(sections), 0);
+        self
+    }
+
+    pub fn read(mut self, layer: &Layer) -> Reading {
+        let source = layer.source(None, true);
+        match &*layer.content {
+            Content::Nothing => {}
+            Content::Document(document) => {
+                self.syntax_errors(&source, document);
+                self.file(layer, &source, &document.root);
+            }
+            Content::Provided(provided) => {
+                provided.profiles.iter().for_each(|root| self.file(layer, &source, root));
+            }
+            Content::Variables { prefix, variables } => self.variables(layer.id, prefix, variables),
+            Content::Overrides(assignments) => {
+                assignments.iter().for_each(|assignment| self.assignment(&source, assignment));
+            }
+            Content::Choices(choices) => {
+                for (id, choice) in choices {
+                    let content =
+                        choice.clone().map_or_else(PatchContent::Unreadable, PatchContent::Value);
+                    self.take(
+                        &source,
+                        Address { id: *id, path: Path::new(), former_key: None },
+                        content,
+                    );
+                }
+            }
+            Content::Unreadable(gravity, error) => {
+                self.report(*gravity, || Finding::new(*gravity, Some(&source), error.clone()));
+            }
+        }
+        for gravity in [Gravity::Invalid, Gravity::Unknown, Gravity::Notice] {
+            let unlisted = self.counts[gravity as usize].saturating_sub(MAX_LISTED);
+            if unlisted > 0 {
+                self.reading.findings.push(Finding::unlisted(gravity, &source, unlisted));
+            }
+        }
+        self.reading
+    }
+
+    /// A file of nothing but mistakes must not cost a message for each, so `finding` may not be called.
+    pub(super) fn report(&mut self, gravity: Gravity, finding: impl FnOnce() -> Finding) {
+        self.counts[gravity as usize] += 1;
+        if self.counts[gravity as usize] <= MAX_LISTED {
+            self.reading.findings.push(finding());
+        }
+    }
+
+    pub(super) fn may_suggest(&mut self) -> bool {
+        let may = self.suggestions_left > 0;
+        self.suggestions_left -= usize::from(may);
+        may
+    }
+
+    pub(super) fn only_sections(&self) -> Option<&[String]> {
+        self.only_sections.as_deref()
+    }
+
+    /// Takes what `source` gives for `address`.
+    #[inline]
+    pub(super) fn take(&mut self, source: &Arc<Source>, address: Address, content: PatchContent) {
+        let Address { id, path, former_key } = address;
+        let setting = self.registry.setting(id);
+        let source = match former_key {
+            None => source.clone(),
+            former_key => Arc::new(Source { former_key, ..Source::clone(source) }),
+        };
+        let is_plain = source.former_key.is_none()
+            && setting.tier() != Tier::Feature
+            && setting.missing_feature().is_none();
+        if is_plain || self.remark_on(setting, &source, &content) {
+            (self.sink)(id, Patch { source, path, content });
+        }
+    }
+
+    /// Reports a key that is compile-time, renamed or compiled out. False if it cannot be used.
+    #[cold]
+    fn remark_on(
+        &mut self,
+        setting: &SettingInfo,
+        source: &Arc<Source>,
+        content: &PatchContent,
+    ) -> bool {
+        let key = setting.key();
+        let mut remark = |gravity, kind, message: String, help: String| {
+            let (spelled, error) = (source.spelling(key), ValueError::new(kind, message));
+            let finding = Finding::new(gravity, Some(source), error.with_help(Some(help)));
+            self.report(gravity, || {
+                finding.with_key(spelled).at_key(source.path_in_file(spelled, &[]))
+            });
+        };
+        if setting.tier() == Tier::Feature {
+            if !repeats_the_build(setting, source, content) {
+                let message = "this is decided when the game is compiled".into();
+                let help = format!("remove it, and {}", setting.rebuild_advice());
+                remark(Gravity::Invalid, setting.compile_time_kind(), message, help);
+            }
+            return false;
+        }
+        if source.former_key.is_some() {
+            let message = format!("this key was renamed to `{key}`");
+            let help = format!("write `{key}`, which wins if both are given");
+            remark(Gravity::Notice, ProblemKind::Renamed { to: key.into() }, message, help);
+        }
+        // Another platform's section may well be meant for another build.
+        if let Some(feature) = setting.missing_feature().filter(|_| source.is_active) {
+            let message = format!("has no effect, because the feature `{feature}` is compiled out");
+            let help = format!("rebuild with the Cargo feature `{feature}`");
+            remark(
+                Gravity::Notice,
+                ProblemKind::MissingFeature { feature: feature.into() },
+                message,
+                help,
+            );
+        }
+        true
+    }
+
+    /// Keeps a value that no module declares, for queries.
+    pub(super) fn keep_undeclared(&mut self, source: &Source, path: &[Text], value: &Value) {
+        if source.is_active && self.only_sections.is_none() {
+            let mut nested = Value::Null;
+            nested.put(path, Some(value.clone()));
+            union(&mut self.reading.undeclared, &nested);
+        }
+    }
+
+    fn syntax_errors(&mut self, source: &Arc<Source>, document: &Document) {
+        if document.errors.is_empty() || self.only_sections.is_some() {
+            return;
+        }
+        // In text that does not parse there is no telling where a secret starts and ends.
+        let secrets = self.registry.settings().filter(|setting| setting.is_secret());
+        let mut names = secrets.flat_map(|s| s.field.aliases.iter().chain([&s.field.key]));
+        let may_quote =
+            !names.any(|name| document.text.contains(name.rsplit('.').next().unwrap_or(name)));
+        for error in &document.errors {
+            self.report(Gravity::Invalid, || {
+                Finding::in_syntax(source, document, error, may_quote)
+            });
+        }
+    }
+
+    /// The file's own values, then its `when` sections in the order of the active tags.
+    fn file(&mut self, layer: &Layer, source: &Arc<Source>, root: &Table) {
+        self.top_level(source, root);
+        let Some(tagged) = root.get(WHEN).and_then(|when| self.table(source, WHEN, when)) else {
+            return;
+        };
+        let tags = self.tags;
+        let active = tags.iter().filter_map(|tag| Some((tag.as_str(), tagged.get(tag)?, true)));
+        let inactive = tagged.iter().filter(|(tag, _)| !tags.iter().any(|active| active == *tag));
+        for (tag, sections, is_active) in
+            active.chain(inactive.map(|(tag, v)| (tag.as_str(), v, false)))
+        {
+            let source = layer.source(Some(tag), is_active);
+            if let Some(sections) = self.table(&source, "", sections) {
+                self.top_level(&source, sections);
+            }
+        }
+    }
+
+    fn top_level(&mut self, source: &Arc<Source>, root: &Table) {
+        let Some(sections) = self.only_sections.clone() else {
+            return self.section(source, SectionId::TOP, "", root);
+        };
+        let root = Value::Table(root.clone());
+        for path in sections {
+            let names: Vec<_> = path.split_terminator('.').collect();
+            if let (Some(Entry::Section(id)), Some(value)) =
+                (self.registry.sections.entry(&path), root.at(&names))
+                && let Some(table) = self.table(source, &path, value)
+            {
+                self.section(source, id, &path, table);
+            }
+        }
+    }
+
+    fn section(&mut self, source: &Arc<Source>, section: SectionId, path: &str, table: &Table) {
+        let is_provided = matches!(source.text, SourceText::Provided(_));
+        let is_top_of_file = section == SectionId::TOP && source.origin.tag().is_none();
+        for (name, value) in table.iter() {
+            let key = || if path.is_empty() { name.to_string() } else { [path, name].join(".") };
+            match self.registry.sections.child(section, name) {
+                Some(entry @ (Entry::Setting(id) | Entry::FormerKey(id))) => {
+                    let mut value = value.clone();
+                    if is_provided
+                        && !drop_unset(self.registry.setting(id).merge_rule(), &mut value)
+                    {
+                        continue;
+                    }
+                    let former_key = matches!(entry, Entry::FormerKey(_)).then(|| key().into());
+                    let address = Address { id, path: Path::new(), former_key };
+                    self.take(source, address, PatchContent::Value(value));
+                }
+                Some(Entry::Section(inner))
+                    if value.as_table().is_some() || !self.registry.sections.is_open(&key()) =>
+                {
+                    let key = key();
+                    if let Some(table) = self.table(source, &key, value) {
+                        self.section(source, inner, &key, table);
+                    }
+                }
+                None if is_top_of_file && (name == WHEN || name == SCHEMA) => {}
+                _ => self.undeclared(source, path, name, value),
+            }
+        }
+    }
+
+    /// The table that a section must be.
+    fn table<'v>(
+        &mut self,
+        source: &Arc<Source>,
+        key: &str,
+        value: &'v Value,
+    ) -> Option<&'v Table> {
+        let is_unset = value.is_null() && matches!(source.text, SourceText::Provided(_));
+        if value.as_table().is_none() && !is_unset {
+            self.report(Gravity::Invalid, || {
+                let path = source.path_in_file(key, &[]);
+                let finding = Finding::new(Gravity::Invalid, Some(source), not_a_table());
+                finding.with_key(&path.join(".")).at_key(path)
+            });
+        }
+        value.as_table()
+    }
+
+    fn undeclared(&mut self, source: &Arc<Source>, section: &str, name: &Text, value: &Value) {
+        let key = if section.is_empty() { name.to_string() } else { [section, name].join(".") };
+        let finding = |gravity, error| {
+            let in_file = source.path_in_file(section, std::slice::from_ref(name));
+            Finding::new(gravity, Some(source), error).with_key(&key).at_key(in_file)
+        };
+        if !self.registry.sections.is_open(&key) {
+            let (registry, may_suggest) = (self.registry, self.may_suggest());
+            self.report(Gravity::Unknown, || {
+                let mut error = match may_suggest {
+                    true => unknown_name(registry, section, name, &key),
+                    false => ValueError::unknown_key(None),
+                };
+                if value.as_table().is_some() {
+                    error = error.with_message("unknown section");
+                }
+                finding(Gravity::Unknown, error)
+            });
+        }
+        if is_finite(value) {
+            let path: Path =
+                section.split_terminator('.').map(Text::from).chain([name.clone()]).collect();
+            self.keep_undeclared(source, &path, value);
+        } else {
+            let error = ValueError::new(
+                ProblemKind::NotFinite,
+                "cannot be queried: the number is not finite",
+            );
+            self.report(Gravity::Notice, || finding(Gravity::Notice, error));
+        }
+    }
+}
+
+pub(crate) fn not_a_table() -> ValueError {
+    ValueError::new(ProblemKind::NotATable, "this is a section, so it takes a table")
+}
+
+fn unknown_name(registry: &Registry, section: &str, name: &str, key: &str) -> ValueError {
+    let advice = |help: String| ValueError::unknown_key(None).with_help(Some(help));
+    if name.contains('.') && registry.locate(key).is_some_and(|address| address.is_ok()) {
+        return advice("write one table for each part of the name, without dots".into());
+    }
+    if section.is_empty() && nearest(name, [WHEN]).is_some() {
+        return advice(format!("`{WHEN}` belongs at the top of the file, once"));
+    }
+    let ends_with_name =
+        |key: &&str| key.strip_suffix(name).is_some_and(|rest| rest.ends_with('.'));
+    let elsewhere = || nearest(name, registry.visible_keys().filter(ends_with_name));
+    ValueError::unknown_key(nearest(name, registry.names_in(section)).or_else(elsewhere))
+}
+
+/// Whether a provider gives a compile-time setting the value that it has, as a `BuildSettings` does.
+fn repeats_the_build(setting: &SettingInfo, source: &Source, content: &PatchContent) -> bool {
+    let (SourceText::Provided(_), PatchContent::Value(given)) = (&source.text, content) else {
+        return false;
+    };
+    *given == setting.tree_or_null(setting.base_value().as_ref())
+}
+
+/// A provider made from a struct of `Option`s, such as a command line's, gives `None` for what was
+/// not set. Where the type has no `None`, that says nothing. False if nothing is left.
+fn drop_unset(rule: MergeRule, value: &mut Value) -> bool {
+    match value {
+        Value::Null => rule.shape.is_nullable(),
+        Value::Table(table) if rule.joins() && !table.is_empty() => {
+            table.retain(|name, member| {
+                let removes_entry = rule.joins_entries() && member.is_null();
+                removes_entry || drop_unset(rule.child(None, name), member)
+            });
+            !table.is_empty()
+        }
+        _ => true,
+    }
+}
+
+fn is_finite(value: &Value) -> bool {
+    match value {
+        Value::Number(number) => number.is_finite(),
+        Value::List(list) => list.values().all(is_finite),
+        Value::Table(table) => table.iter().all(|(_, member)| is_finite(member)),
+        _ => true,
+    }
+}

@@ -1,0 +1,190 @@
+//! The public kinds of values, and of what can be wrong with them.
+
+use std::ops::Bound;
+
+/// The sort of control that suits a setting. An `Option` has the kind of what it holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ValueKind {
+    /// A `bool`.
+    Bool,
+    /// A whole number.
+    Integer,
+    /// An `f32` or `f64`.
+    Float,
+    /// A string.
+    Text,
+    /// One of [`SettingInfo::choices`](crate::SettingInfo::choices).
+    Choice,
+    /// A struct, list, map or enum with data.
+    Compound,
+}
+
+/// What is wrong, as data, so that a game can say it in its own words or language.
+///
+/// It comes from [`Problem::kind`](crate::Problem::kind) and [`Error::kind`](crate::Error::kind).
+/// It never holds the value of a `secret` setting.
+///
+/// ```
+/// # use config_core::{Config, Settings};
+/// # #[derive(Settings)]
+/// # #[settings(module = "view")]
+/// # struct View { #[setting(read_write, default = 1.0, range = 0.5..=4.0)] zoom: f32 }
+/// use std::ops::Bound::Included;
+///
+/// use config_core::ProblemKind;
+///
+/// let error = Config::builder().module::<View>().load()?.set("view.zoom", 9).unwrap_err();
+/// let german = match error.kind() {
+///     Some(ProblemKind::OutOfRange { max: Included(max), .. }) => format!("Höchstens {max}!"),
+///     _ => error.to_string(),
+/// };
+/// assert_eq!(german, "Höchstens 4!");
+/// # Ok::<(), config_core::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum ProblemKind {
+    /// No module declares the key, section or variable, or the value's type has no such part.
+    #[non_exhaustive]
+    UnknownKey {
+        /// The name that was probably meant.
+        suggestion: Option<String>,
+    },
+    /// The key is a former one.
+    #[non_exhaustive]
+    Renamed {
+        /// The present key.
+        to: String,
+    },
+    /// A section was given something other than a table.
+    NotATable,
+
+    /// The value is of another sort, such as text for a number.
+    #[non_exhaustive]
+    WrongType {
+        /// The sort that is due.
+        expected: ValueKind,
+    },
+    /// The number is outside its `range`, or outside what its type can hold.
+    #[non_exhaustive]
+    OutOfRange {
+        /// The lower end.
+        min: Bound<f64>,
+        /// The upper end.
+        max: Bound<f64>,
+        /// The number that was given.
+        found: Option<f64>,
+    },
+    /// The number is NaN, infinite, or too large for its type.
+    NotFinite,
+    /// The text or list is too short or too long.
+    #[non_exhaustive]
+    WrongLength {
+        /// The fewest characters or items.
+        min: usize,
+        /// The most.
+        max: Option<usize>,
+    },
+    /// A set has the same item twice.
+    RepeatedItem,
+    /// The text names no variant of the enum.
+    #[non_exhaustive]
+    UnknownChoice {
+        /// The variants without data.
+        choices: Vec<String>,
+        /// The one that was probably meant.
+        suggestion: Option<String>,
+    },
+    /// A struct lacks a field that no layer gives.
+    #[non_exhaustive]
+    MissingField {
+        /// The field.
+        name: String,
+    },
+    /// The value has no such part at present: a list is shorter, or another variant is in force.
+    NoSuchPart,
+    /// The type's own serde code refused the value. The message has its words.
+    RefusedByType,
+    /// The field's `validate` function refused the value.
+    #[non_exhaustive]
+    RefusedByValidate {
+        /// What the function returned.
+        reason: String,
+    },
+    /// The struct's `validate` function, its rule across fields, refused the values.
+    #[non_exhaustive]
+    BreaksRule {
+        /// What the function returned.
+        reason: String,
+    },
+    /// The setting is `required`, and no layer gives it.
+    Required,
+
+    /// The setting is decided when the game is compiled.
+    #[non_exhaustive]
+    CompileTime {
+        /// The Cargo features that decide it.
+        features: Vec<String>,
+    },
+    /// The setting has no effect in this build.
+    #[non_exhaustive]
+    MissingFeature {
+        /// The Cargo feature that it `requires`.
+        feature: String,
+    },
+    /// The setting is read once, at start-up.
+    ReadOnly,
+    /// The setting lacks `persist`.
+    NotPersistent,
+    /// There is no store for the player's choices.
+    NoStore,
+    /// The value would not come back at the next start.
+    WouldBeLost,
+    /// A `validate` function or the closure of an `update` tried to write.
+    NestedWrite,
+
+    /// The text is not valid in its format.
+    Syntax,
+    /// A file has the same key twice.
+    #[non_exhaustive]
+    RepeatedKey {
+        /// The line on which it first appears.
+        first_line: usize,
+    },
+    /// Tables and lists nest too deeply.
+    #[non_exhaustive]
+    TooDeep {
+        /// The most levels.
+        limit: usize,
+    },
+    /// The file is too large.
+    #[non_exhaustive]
+    TooLarge {
+        /// The most bytes.
+        limit: usize,
+    },
+    /// The file or variable is not UTF-8 text.
+    NotText,
+    /// The file's extension names no format.
+    UnknownFormat,
+    /// A file, a provider or the player's store could not be read, or a file could not be written.
+    #[non_exhaustive]
+    Unavailable {
+        /// The system's reason, if it gave one.
+        cause: Option<std::io::ErrorKind>,
+    },
+    /// A file that is watched has become empty.
+    EmptyFile,
+    /// The file changed while a save was being prepared.
+    ChangedMeanwhile,
+    /// The player's store was repaired, or is not used as it was given. The message says how.
+    StoreNotice,
+
+    /// There are more problems than are listed.
+    #[non_exhaustive]
+    Unlisted {
+        /// How many more.
+        count: usize,
+    },
+}
