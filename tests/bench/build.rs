@@ -1,6 +1,5 @@
 //! Writes the workload's structs, for config-core and for each peer.
 
-use std::fmt::Write;
 use std::path::Path;
 use std::{env, fs};
 
@@ -8,40 +7,84 @@ use std::{env, fs};
 #[path = "src/workload.rs"]
 mod workload;
 
-use workload::{Field, GROUP, LARGE, SMALL, fields, sections, variable};
+use workload::{Field, GROUP, LARGE, SMALL, declaration, fields, modules};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let mut code = String::from("#[derive(Clone, serde::Serialize, serde::Deserialize)]\n");
-    code += &workload::declaration("Section", true);
-    let defaults: String = fields().map(|f| format!("{}: {},", f.name, f.expression())).collect();
-    write!(
-        code,
-        "impl Default for Section {{ fn default() -> Self {{ Self {{ {defaults} }} }} }}"
-    )?;
+    // A debug build is only ever linted, and one group shows every kind of code to the linter.
+    let most_groups = if env::var("PROFILE")? == "release" { usize::MAX } else { 1 };
+    let groups = |keys| (modules(keys).len() / GROUP).min(most_groups);
 
-    // confique names each variable in its field's attribute, so a group's first module is a type apart.
-    code += &confique_module("Plain", |_| None);
+    let mut code = for_config_core(groups(LARGE) * GROUP) + &for_serde();
+    for layout in 1..GROUP {
+        code += &confique_module(&format!("Plain{layout}"), layout, |_| None);
+    }
     for keys in [SMALL, LARGE] {
-        let groups = 0..sections(keys).count() / GROUP;
-        for group in groups.clone() {
-            let first = format!("First{keys}x{group}");
-            code += &confique_module(&first, |field| variable(keys, group * GROUP, field));
-            let types = (0..GROUP).map(|index| if index == 0 { &first } else { "Plain" }.into());
-            code += &confique_nest(&format!("Group{keys}x{group}"), "module", types);
-        }
-        let types = groups.map(|group| format!("Group{keys}x{group}"));
-        code += &confique_nest(&format!("Confique{keys}"), "group", types);
+        code += &confique_root(keys, groups(keys));
     }
     println!("cargo::rerun-if-changed=src/workload.rs");
     Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("declared.rs"), code)?)
 }
 
-fn confique_module(name: &str, variable: impl Fn(&Field) -> Option<String>) -> String {
+/// A struct for each module, and the table `MODULES` of them all.
+fn for_config_core(count: usize) -> String {
+    let mut code = String::new();
+    for module in 0..count {
+        let values: String = fields(module).map(|f| format!("&self.{},", f.name)).collect();
+        code += &declaration(module, true);
+        code += &format!(
+            "impl Values for Module{module} {{
+                fn values(&self) -> [&dyn Debug; FIELDS] {{ [{values}] }}
+            }}\n"
+        );
+    }
+    let rows: String =
+        (0..count).map(|module| format!("Module::of::<Module{module}>(),")).collect();
+    code + &format!("pub static MODULES: &[Module] = &[{rows}];\n")
+}
+
+/// For figment and config-rs: a struct for each layout, and a `Group` of them.
+fn for_serde() -> String {
+    let derive = "serde::Serialize, serde::Deserialize";
+    let (mut code, mut group) = (String::new(), String::new());
+    for layout in 0..GROUP {
+        let (mut members, mut defaults) = (String::new(), String::new());
+        for field in fields(layout) {
+            let into = if field.ty == "String" { ".into()" } else { "" };
+            members += &format!("{}: {},", field.name, field.ty);
+            defaults += &format!("{}: {}{into},", field.name, field.default());
+        }
+        code += &format!(
+            "#[derive({derive})] struct Layout{layout} {{ {members} }}
+            impl Default for Layout{layout} {{ fn default() -> Self {{ Self {{ {defaults} }} }} }}\n"
+        );
+        group += &format!("module{layout}: Layout{layout},");
+    }
+    code + &format!("#[derive(Default, {derive})] pub struct Group {{ {group} }}\n")
+}
+
+/// confique names each variable in its field's attribute, so a group's first module is a type apart.
+fn confique_root(keys: usize, groups: usize) -> String {
+    let mut code = String::new();
+    for group in 0..groups {
+        let first = format!("First{keys}x{group}");
+        code += &confique_module(&first, group * GROUP, |field| field.variable(keys));
+        let types = [first].into_iter().chain((1..GROUP).map(|layout| format!("Plain{layout}")));
+        code += &confique_nest(&format!("Group{keys}x{group}"), "module", types);
+    }
+    let types = (0..groups).map(|group| format!("Group{keys}x{group}"));
+    code + &confique_nest(&format!("Confique{keys}"), "group", types)
+}
+
+fn confique_module(
+    name: &str,
+    module: usize,
+    variable: impl Fn(&Field) -> Option<String>,
+) -> String {
     let member = |field: Field| {
         let env = variable(&field).map(|name| format!(", env = {name:?}")).unwrap_or_default();
-        format!("#[config(default = {}{env})] {}: {},", field.default, field.name, field.ty)
+        format!("#[config(default = {}{env})] {}: {},", field.default(), field.name, field.ty)
     };
-    confique_struct(name, fields().map(member).collect())
+    confique_struct(name, fields(module).map(member).collect())
 }
 
 fn confique_nest(name: &str, stem: &str, types: impl Iterator<Item = String>) -> String {
@@ -51,5 +94,5 @@ fn confique_nest(name: &str, stem: &str, types: impl Iterator<Item = String>) ->
 }
 
 fn confique_struct(name: &str, members: String) -> String {
-    format!("#[derive(confique::Config, serde::Serialize)] pub struct {name} {{ {members} }}")
+    format!("#[derive(confique::Config, serde::Serialize)] pub struct {name} {{ {members} }}\n")
 }

@@ -1,6 +1,5 @@
 //! Tests of config-core through its public API. One binary, so that it links once.
 
-mod compile_fail;
 mod concurrency;
 mod console;
 mod console_server;

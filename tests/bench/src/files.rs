@@ -8,8 +8,32 @@ use config_core::{Builder, Config};
 use serde_json::{Map, Value};
 use tempfile::TempDir;
 
-use crate::declared::Section;
-use crate::workload::{LARGE, SMALL, fields, prefix, sections, variable};
+use crate::declared::MODULES;
+use crate::workload::{LARGE, SMALL, fields, modules, prefix, section};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Input {
+    Json,
+    CommentedJson,
+    Toml,
+}
+
+impl Input {
+    pub const ALL: [Self; 3] = [Self::Json, Self::CommentedJson, Self::Toml];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Json => "JSON",
+            Self::CommentedJson => "JSON with comments",
+            Self::Toml => "TOML",
+        }
+    }
+
+    /// The same file, for a peer that cannot read comments in JSON.
+    pub fn plain(self) -> Self {
+        if self == Self::CommentedJson { Self::Json } else { self }
+    }
+}
 
 /// A folder beside the binary, since the system's temporary one may be in memory.
 pub fn scratch() -> Result<TempDir> {
@@ -19,54 +43,80 @@ pub fn scratch() -> Result<TempDir> {
 pub fn variables() -> Vec<(String, String)> {
     let mut all = Vec::new();
     for keys in [SMALL, LARGE] {
-        for section in 0..sections(keys).count() {
-            all.extend(fields().filter_map(|field| {
-                Some((variable(keys, section, &field)?, field.in_variable().replace('"', "")))
-            }));
+        for field in modules(keys).flat_map(fields) {
+            if let Some(name) = field.variable(keys) {
+                all.push((name, field.overridden().replace('"', "")));
+            }
         }
     }
     all
 }
 
-pub fn write(folder: &Path, keys: usize, format: &str) -> Result<PathBuf> {
+pub fn write(folder: &Path, keys: usize, input: Input) -> Result<PathBuf> {
     let mut root = Value::Null;
-    for (index, name) in sections(keys).enumerate() {
-        let given = fields().filter_map(|field| Some((field.in_file(index)?, field.name)));
+    for module in modules(keys) {
+        let given = fields(module).filter_map(|field| Some((field.in_file()?, field.name)));
         let values = given.map(|(text, name)| Ok((name, text.parse::<Value>()?)));
-        let module = name.split('.').fold(&mut root, |table, name| &mut table[name]);
-        *module = values.collect::<Result<Map<_, _>>>()?.into();
+        let table = section(module).split('.').fold(&mut root, |table, name| &mut table[name]);
+        *table = values.collect::<Result<Map<_, _>>>()?.into();
     }
-    let text = match format {
-        "json" => serde_json::to_string_pretty(&root)?,
-        _ => toml::to_string(&root)?,
+    let (name, text) = match input {
+        Input::Json => ("plain.json", format!("{root:#}")),
+        Input::CommentedJson => ("commented.json", with_comments(&format!("{root:#}"))),
+        Input::Toml => ("plain.toml", toml::to_string(&root)?),
     };
-    let path = folder.join(format!("{keys}.{format}"));
+    let path = folder.join(format!("{keys}-{name}"));
     fs::write(&path, text)?;
     Ok(path)
 }
 
-pub fn modules(keys: usize) -> Builder {
-    sections(keys).fold(Config::builder(), Builder::module_at::<Section>)
+/// Puts a comment above each table, and at the end of every fifth line.
+fn with_comments(json: &str) -> String {
+    let mut text = String::new();
+    for (index, line) in json.lines().enumerate() {
+        if line.ends_with('{') {
+            text += "/* What this section is for. */\n";
+        }
+        text += line;
+        text += if index % 5 == 4 { " // Why it has this value.\n" } else { "\n" };
+    }
+    text
+}
+
+/// A builder with the modules that hold this many keys.
+pub fn builder(keys: usize) -> Builder {
+    MODULES[modules(keys)].iter().fold(Config::builder(), |builder, module| (module.add)(builder))
 }
 
 /// Loads, and builds every module's struct as the peers do.
 pub fn load(keys: usize, file: &Path) -> Result<Config> {
-    let config = modules(keys).file(file).env(prefix(keys)).strict().load()?;
-    for name in sections(keys) {
-        config.build_settings().module_at::<Section>(&name)?;
+    let config = builder(keys).file(file).env(prefix(keys)).strict().load()?;
+    for module in &MODULES[modules(keys)] {
+        (module.build)(&config)?;
     }
     Ok(config)
 }
 
-/// Checks every value of a tree of groups and modules.
-pub fn check(keys: usize, loaded: &impl serde::Serialize) -> Result<()> {
+/// Checks every field of the structs that [`load`] built.
+pub fn check_ours(keys: usize, config: &Config) -> Result<()> {
+    for module in modules(keys) {
+        let values = (MODULES[module].build)(config)?.values();
+        for (field, found) in fields(module).zip(values) {
+            let (found, due) = (format!("{found:?}"), field.loaded(keys));
+            ensure!(found == due, "{}.{} is {found}, not {due}", section(module), field.name);
+        }
+    }
+    Ok(())
+}
+
+/// Checks every value of a peer's tree of groups and modules.
+pub fn check_peer(keys: usize, loaded: &impl serde::Serialize) -> Result<()> {
     let root = serde_json::to_value(loaded)?;
-    for (index, name) in sections(keys).enumerate() {
-        let found = name.split('.').fold(&root, |table, name| &table[name]);
-        for field in fields() {
-            let given = variable(keys, index, &field).map(|_| field.in_variable());
-            let due: Value = given.or(field.in_file(index)).unwrap_or(field.default).parse()?;
-            let found = &found[&field.name];
+    for module in modules(keys) {
+        let name = section(module);
+        let table = name.split('.').fold(&root, |table, name| &table[name]);
+        for field in fields(module) {
+            let (found, due) = (&table[&field.name], field.loaded(keys).parse::<Value>()?);
             ensure!(*found == due, "{name}.{} is {found}, not {due}", field.name);
         }
     }

@@ -51,14 +51,14 @@ impl Contender {
 }
 
 pub fn header() {
-    println!("| {:<34} | {:<30} |      Ours |    Theirs |  Ratio | At most |", "Work", "Beside");
-    println!("| {:-<34} | {:-<30} | --------: | --------: | -----: | ------- |", "", "");
+    println!("| {:<44} | {:<30} |      Ours |    Theirs |  Ratio | At most |", "Work", "Beside");
+    println!("| {:-<44} | {:-<30} | --------: | --------: | -----: | ------- |", "", "");
 }
 
 pub fn row(work: &str, peer: &str, ours: &str, theirs: &str, ratio: f64, target: Option<f64>) {
     let verdict = |most| format!("{most}×{}", if ratio > most { " MISSED" } else { "" });
     let target = target.map(verdict).unwrap_or_default();
-    println!("| {work:<34} | {peer:<30} | {ours:>9} | {theirs:>9} | {ratio:>5.2}× | {target:<7} |");
+    println!("| {work:<44} | {peer:<30} | {ours:>9} | {theirs:>9} | {ratio:>5.2}× | {target:<7} |");
 }
 
 fn median(mut numbers: Vec<f64>) -> f64 {

@@ -2,28 +2,52 @@
 
 use std::hint::black_box;
 
-use allocation_counter::measure;
-use anyhow::{Result, ensure};
-use config_core_bench::declared::Section;
+use anyhow::{Result, bail, ensure};
+use config_core_bench::cost::{LATE_MODULES, long_list, measure, register};
+use config_core_bench::declared::Module0;
+use config_core_bench::files::{self, Input};
+use config_core_bench::race;
 use config_core_bench::workload::{LARGE, SMALL};
-use config_core_bench::{files, race};
 
 fn main() -> Result<()> {
-    let folder = files::scratch()?;
-    for format in ["json", "toml"] {
-        let peak = |keys| -> Result<f64> {
-            let file = files::write(folder.path(), keys, format)?;
-            let mut loaded = None;
-            let counted = measure(|| loaded = Some(files::load(keys, &file)));
-            loaded.transpose().map(|_| counted.bytes_max as f64 / f64::from(1 << 20))
-        };
-        let (large, small) = (peak(LARGE)?, peak(SMALL)?);
-        let work = format!("Peak memory, 10,000 keys, {}", format.to_uppercase());
-        let [ours, theirs] = [large, small].map(|size| format!("{size:.2} MiB"));
-        race::row(&work, "ourselves, 1,000 keys", &ours, &theirs, large / small, Some(12.0));
+    match std::env::args().nth(1).as_deref() {
+        Some("memory") => loads_and_reads(),
+        Some("cost") => large_inputs(),
+        _ => bail!("name a group: memory or cost"),
     }
-    let gain = files::modules(SMALL).load()?.api_at::<Section>("group0.module0")?.gain0;
-    let counted = measure(|| _ = black_box(gain.get()));
+}
+
+fn loads_and_reads() -> Result<()> {
+    let folder = files::scratch()?;
+    for input in Input::ALL {
+        let load = |keys| -> Result<f64> {
+            let file = files::write(folder.path(), keys, input)?;
+            let (bytes, config) = measure(peak, || files::load(keys, &file))?;
+            files::check_ours(keys, &config).map(|()| bytes)
+        };
+        let work = format!("10,000 keys, {}", input.name());
+        row(&work, "ourselves, 1,000 keys", [load(LARGE)?, load(SMALL)?], 12.0);
+    }
+    let gain = files::builder(SMALL).load()?.api::<Module0>()?.gain0;
+    let counted = allocation_counter::measure(|| _ = black_box(gain.get()));
     ensure!(counted.count_total == 0, "reading a live f32 allocates");
     Ok(())
+}
+
+fn large_inputs() -> Result<()> {
+    let lists = [long_list(peak, true)?, long_list(peak, false)?];
+    row("a 2 MiB list and one typo", "the clean file", lists, 1.5);
+    let modules = [register(peak, LATE_MODULES)?, register(peak, LATE_MODULES / 10)?];
+    row("register 500 modules", "50 modules", modules, 12.0);
+    Ok(())
+}
+
+fn peak(work: &mut dyn FnMut()) -> f64 {
+    allocation_counter::measure(work).bytes_max as f64
+}
+
+fn row(work: &str, peer: &str, bytes: [f64; 2], goal: f64) {
+    let [ours, theirs] = bytes.map(|size| format!("{:.2} MiB", size / f64::from(1 << 20)));
+    let work = format!("Peak memory, {work}");
+    race::row(&work, peer, &ours, &theirs, bytes[0] / bytes[1], Some(goal));
 }

@@ -1,16 +1,16 @@
 //! Reads and writes in a running game.
 
 use std::hint::black_box;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Result, ensure};
 use arc_swap::ArcSwap;
 use config_core::{Config, Live, Settings};
-use config_core_bench::declared::Section;
-use config_core_bench::files;
+use config_core_bench::declared::Module0;
+use config_core_bench::files::{self, Input};
 use config_core_bench::race::{each, race};
-use config_core_bench::workload::{LARGE, SMALL, fields, sections};
+use config_core_bench::workload::{LARGE, SMALL, fields, modules, section};
 
 const ROUNDS: usize = 101;
 
@@ -79,14 +79,14 @@ fn reads<H, T: PartialEq>(handle: &H, read: impl Fn(&H) -> T, due: T) -> Result<
 
 fn by_name() -> Result<()> {
     let folder = files::scratch()?;
-    let file = files::write(folder.path(), SMALL, "json")?;
-    let ours = files::modules(SMALL).file(&file).load()?;
+    let file = files::write(folder.path(), SMALL, Input::Json)?;
+    let ours = files::builder(SMALL).file(&file).load()?;
     let theirs = config::Config::builder().add_source(config::File::from(file)).build()?;
     let mut keys = Vec::new();
-    for (index, section) in sections(SMALL).enumerate() {
-        for field in fields().filter(|field| field.ty == "f32") {
-            let due = field.in_file(index).map(|text| text.parse::<f32>()).transpose()?;
-            keys.extend(due.map(|due| (format!("{section}.{}", field.name), due)));
+    for module in modules(SMALL) {
+        for field in fields(module).filter(|field| field.ty == "f32") {
+            let due = field.in_file().map(|text| text.parse::<f32>()).transpose()?;
+            keys.extend(due.map(|due| (format!("{}.{}", section(module), field.name), due)));
         }
     }
     let round = |get: &dyn Fn(&str) -> Result<f32>| {
@@ -109,17 +109,34 @@ fn by_name() -> Result<()> {
 
 fn write() -> Result<()> {
     let writer = |keys| -> Result<_> {
-        let gain = files::modules(keys).load()?.api_at::<Section>("group0.module3")?.gain0;
-        Ok(move || {
-            each(1_000, |turn| {
-                gain.set(turn as f32)?;
-                ensure!(gain.get() == turn as f32, "a lost write");
-                Ok(())
-            })
-        })
+        let gain = files::builder(keys).load()?.api::<Module0>()?.gain0;
+        Ok(move || writes(|value| Ok(gain.set(value)?), || gain.get()))
     };
-    let [many, few] =
-        race(ROUNDS, [("many", &mut writer(LARGE)?), ("the same among 100", &mut writer(100)?)])?;
+    // The least that a write can do: take the writers' lock, and publish a new value. This peer is
+    // the same in every commit, so the ratio shows whether a write got dearer.
+    let (lock, swap) = (Mutex::new(()), ArcSwap::from_pointee(0.0));
+    let store = |value| {
+        let _writing = lock.lock();
+        swap.store(Arc::new(value));
+        Ok(())
+    };
+    let [many, few, peer] = race(
+        ROUNDS,
+        [
+            ("many", &mut writer(LARGE)?),
+            ("the same among 100", &mut writer(100)?),
+            ("a Mutex and an arc-swap store", &mut || writes(store, || **swap.load())),
+        ],
+    )?;
     many.beside(&few, "One live write among 10,000", Some(1.5));
+    many.beside(&peer, "", None);
     Ok(())
+}
+
+fn writes(set: impl Fn(f32) -> Result<()>, get: impl Fn() -> f32) -> Result<f64> {
+    each(1_000, |turn| {
+        set(turn as f32)?;
+        ensure!(get() == turn as f32, "a lost write");
+        Ok(())
+    })
 }

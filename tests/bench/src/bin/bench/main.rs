@@ -1,5 +1,6 @@
 //! Runs config-core and its peers on the same work. Name groups to run only those.
 
+mod cost;
 mod live;
 mod load;
 mod rebuild;
@@ -9,19 +10,23 @@ use std::env;
 use std::process::Command;
 
 use anyhow::{Result, ensure};
+use config_core_bench::declared::MODULES;
+use config_core_bench::workload::{LARGE, modules};
 use config_core_bench::{files, race};
 
 type Group = (&'static str, fn() -> Result<()>);
 
-const GROUPS: [Group; 5] = [
+const GROUPS: [Group; 6] = [
     ("live", live::run),
     ("load", load::run),
-    ("memory", memory),
+    ("memory", || count_memory("memory")),
+    ("cost", cost::run),
     ("store", store::run),
     ("rebuild", rebuild::run),
 ];
 
 fn main() -> Result<()> {
+    ensure!(MODULES.len() == modules(LARGE).len(), "a debug build lacks modules: add `--release`");
     let (wanted, names): (Vec<_>, _) =
         (env::args().skip(1).collect(), GROUPS.map(|(name, _)| name));
     ensure!(wanted.iter().all(|name| names.contains(&&**name)), "the groups are {names:?}");
@@ -35,9 +40,10 @@ fn main() -> Result<()> {
     GROUPS.into_iter().filter(is_wanted).try_for_each(|(_, group)| group())
 }
 
-fn memory() -> Result<()> {
+/// Prints a group's rows from the binary that counts allocations.
+fn count_memory(group: &str) -> Result<()> {
     let arguments = ["run", "--quiet", "--release", "--bin", "memory", "--manifest-path"];
-    run(Command::new("cargo").args(arguments).arg(env!("CARGO_MANIFEST_PATH")))
+    run(Command::new("cargo").args(arguments).args([env!("CARGO_MANIFEST_PATH"), "--", group]))
 }
 
 fn run(command: &mut Command) -> Result<()> {

@@ -6,7 +6,7 @@ use std::{env, fs};
 
 use anyhow::Result;
 use config_core_bench::race::{race, timed};
-use config_core_bench::workload::{SMALL, declaration, sections};
+use config_core_bench::workload::{SMALL, declaration, modules};
 
 const ROUNDS: usize = 5;
 
@@ -19,9 +19,12 @@ pub fn run() -> Result<()> {
         [("Rebuild 1,000 settings", false), ("The same, incrementally", true)]
     {
         let mut ours =
-            builder(&root.join("ours"), &ours, incremental, |name| declaration(name, true))?;
-        let mut serde = builder(&root.join("serde"), serde, incremental, |name| {
-            format!("#[derive(serde::Serialize, serde::Deserialize)]\n{}", declaration(name, false))
+            builder(&root.join("ours"), &ours, incremental, |module| declaration(module, true))?;
+        let mut serde = builder(&root.join("serde"), serde, incremental, |module| {
+            format!(
+                "#[derive(serde::Serialize, serde::Deserialize)]\n{}",
+                declaration(module, false)
+            )
         })?;
         let [ours, peer] =
             race(ROUNDS, [("ours", &mut ours), ("serde's two derives", &mut serde)])?;
@@ -35,7 +38,7 @@ fn builder(
     folder: &Path,
     dependency: &str,
     incremental: bool,
-    declare: fn(&str) -> String,
+    declare: fn(usize) -> String,
 ) -> Result<impl FnMut() -> Result<f64> + use<>> {
     let manifest = format!(
         "package = {{ name = 'engine', edition = '2024' }}\nlib.path = 'lib.rs'\n\
@@ -44,8 +47,7 @@ fn builder(
     fs::create_dir_all(folder)?;
     fs::write(folder.join("Cargo.toml"), manifest)?;
     fs::copy(Path::new(env!("CARGO_MANIFEST_DIR")).join("Cargo.lock"), folder.join("Cargo.lock"))?;
-    let source: String =
-        (0..sections(SMALL).count()).map(|index| declare(&format!("Module{index}"))).collect();
+    let source: String = modules(SMALL).map(declare).collect();
     let (folder, mut edits) = (folder.to_owned(), 0);
     Ok(move || {
         edits += 1;

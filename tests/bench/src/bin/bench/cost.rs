@@ -1,0 +1,54 @@
+//! The time that large inputs take. Ten times the input may take twelve times as long.
+
+use std::time::Instant;
+
+use anyhow::Result;
+use config_core_bench::cost::{LATE_MODULES, long_list, register, save, tags, typos};
+use config_core_bench::race::race;
+
+const ROUNDS: usize = 7;
+
+pub fn run() -> Result<()> {
+    row(
+        ("A 2 MiB list and one typo", || long_list(seconds, true)),
+        ("the clean file", || long_list(seconds, false)),
+        1.5,
+    )?;
+    row(
+        ("`when` with 33,000 tags", || tags(seconds, 33_000)),
+        ("3,300 tags", || tags(seconds, 3_300)),
+        12.0,
+    )?;
+    row(
+        ("1,000 typos among 100,000 settings", || typos(seconds, 100_000)),
+        ("among 10,000", || typos(seconds, 10_000)),
+        12.0,
+    )?;
+    row(
+        ("Register 500 modules", || register(seconds, LATE_MODULES)),
+        ("50 modules", || register(seconds, LATE_MODULES / 10)),
+        12.0,
+    )?;
+    row(
+        ("Save 1,000 values into 8,000 TOML keys", || save(seconds, 8_000)),
+        ("100 values into 800 keys", || save(seconds, 800)),
+        12.0,
+    )?;
+    super::count_memory("cost")
+}
+
+fn row(
+    (work, mut ours): (&'static str, impl FnMut() -> Result<f64>),
+    (beside, mut peer): (&'static str, impl FnMut() -> Result<f64>),
+    goal: f64,
+) -> Result<()> {
+    let [ours, peer] = race(ROUNDS, [(work, &mut ours), (beside, &mut peer)])?;
+    ours.beside(&peer, work, Some(goal));
+    Ok(())
+}
+
+fn seconds(work: &mut dyn FnMut()) -> f64 {
+    let start = Instant::now();
+    work();
+    start.elapsed().as_secs_f64()
+}

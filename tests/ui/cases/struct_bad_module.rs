@@ -1,0 +1,10 @@
+use config_core::Settings;
+
+#[derive(Settings)]
+#[settings(module = "a..b")]
+struct BadModule {
+    #[setting(readonly)]
+    a: u8,
+}
+
+fn main() {}

@@ -1,0 +1,10 @@
+use config_core::Settings;
+
+#[derive(Settings)]
+#[settings(module = "when")]
+struct Reserved {
+    #[setting(readonly)]
+    a: u8,
+}
+
+fn main() {}

@@ -1,0 +1,10 @@
+use config_core::Settings;
+
+#[derive(Settings)]
+#[settings(module = "m")]
+struct FlagWithValue {
+    #[setting(readonly, persist = true)]
+    a: u8,
+}
+
+fn main() {}
