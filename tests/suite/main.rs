@@ -1,18 +1,36 @@
 //! Tests of config-core through its public API. One binary, so that it links once.
 
+mod command_line;
 mod concurrency;
 mod console;
 mod console_server;
 mod declaring;
 mod diagnostics;
 mod editor;
+mod editor_client;
+mod explaining;
 mod fixture;
+mod formats;
+mod laws;
 mod layer_model;
 mod loading;
+mod merging;
+mod operations;
 mod player;
+mod player_parts;
+mod problem_kinds;
 mod profiles;
+mod rules_across_fields;
 mod saving;
+mod saving_edits;
 mod schema;
+mod sections;
+mod serde_types;
+#[cfg(unix)]
+mod slow_disk;
+mod text_values;
+mod threads;
+mod unsaved_changes;
 mod userdata;
 mod userdata_faults;
 mod watching;

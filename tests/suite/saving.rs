@@ -8,7 +8,7 @@ use config_core::console::{Console, Reply};
 use crate::fixture::*;
 
 /// Loads `before`, runs the lines and saves. `meanwhile` is put on disk after the load.
-fn save(
+pub fn save(
     builder: Builder,
     name: &str,
     before: &[u8],
@@ -18,24 +18,33 @@ fn save(
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join(name);
     fs::write(&path, before).unwrap();
-    let config = builder.file(&path).load().unwrap();
+    let builder = builder.file(&path);
+    let config = builder.clone().load().unwrap();
     let mut console = Console::new(config.clone());
     for line in lines.split(';') {
         let reply = console.run(&mut (), line);
         assert!(!reply.is_error, "{}", reply.text);
     }
-    let tuned = format!("{config:?}");
+    let settings = config.settings();
+    let tuned: Vec<_> = settings.iter().map(|s| (s.key(), value(&config, s.key()))).collect();
     meanwhile.iter().for_each(|text| fs::write(&path, text).unwrap());
     let reply = console.run(&mut (), "save");
-    if !reply.text.contains("still wins") {
-        assert_eq!(format!("{config:?}"), tuned, "{}", fs::read_to_string(&path).unwrap());
+    let saved = fs::read_to_string(&path).unwrap();
+    for (key, tuned) in tuned {
+        let now = value(&config, key);
+        let is_announced = reply.text.contains(&format!("still wins, so `{key}` is {now}"));
+        assert!(now == tuned || is_announced, "`{key}` went from {tuned} to {now}:\n{saved}");
+    }
+    if !reply.is_error {
+        let next_start = builder.load().unwrap();
+        assert_eq!(format!("{config:?}"), format!("{next_start:?}"), "{saved}");
     }
     assert_eq!(console.run(&mut (), "diff").text == "nothing is tuned", !reply.is_error);
     (fs::read(path).unwrap(), reply)
 }
 
 #[track_caller]
-fn check(name: &str, before: &str, lines: &str, after: &str) {
+pub fn check(name: &str, before: &str, lines: &str, after: &str) {
     for dress in [str::to_owned, |text: &str| format!("\u{feff}#\n{text}").replace('\n', "\r\n")] {
         let dress =
             |text| dress(text).replace("#\r", if name == "s.json" { "//\r" } else { "#\r" });
@@ -148,7 +157,7 @@ fn a_save_that_fails_leaves_the_file() {
     for (name, on_disk, line, reason) in [
         ("s.json", "{\"net\": ", "net.port = 1", "does not parse"),
         ("s.json", "{\"view\": {\"cap\": 0}}", "net.port = 1", "view.cap"),
-        ("s.toml", "", "view.cap = null", "TOML lacks"),
+        ("s.toml", "[net", "net.port = 1", "does not parse"),
     ] {
         let (saved, reply) = save(game(), name, b"", Some(on_disk), line);
         assert_eq!((&saved[..], reply.is_error), (on_disk.as_bytes(), true));

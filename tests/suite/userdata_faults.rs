@@ -112,17 +112,25 @@ fn damage_is_repaired_or_reported() {
             }
         }
         let folder = folder_of(&damaged);
-        match UserData::open(&folder) {
+        let kept_round = match UserData::open(&folder) {
             Ok(data) => {
                 assert_eq!(whole_round(&data), 5, "seed {seed}");
                 repaired += data.recovery().inspect(|r| assert!(r.set_aside.is_dir())).iter().len();
+                5
             }
-            Err(Error::DataLost(_)) if count > 1 => lost += 1,
+            Err(Error::DataLost(_)) if count > 1 => {
+                lost += 1;
+                // Reporting the loss must keep as much as accepting it does.
+                let copy = folder_of(&damaged);
+                let data = UserData::options().accept_loss().open(&copy).unwrap();
+                assert!(data.recovery().unwrap().lost_data, "seed {seed}");
+                whole_round(&data)
+            }
             Err(error) => panic!("seed {seed}: {error}"),
-        }
+        };
         let data = UserData::open(&folder).unwrap();
         assert_eq!(data.recovery(), None, "seed {seed}");
-        assert!(whole_round(&data) <= 5);
+        assert_eq!(whole_round(&data), kept_round, "seed {seed}");
     }
     assert!(repaired > 100 && lost > 10, "{repaired} repaired, {lost} lost");
 }

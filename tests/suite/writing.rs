@@ -113,14 +113,14 @@ fn a_layer_changes_live_values_together_and_reports_readonly_ones() {
         (vec!["net.port".into()], vec!["view.buffers".into()])
     );
     let buffers = config.api::<View>().unwrap().buffers;
-    assert_eq!((buffers.get(), buffers.pending(), config.warnings().len()), (2, Some(3), 1));
+    assert_eq!((buffers.get(), buffers.pending(), config.warnings().len()), (2, None, 1));
 
     let error = config.set_layer_text("tuning.toml", "net.port = 2\ncamera.near = 99").unwrap_err();
     assert_has(error, "tuning.toml:2:8");
     assert_eq!(value(&config, "net.port"), json!(1));
 
     assert_eq!(config.remove_layer("tuning.toml").unwrap().changed, ["net.port"]);
-    assert_eq!((buffers.pending(), config.warnings().len()), (None, 0));
+    assert_eq!(config.warnings().len(), 0);
 }
 
 #[test]

@@ -9,7 +9,7 @@ use crate::declare::{Checked, SettingInfo};
 use crate::stack::record::{Recording, SeenChange};
 use crate::stack::written::{self, Input, WrittenPart, strict_value, take_back, tree_in};
 use crate::stack::{LayerId, LayerKind, Origin, Patch, PatchContent, Patches, Source, View};
-use crate::value::diff::rebase;
+use crate::value::diff::{common_path, rebase};
 use crate::value::path::PathSet;
 use crate::value::{Path, Value, ValueError};
 
@@ -242,14 +242,20 @@ fn recording<'a>(
 /// Leaving those layers out is not enough: after `size.set(size.get())`, the runtime layer has a
 /// copy of what they gave. So their changes are undone in the value itself.
 fn without_command_line(setting: &SettingInfo, patches: &[Patch], value: &Value) -> Value {
-    let views =
-        [View::WITHOUT_PREVIEWS, View::WITHOUT_COMMAND_LINE].map(|v| v.below(LayerId::RUNTIME));
-    if patches
-        .iter()
-        .all(|patch| views[0].includes(patch.source.layer) == views[1].includes(patch.source.layer))
-    {
+    let is_command_line = |patch: &&Patch| {
+        let layer = patch.source.layer;
+        View::RELAUNCH.includes(layer) && !View::NEXT_START.includes(layer)
+    };
+    let given: Vec<Path> =
+        patches.iter().filter(is_command_line).flat_map(|patch| patch.parts(setting)).collect();
+    if given.is_empty() {
         return value.clone();
     }
-    let [with, without] = views.map(|view| tree_in(setting, patches, view));
+    let with = tree_in(setting, patches, View::WITHOUT_PREVIEWS.below(LayerId::RUNTIME));
+    let (next_start, mut without) = (tree_in(setting, patches, View::NEXT_START), with.clone());
+    for part in &given {
+        let part = common_path(&setting.shape, &without, &next_start, part);
+        without.put(part, next_start.at(part).cloned());
+    }
     rebase(&setting.shape, Some(&with), Some(value), Some(&without)).unwrap_or_default()
 }

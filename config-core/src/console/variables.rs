@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::value::bounds::Bounds;
-use crate::value::check::Check;
+use crate::value::check::{Check, Weight};
 use crate::value::shape::Shape;
 use crate::value::{Value, ValueError, encode, shape_reader};
 
@@ -47,8 +47,10 @@ impl<S: 'static> Variable<S> {
     pub fn set(&self, state: &mut S, mut value: Value) -> Result<(), ValueError> {
         let mut check = Check::of_whole(&self.shape, &Bounds::NONE, &value);
         check.respell(&mut value);
-        if let Some(limit) =
-            check.doubts.iter().find(|doubt| doubt.is_certain || doubt.error.is_unknown_key())
+        if let Some(limit) = check
+            .doubts
+            .iter()
+            .find(|doubt| doubt.weight != Weight::Slight || doubt.error.is_unknown_key())
         {
             return Err(limit.error.clone());
         }

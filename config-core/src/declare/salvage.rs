@@ -12,7 +12,7 @@ use std::collections::HashMap;
 use super::erased::Erased;
 use super::setting::SettingInfo;
 use crate::value::bounds::Bounds;
-use crate::value::check::{Check, Doubt};
+use crate::value::check::{Check, Doubt, Weight};
 use crate::value::merge::{MergeRule, change_at};
 use crate::value::{
     List, Number, Path, ProblemKind, SerdeError, SerdeReason, Text, Value, ValueError, path,
@@ -82,10 +82,14 @@ type Answers<T> = HashMap<(usize, Text), T>;
 impl Salvage<'_> {
     fn run(&mut self) {
         self.rename_aliases();
-        self.drop_parts(|doubt| doubt.is_certain);
+        self.drop_parts(Doubt::is_certain);
         while let Some(given) = self.given.clone().filter(|_| !self.doubts.is_empty()) {
             match self.ask(&given) {
-                Some(Ok(typed)) => return self.report_ignored_keys(&given, &typed),
+                Some(Ok(typed)) => {
+                    let warnings = self.doubts.extract_if(.., |d| d.weight == Weight::Warning);
+                    self.errors.extend(warnings.map(|doubt| doubt.error.tolerated()));
+                    return self.report_ignored_keys(&given, &typed);
+                }
                 Some(Err(refusal)) if self.settle(&refusal) => {}
                 // What it lacks may come from a later layer, so the rest is judged with that.
                 Some(Err(_)) => return self.report(|doubt| doubt.error.is_unknown_key()),
@@ -198,8 +202,8 @@ impl Salvage<'_> {
         } else {
             let mut error = ValueError::from(refusal);
             error.path = path.to_vec();
-            self.doubts.insert(0, Doubt { error, is_certain: true, table_shape: 0 });
-            self.drop_parts(|doubt| doubt.is_certain);
+            self.doubts.insert(0, Doubt::new(error, Weight::Certain));
+            self.drop_parts(Doubt::is_certain);
         }
         true
     }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::erased::Erased;
 use super::table::{Field, Gate, Kind, doc_text};
 use crate::value::bounds::Bounds;
-use crate::value::check::Check;
+use crate::value::check::{Check, Doubt};
 use crate::value::diff::with_omitted_fields;
 use crate::value::merge::{MergeRule, Merging};
 use crate::value::shape::{Form, Shape};
@@ -250,7 +250,7 @@ impl SettingInfo {
         }
         let tree = (self.field.codec.encode)(&*typed)?;
         let doubts = Check::of_whole(&self.shape, &self.range, &tree).doubts;
-        if let Some(doubt) = doubts.into_iter().find(|doubt| doubt.is_certain) {
+        if let Some(doubt) = doubts.into_iter().find(Doubt::is_certain) {
             return Err(doubt.error);
         }
         if tree.is_scalar() {

@@ -227,6 +227,9 @@ impl<'a> Stacking<'a> {
 fn parts_in_force(setting: &SettingInfo, patch: &Patch, errors: &[PatchError]) -> Vec<Path> {
     let mut parts = patch.parts(setting);
     for error in errors.iter().filter(|error| std::ptr::eq(error.patch, patch)) {
+        if error.error.is_tolerated && !error.rejects_patch {
+            continue;
+        }
         // An unknown key deep in a list costs only itself.
         let spoils = |part: &Path| match error.error.is_unknown_key() {
             true => part.starts_with(&error.error.path),

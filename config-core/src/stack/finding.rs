@@ -20,7 +20,7 @@ pub(crate) enum Gravity {
     Fatal,
     /// A value or file that cannot be used.
     Invalid,
-    /// A key that nobody declared.
+    /// A key that nobody declared, or a value that is usable and probably a slip.
     Unknown,
     /// A warning in every mode.
     Notice,
@@ -72,7 +72,8 @@ impl Finding {
                 error.kind,
                 ProblemKind::UnknownKey { .. } | ProblemKind::BreaksRule { .. }
             );
-        let gravity = if error.is_unknown_key() { Gravity::Unknown } else { Gravity::Invalid };
+        let is_usable = error.is_unknown_key() || error.is_tolerated;
+        let gravity = if is_usable { Gravity::Unknown } else { Gravity::Invalid };
         Self {
             key: Some(shorten(&path::join(key, &error.path), 120)),
             mark: if is_about_key { Mark::Key(in_file) } else { Mark::Value(in_file) },

@@ -158,9 +158,9 @@ impl View {
     pub const NEXT_START: Self = Self::LASTING.and(Lifetime::NextStartOnly);
     /// What a start with the same variables and overrides would have.
     pub const RELAUNCH: Self = Self::NEXT_START.and(Lifetime::CommandLine);
-    /// What the running game would have without its variables, overrides and previews.
-    pub const WITHOUT_COMMAND_LINE: Self = Self::LASTING.and(Lifetime::ThisLaunch);
-    pub const WITHOUT_PREVIEWS: Self = Self::WITHOUT_COMMAND_LINE.and(Lifetime::CommandLine);
+    /// What the running game would have if every temporary value were taken back.
+    pub const WITHOUT_PREVIEWS: Self =
+        Self::LASTING.and(Lifetime::CommandLine).and(Lifetime::ThisLaunch);
     pub const NOW: Self = Self::WITHOUT_PREVIEWS.and(Lifetime::Preview);
 
     const LASTING: Self = Self { lifetimes: 0, below: None }.and(Lifetime::Lasting);

@@ -87,9 +87,10 @@ impl<'a> Recording<'a> {
             let (old, new) = (change.before.at(path), after.at(path));
             let is_always_kept =
                 new.is_none_or(Value::is_scalar) || old == new && !named.is_empty();
-            let part = match is_always_kept {
-                true => new.cloned(),
-                false => rebase(shape.at(Some(&after), path), old, new, change.keepable.at(path)),
+            let part = if is_always_kept {
+                new.cloned()
+            } else {
+                rebase(shape.at(Some(&after), path), old, new, change.keepable.at(path))
             };
             self.new_value.put(path, part);
             if !named.is_empty() || setting.merge_rule().joining(&after).is_none() {
@@ -129,8 +130,7 @@ impl<'a> Recording<'a> {
 
     /// What the layer is to hold, and the value that the next start then reads.
     pub fn finish(mut self) -> Result<(Option<Value>, Option<Checked>), ValueError> {
-        self.chosen.extend(changed_paths(&self.setting.shape, &self.old_value, &self.new_value));
-        if self.chosen.is_empty() {
+        if self.chosen.is_empty() && self.old_value == self.new_value {
             return Ok((self.held, None));
         }
         let expected = self.setting.accept(&self.new_value).map_err(|error| {
@@ -139,6 +139,9 @@ impl<'a> Recording<'a> {
                 "it is valid only with values that end with this launch: {reason}"
             ))
         })?;
+        // As the type orders it, so that only an ordered map can count as reordered.
+        let new_value = self.setting.tree(&expected);
+        self.chosen.extend(changed_paths(&self.setting.shape, &self.old_value, &new_value));
         // From the plainest spelling to the surest.
         let whole = [Path::new()];
         let spellings = [

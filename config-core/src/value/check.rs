@@ -20,11 +20,32 @@ const MAX_DOUBTS: usize = 2000;
 
 pub(crate) struct Doubt {
     pub error: ValueError,
-    /// Whether it stands whatever the type says: a bound, a length or a repeated item.
-    pub is_certain: bool,
+    pub weight: Weight,
     /// For an unknown key, the address of its table's shape. Keys of one name in tables of one
     /// shape all fare alike, so the type need be asked about only one.
     pub table_shape: usize,
+}
+
+/// What is left of a doubt when the type accepts the value.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Weight {
+    /// Nothing: the shape did not know an alias, say.
+    Slight,
+    /// A warning. serde drops a set's repeated item, and fills a struct from a list by position,
+    /// which breaks when a field is added.
+    Warning,
+    /// An error: the value breaks a bound or a length.
+    Certain,
+}
+
+impl Doubt {
+    pub fn new(error: ValueError, weight: Weight) -> Self {
+        Self { error, weight, table_shape: 0 }
+    }
+
+    pub fn is_certain(&self) -> bool {
+        self.weight == Weight::Certain
+    }
 }
 
 #[derive(Default)]
@@ -95,14 +116,13 @@ impl Check {
                 self.length(shape, *length, list.len(), value);
                 if *unique && has_repeats(list) {
                     let kind = ProblemKind::RepeatedItem;
-                    self.certain(ValueError::mismatch(kind, &shape.expected(range), value));
+                    self.warn(|| ValueError::mismatch(kind, &shape.expected(range), value));
                 }
             }
             (Form::Struct { .. } | Form::Map { .. }, Value::Table(table)) => {
                 self.table(rule, value, table);
             }
-            // serde would fill the fields by position, which breaks when one is added.
-            (Form::Struct { .. }, Value::List(_)) => self.certain(mismatch(shape, range, value)),
+            (Form::Struct { .. }, Value::List(_)) => self.warn(|| mismatch(shape, range, value)),
             (Form::Variant { name, .. }, Value::Table(table))
                 if table.len() == 1 && table.contains(name) =>
             {
@@ -149,7 +169,7 @@ impl Check {
                 if self.doubts.len() < MAX_DOUBTS {
                     let error = unknown_part(shape, name);
                     let table_shape = std::ptr::from_ref(shape).addr();
-                    self.doubts.push(Doubt { error, is_certain: false, table_shape });
+                    self.doubts.push(Doubt { error, weight: Weight::Slight, table_shape });
                 }
                 continue;
             }
@@ -184,14 +204,20 @@ impl Check {
 
     fn doubt(&mut self, error: impl FnOnce() -> ValueError) {
         if self.doubts.len() < MAX_DOUBTS {
-            self.doubts.push(Doubt { error: error(), is_certain: false, table_shape: 0 });
+            self.doubts.push(Doubt::new(error(), Weight::Slight));
+        }
+    }
+
+    fn warn(&mut self, error: impl FnOnce() -> ValueError) {
+        if self.doubts.len() < MAX_DOUBTS {
+            self.doubts.push(Doubt::new(error(), Weight::Warning));
         }
     }
 
     /// These have room of their own, so that no flood of harmless doubts hides one.
     fn certain(&mut self, error: ValueError) {
         if self.doubts.len() < 2 * MAX_DOUBTS {
-            self.doubts.push(Doubt { error, is_certain: true, table_shape: 0 });
+            self.doubts.push(Doubt::new(error, Weight::Certain));
         }
     }
 }

@@ -5,7 +5,7 @@ use super::shape::{Form, Shape};
 use super::tree::{Table, Text, Value};
 
 /// The paths of the smallest parts in which the two differ. A part that only one of them has is
-/// among them.
+/// among them, and so is a map whose entries have changed places, as an `IndexMap`'s can.
 pub(crate) fn changed_paths(shape: &Shape, before: &Value, after: &Value) -> Vec<Path> {
     let mut changed = Vec::new();
     collect_changes(shape, before, after, &mut Path::new(), &mut changed);
@@ -19,10 +19,10 @@ fn collect_changes(
     path: &mut Path,
     changed: &mut Vec<Path>,
 ) {
-    if before == after {
+    if before.is_identical(after) {
         return;
     }
-    if !have_same_parts(shape, before, after) {
+    if !have_same_parts(shape, before, after) || shape.is_map() && is_reordered(before, after) {
         return changed.push(path.clone());
     }
     for name in part_names(before, after) {
@@ -35,6 +35,12 @@ fn collect_changes(
         }
         path.pop();
     }
+}
+
+/// Whether the keys that two tables have in common stand in another order.
+fn is_reordered(a: &Value, b: &Value) -> bool {
+    let (Value::Table(a), Value::Table(b)) = (a, b) else { return false };
+    a.keys().filter(|name| b.contains(name)).ne(b.keys().filter(|name| a.contains(name)))
 }
 
 /// Makes the changes from `before` to `after` in `onto`. `None` is a part that is absent.
@@ -50,7 +56,7 @@ pub(crate) fn rebase(
     after: Option<&Value>,
     onto: Option<&Value>,
 ) -> Option<Value> {
-    if before == after {
+    if before.zip(after).map_or(before == after, |(before, after)| before.is_identical(after)) {
         return onto.cloned();
     }
     let (Some(before), Some(after), Some(onto)) = (before, after, onto) else {

@@ -18,6 +18,8 @@ pub(crate) struct Details {
     pub path: Path,
     pub kind: ProblemKind,
     pub help: Option<String>,
+    /// Whether the value is used all the same.
+    pub is_tolerated: bool,
     message: String,
     /// An account of the value, kept apart from the message so that a secret's can be left out.
     found: Option<String>,
@@ -25,8 +27,15 @@ pub(crate) struct Details {
 
 impl ValueError {
     pub fn new(kind: ProblemKind, message: impl Into<String>) -> Self {
-        let message = message.into();
-        Self(Box::new(Details { path: Path::new(), kind, help: None, message, found: None }))
+        let (path, message) = (Path::new(), message.into());
+        Self(Box::new(Details {
+            path,
+            kind,
+            help: None,
+            is_tolerated: false,
+            message,
+            found: None,
+        }))
     }
 
     pub fn mismatch(kind: ProblemKind, expected: &str, found: &Value) -> Self {
@@ -51,6 +60,11 @@ impl ValueError {
 
     pub fn with_help(mut self, help: Option<String>) -> Self {
         self.help = help;
+        self
+    }
+
+    pub fn tolerated(mut self) -> Self {
+        self.is_tolerated = true;
         self
     }
 

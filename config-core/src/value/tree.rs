@@ -63,6 +63,20 @@ impl Value {
         !matches!(self, Self::List(_) | Self::Table(_))
     }
 
+    /// Whether the two are equal, and have their keys in the same order too.
+    pub(crate) fn is_identical(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Table(a), Self::Table(b)) => {
+                let mut pairs = a.iter().zip(b.iter());
+                a.len() == b.len() && pairs.all(|(a, b)| a.0 == b.0 && a.1.is_identical(b.1))
+            }
+            (Self::List(a), Self::List(b)) => {
+                a.len() == b.len() && a.values().zip(b.values()).all(|(a, b)| a.is_identical(b))
+            }
+            _ => self == other,
+        }
+    }
+
     pub(crate) fn as_text(&self) -> Option<&str> {
         if let Self::Text(text) = self { Some(text) } else { None }
     }

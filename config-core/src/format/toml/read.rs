@@ -3,6 +3,7 @@
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
+use std::num::IntErrorKind;
 
 use toml_parser::decoder::{Encoding, ScalarKind};
 use toml_parser::lexer::{Lexer, Token, TokenKind};
@@ -268,8 +269,8 @@ fn scalar(raw: Raw, at: TomlSpan, errors: &mut dyn ErrorSink) -> Value {
     match raw.decode_scalar(&mut decoded, errors) {
         ScalarKind::String => Value::Text(Text::new(decoded)),
         ScalarKind::Boolean(flag) => Value::Bool(flag),
-        ScalarKind::Float => Value::Number(Number::Float(decoded.parse().unwrap_or(f64::NAN))),
-        ScalarKind::Integer(radix) => Value::Number(whole_number(&decoded, radix.value())),
+        ScalarKind::Float => number(decoded.parse().ok().map(Number::Float), at, errors),
+        ScalarKind::Integer(radix) => number(whole_number(&decoded, radix.value()), at, errors),
         ScalarKind::DateTime => match decoded.parse::<toml_datetime::Datetime>() {
             Ok(moment) => Value::Text(moment.to_string().into()),
             Err(error) => {
@@ -280,15 +281,27 @@ fn scalar(raw: Raw, at: TomlSpan, errors: &mut dyn ErrorSink) -> Value {
     }
 }
 
-/// TOML promises only `i64`, but a seed or a mask needs all of `u64`.
-fn whole_number(digits: &str, radix: u32) -> Number {
+/// toml_parser lets a few misspelt numbers through, such as `2_0r`.
+fn number(parsed: Option<Number>, at: TomlSpan, errors: &mut dyn ErrorSink) -> Value {
+    if parsed.is_none() {
+        errors.report_error(ParseError::new("invalid number").with_unexpected(at));
+    }
+    parsed.map_or(Value::Null, Value::Number)
+}
+
+/// TOML promises only `i64`, but a seed or a mask needs all of `u64`. One that is larger still is
+/// refused by its setting, and costs the file no other value.
+fn whole_number(digits: &str, radix: u32) -> Option<Number> {
     if let Ok(unsigned) = u64::from_str_radix(digits, radix) {
-        return Number::Unsigned(unsigned);
+        return Some(Number::Unsigned(unsigned));
     }
     match i128::from_str_radix(digits, radix) {
-        Ok(whole) => Number::from_integer(whole),
-        Err(_) if radix == 10 => Number::Float(digits.parse().unwrap_or(f64::NAN)),
-        Err(_) => Number::Float(f64::NAN),
+        Ok(whole) => Some(Number::from_integer(whole)),
+        Err(_) if radix == 10 => digits.parse().ok().map(Number::Float),
+        Err(error) if *error.kind() == IntErrorKind::PosOverflow => {
+            Some(Number::Float(f64::INFINITY))
+        }
+        Err(_) => None,
     }
 }
 

@@ -1,5 +1,8 @@
 //! Random stacks of layers, against a model that knows only flat leaves.
 
+mod model;
+mod sequences;
+
 use std::collections::BTreeMap;
 
 use config_core::figment::providers::Serialized;

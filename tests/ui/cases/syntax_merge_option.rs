@@ -1,0 +1,10 @@
+use config_core::Settings;
+
+#[derive(Settings)]
+#[settings(module = "m")]
+struct Mistake {
+    #[setting(read_write, merge(deeep))]
+    a: std::collections::BTreeMap<String, u8>,
+}
+
+fn main() {}
