@@ -135,9 +135,12 @@ impl FieldAttributes {
         if !meta.input.peek(syn::token::Paren) {
             return flag(meta, &mut self.merge);
         }
-        meta.parse_nested_meta(|inner| match inner.path.is_ident("deep") {
-            true => bare(&inner),
-            false => Err(inner.error("write `merge` or `merge(deep)`")),
+        meta.parse_nested_meta(|inner| {
+            if inner.path.is_ident("deep") {
+                bare(&inner)
+            } else {
+                Err(inner.error("write `merge` or `merge(deep)`"))
+            }
         })?;
         self.merges_deep = true;
         once(meta, &mut self.merge, meta.path.span())

@@ -154,9 +154,10 @@ impl Commit<'_> {
             modules.push(draft.resolve(mode));
         }
         let changes_layers = !self.added_layers.is_empty() || !self.removed_layers.is_empty();
-        let warnings = match changes_layers {
-            true => self.check_layers(&modules, mode)?,
-            false => self.check_writes(&modules, mode).map(|()| Vec::new())?,
+        let warnings = if changes_layers {
+            self.check_layers(&modules, mode)?
+        } else {
+            self.check_writes(&modules, mode).map(|()| Vec::new())?
         };
         Ok(Verdict { modules, warnings })
     }

@@ -124,9 +124,10 @@ impl ModuleDraft {
     /// The drafted settings, and if the module has a rule across fields the others too.
     fn selection(&self) -> Selection<'_> {
         let module = &*self.stack.module;
-        let mut selection = match module.has_rule() {
-            true => self.stack.select_all(),
-            false => Selection { module, fields: Vec::with_capacity(self.settings.len()) },
+        let mut selection = if module.has_rule() {
+            self.stack.select_all()
+        } else {
+            Selection { module, fields: Vec::with_capacity(self.settings.len()) }
         };
         for (field, draft) in &self.settings {
             match selection.fields.get_mut(*field).filter(|_| module.has_rule()) {

@@ -5,7 +5,7 @@ use std::io;
 use super::layers::LayerUpdate;
 use super::state::Config;
 use crate::error::Error;
-use crate::stack::Layer;
+use crate::stack::{Content, Layer};
 use crate::value::ProblemKind;
 
 /// What reading a file gave, in a form that can be compared.
@@ -51,5 +51,8 @@ impl Config {
 }
 
 fn text(layer: &Layer) -> Option<&str> {
-    layer.content.document().map(|document| &*document.text)
+    match &*layer.content {
+        Content::Document(document) => Some(&document.text),
+        _ => None,
+    }
 }

@@ -80,11 +80,10 @@ impl Action {
         if setting.tier() != Tier::ReadOnly || !changes_it_now || only_forgets_choice {
             return Ok(());
         }
-        let way_out = match is_kept {
-            true => {
-                "choose a value for the next start with `settings set` or `set_on_restart`, or change it in a settings file"
-            }
-            false => "change it in a settings file or with `--set`, and restart",
+        let way_out = if is_kept {
+            "choose a value for the next start with `settings set` or `set_on_restart`, or change it in a settings file"
+        } else {
+            "change it in a settings file or with `--set`, and restart"
         };
         refuse(ProblemKind::ReadOnly, &format!("is read once, at start-up: {way_out}"))
     }

@@ -13,6 +13,7 @@ use crate::value::{List, Table, Text, Value};
 pub(crate) struct Document {
     pub name: Arc<str>,
     pub text: String,
+    #[cfg_attr(not(any(feature = "console", feature = "editor")), expect(dead_code))]
     pub format: Format,
     /// Its spans point into `text`. It is empty if the parser could not follow the text.
     pub root: Table,

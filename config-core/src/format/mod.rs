@@ -14,7 +14,9 @@ mod syntax;
 mod toml;
 
 pub(crate) use document::Document;
-pub(crate) use file::{MAX_BYTES, Unreadable, decode, read_file};
+#[cfg(feature = "console")]
+pub(crate) use file::decode;
+pub(crate) use file::{MAX_BYTES, Unreadable, read_file};
 pub use formats::Format;
 #[cfg(feature = "userdata")]
 pub(crate) use json::parse_json;

@@ -56,9 +56,10 @@ pub(super) fn schema(rule: MergeRule, range: &Bounds, draft: Draft) -> Value {
         }
         Form::Struct { .. } => table(rule, rule.joins(), draft),
         Form::Map { keys, values } => {
-            let values = match rule.joins() {
-                true => nullable(inner(values, rule.merging_of_parts())),
-                false => whole(values),
+            let values = if rule.joins() {
+                nullable(inner(values, rule.merging_of_parts()))
+            } else {
+                whole(values)
             };
             let mut schema = json!({"type": "object", "additionalProperties": values});
             match keys {

@@ -123,12 +123,13 @@ impl Reader<'_> {
         }
         let names: Vec<_> = options.iter().filter_map(Value::as_str).collect();
         let suggestion = value.as_str().and_then(|text| nearest(text, names.iter().copied()));
-        let kind = match names.is_empty() {
-            true => ProblemKind::WrongType { expected: setting.kind() },
-            false => ProblemKind::UnknownChoice {
+        let kind = if names.is_empty() {
+            ProblemKind::WrongType { expected: setting.kind() }
+        } else {
+            ProblemKind::UnknownChoice {
                 choices: names.iter().map(|name| (*name).to_owned()).collect(),
                 suggestion: suggestion.map(str::to_owned),
-            },
+            }
         };
         let spelled: Vec<_> = options.iter().map(Value::to_string).collect();
         let error = ValueError::new(kind, format!("expected {}", spelled.join(" or ")));

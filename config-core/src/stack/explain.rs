@@ -231,9 +231,12 @@ fn parts_in_force(setting: &SettingInfo, patch: &Patch, errors: &[PatchError]) -
             continue;
         }
         // An unknown key deep in a list costs only itself.
-        let spoils = |part: &Path| match error.error.is_unknown_key() {
-            true => part.starts_with(&error.error.path),
-            false => overlap(part, &error.error.path),
+        let spoils = |part: &Path| {
+            if error.error.is_unknown_key() {
+                part.starts_with(&error.error.path)
+            } else {
+                overlap(part, &error.error.path)
+            }
         };
         parts.retain(|part| !error.rejects_patch && !spoils(part));
     }

@@ -70,10 +70,6 @@ impl Content {
         if let Self::Variables { prefix, .. } = self { Some(prefix) } else { None }
     }
 
-    pub fn document(&self) -> Option<&Arc<Document>> {
-        if let Self::Document(document) = self { Some(document) } else { None }
-    }
-
     /// Whether the layer as a whole could not be read or parsed.
     pub fn is_broken(&self) -> bool {
         match self {

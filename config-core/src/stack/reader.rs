@@ -301,9 +301,10 @@ impl<'a> Reader<'a> {
         if !self.registry.sections.is_open(&key) {
             let (registry, may_suggest) = (self.registry, self.may_suggest());
             self.report(Gravity::Unknown, || {
-                let mut error = match may_suggest {
-                    true => unknown_name(registry, section, name, &key),
-                    false => ValueError::unknown_key(None),
+                let mut error = if may_suggest {
+                    unknown_name(registry, section, name, &key)
+                } else {
+                    ValueError::unknown_key(None)
                 };
                 if value.as_table().is_some() {
                     error = error.with_message("unknown section");

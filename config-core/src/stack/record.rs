@@ -241,9 +241,10 @@ fn spell(rule: MergeRule, beneath: Option<&Value>, new: &Value) -> Value {
     let variant = rule.shape.variant_of(new).unwrap_or(rule.shape);
     let old_names = beneath.and_then(Value::as_table).into_iter().flat_map(Table::keys);
     for gone in old_names.filter(|name| !members.contains(name)) {
-        let removal = match rule.joins_entries() {
-            true => Some(Value::Null),
-            false => variant.field(gone).and_then(|field| field.shape.empty_value()),
+        let removal = if rule.joins_entries() {
+            Some(Value::Null)
+        } else {
+            variant.field(gone).and_then(|field| field.shape.empty_value())
         };
         removal.into_iter().for_each(|removal| spelled.insert(gone.clone(), removal));
     }

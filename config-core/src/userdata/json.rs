@@ -40,9 +40,10 @@ impl Serialize for Json<'_> {
             Value::Array(items) => serializer.collect_seq(items.iter().map(Json)),
             Value::Map(entries) => {
                 let pairs = entries.iter().map(|(key, value)| (Json(key), Json(value)));
-                match is_object(entries) {
-                    true => serializer.collect_map(pairs),
-                    false => serializer.collect_map([("$map", pairs.collect::<Vec<_>>())]),
+                if is_object(entries) {
+                    serializer.collect_map(pairs)
+                } else {
+                    serializer.collect_map([("$map", pairs.collect::<Vec<_>>())])
                 }
             }
             Value::Tag(tag, content) => match (tag, self.0.deserialized(), self.0.deserialized()) {

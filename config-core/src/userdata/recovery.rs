@@ -149,9 +149,10 @@ fn clear_database(folder: &Path, recovery: Option<&Recovery>) -> io::Result<()> 
 
 impl fmt::Display for Recovery {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let outcome = match self.lost_data {
-            true => "the newest whole state was brought back, and later writes may be lost",
-            false => "it was repaired, and nothing was lost",
+        let outcome = if self.lost_data {
+            "the newest whole state was brought back, and later writes may be lost"
+        } else {
+            "it was repaired, and nothing was lost"
         };
         let (damaged, aside) = (self.damaged.join("`, `"), self.set_aside.display());
         write!(

@@ -139,9 +139,12 @@ fn similar_pairs(old: &[Item], gone: &[usize], new: &[Item], come: &[usize]) -> 
     let mut left = Pair { old: 0, new: 0 };
     while left.old < gone.len() && left.new < come.len() {
         let (old_count, new_count) = (gone.len() - left.old, come.len() - left.new);
-        let skipping = |skipped: usize| match old_count > new_count {
-            true => Pair { old: left.old + skipped, new: left.new },
-            false => Pair { old: left.old, new: left.new + skipped },
+        let skipping = |skipped: usize| {
+            if old_count > new_count {
+                Pair { old: left.old + skipped, new: left.new }
+            } else {
+                Pair { old: left.old, new: left.new + skipped }
+            }
         };
         let choices = 0..old_count.abs_diff(new_count).min(LOOK_AHEAD) + 1;
         // Of equal choices `max_by_key` takes the last, so they are tried backwards.

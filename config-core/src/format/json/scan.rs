@@ -92,9 +92,10 @@ impl<'a> Scanner<'a> {
         let is_whole = self.at == whole_end && !(is_negative && digits == b"0");
         if is_whole && digits.len() <= SAFE_DIGITS {
             let size = digits.iter().fold(0, |size, digit| size * 10 + u64::from(digit - b'0'));
-            return Ok(match is_negative {
-                true => Number::Negative(-(size as i64)),
-                false => Number::Unsigned(size),
+            return Ok(if is_negative {
+                Number::Negative(-(size as i64))
+            } else {
+                Number::Unsigned(size)
             });
         }
         let spelling = &self.text[start..self.at];
@@ -229,9 +230,10 @@ impl<'a> Scanner<'a> {
     fn unicode_escape(&mut self) -> Result<char, &'static str> {
         let first = self.four_hex_digits()?;
         let needs_second = char::from_u32(first.into()).is_none();
-        let second = match needs_second && self.take_word("\\u") {
-            true => Some(self.four_hex_digits()?),
-            false => None,
+        let second = if needs_second && self.take_word("\\u") {
+            Some(self.four_hex_digits()?)
+        } else {
+            None
         };
         match char::decode_utf16([first].into_iter().chain(second)).next() {
             Some(Ok(character)) => Ok(character),

@@ -129,9 +129,10 @@ impl<'a> Builder<'a> {
             parent = self.tables.enter_implied(parent, &key)?;
         }
         let header = span(self.header_start, end);
-        self.section = match is_array {
-            true => self.tables.append(parent, &last, header)?,
-            false => self.tables.define(parent, &last, header)?,
+        self.section = if is_array {
+            self.tables.append(parent, &last, header)?
+        } else {
+            self.tables.define(parent, &last, header)?
         };
         Ok(())
     }
