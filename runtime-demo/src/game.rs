@@ -272,6 +272,7 @@ fn tune(config: &Config, text: Option<Vec<u8>>) -> Result<()> {
         None => config.remove_layer(TUNING),
     }?;
     // The layer arrives after loading, so a restart would not help.
+    update.warnings.retain(|warning| *warning.kind() != config_core::ProblemKind::ReadOnly);
     for key in update.needs_restart.drain(..) {
         eprintln!("warning: {TUNING} cannot set `{key}`, which is readonly");
     }

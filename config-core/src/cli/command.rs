@@ -3,6 +3,7 @@ use std::process::ExitCode;
 
 use super::Game;
 use super::settings::SettingsArguments;
+use super::streams::Streams;
 use super::userdata::UserDataArguments;
 use crate::Error;
 
@@ -17,14 +18,6 @@ pub enum Command {
     #[command(name = "userdata")]
     UserData(UserDataArguments),
 }
-
-/// Where a command writes: results, and warnings.
-pub(super) struct Streams<'a> {
-    pub out: &'a mut dyn Write,
-    pub err: &'a mut dyn Write,
-}
-
-pub(super) type Outcome = Result<(), Box<dyn std::error::Error>>;
 
 impl Command {
     /// Runs the command, with results to `out` and warnings and errors to `err`. The code is 0, or

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::Game;
-use super::command::{Outcome, Streams};
+use super::streams::{Outcome, Streams};
 use crate::atomic_file;
 use crate::schema::{Draft, Format, Schemas};
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::Game;
-use super::command::{Outcome, Streams};
+use super::streams::{Outcome, Streams};
 use crate::editor::Editor;
 use crate::watch::FileWatcher;
 

@@ -39,6 +39,7 @@ mod edit;
 mod listing;
 mod options;
 mod settings;
+mod streams;
 mod userdata;
 
 pub use command::Command;

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::command::{Outcome, Streams};
 use super::describe::Describe;
+use super::streams::{Outcome, Streams};
 use super::{Game, listing};
 use crate::declare::REDACTED;
 use crate::{Config, Error, Origin};

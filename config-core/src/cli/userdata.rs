@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::Game;
-use super::command::{Outcome, Streams};
+use super::streams::{Outcome, Streams};
 use crate::UserData;
 use crate::userdata::json::{self, Json};
 use crate::value::suggest::{did_you_mean, nearest};

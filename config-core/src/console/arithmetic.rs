@@ -1,6 +1,6 @@
 //! `+=`, `-=`, `*=` and `/=`. Whole numbers are exact, and never round or wrap.
 
-use super::Failure;
+use super::reply::Failure;
 use crate::value::Number;
 
 const OVERFLOW: &str = "the result overflows";

@@ -1,29 +1,13 @@
-//! The commands that every console has.
+//! Runs the commands that every console has.
 
 use super::commands::Arguments;
 use super::interpreter::{Interpreter, Session};
-use super::{Answer, syntax};
+use super::reply::Answer;
+use super::syntax;
 use crate::config::Save;
 use crate::files::SettingsFile;
 use crate::value::bounds::Bounds;
 use crate::value::shorten;
-
-pub(super) const BUILTINS: [(&str, &str); 14] = [
-    ("help [NAME]", "Lists the commands, or describes one name."),
-    ("list [PREFIX]", "Lists settings and variables with their values."),
-    ("find TEXT...", "Searches names and descriptions."),
-    ("explain NAME", "Shows what each layer says, and which won."),
-    ("toggle NAME", "Flips a switch, or takes the next choice."),
-    ("reset [NAME]", "Drops the tuning of a name, a section or everything."),
-    ("undo", "Takes the last change back."),
-    ("diff", "Lists everything tuned here so far."),
-    ("save [FILE]", "Writes the tuned settings into FILE, or the last settings file."),
-    ("watch [NAME]", "Reports changes to a name, a section or every setting."),
-    ("unwatch", "Stops those reports."),
-    ("exec FILE", "Runs the lines of a file, up to the first error."),
-    ("cheats [on|off]", "Allows or forbids cheats."),
-    ("quit", "Closes the connection."),
-];
 
 const FORMS: [(&str, &str); 2] = [
     ("NAME", "Shows a setting or variable."),

@@ -3,8 +3,27 @@
 use std::fmt::Display;
 use std::str::FromStr;
 
-use super::{Answer, Failure, syntax};
+use super::reply::{Answer, Failure};
+use super::syntax;
 use crate::value::shorten;
+
+/// The usage and help of the commands that every console has.
+pub(super) const BUILTINS: [(&str, &str); 14] = [
+    ("help [NAME]", "Lists the commands, or describes one name."),
+    ("list [PREFIX]", "Lists settings and variables with their values."),
+    ("find TEXT...", "Searches names and descriptions."),
+    ("explain NAME", "Shows what each layer says, and which won."),
+    ("toggle NAME", "Flips a switch, or takes the next choice."),
+    ("reset [NAME]", "Drops the tuning of a name, a section or everything."),
+    ("undo", "Takes the last change back."),
+    ("diff", "Lists everything tuned here so far."),
+    ("save [FILE]", "Writes the tuned settings into FILE, or the last settings file."),
+    ("watch [NAME]", "Reports changes to a name, a section or every setting."),
+    ("unwatch", "Stops those reports."),
+    ("exec FILE", "Runs the lines of a file, up to the first error."),
+    ("cheats [on|off]", "Allows or forbids cheats."),
+    ("quit", "Closes the connection."),
+];
 
 type Action<S> = dyn FnMut(&mut S, &Arguments) -> Answer + Send;
 

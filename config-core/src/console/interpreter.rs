@@ -3,12 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use super::builtins::BUILTINS;
-use super::commands::{Arguments, Command};
+use super::commands::{Arguments, BUILTINS, Command};
 use super::history::History;
+use super::reply::{Answer, Failure, Reply};
 use super::syntax::{self, Line, MAX_LINE, TOO_LONG};
 use super::variables::Variable;
-use super::{Answer, Failure, Reply};
 use crate::config::Unsaved;
 use crate::declare::is_within;
 use crate::format::{decode, read_file};

@@ -5,6 +5,7 @@ mod builtins;
 mod commands;
 mod history;
 mod interpreter;
+mod reply;
 mod server;
 mod syntax;
 mod telnet;
@@ -22,12 +23,9 @@ use crate::{Config, Error};
 pub use commands::Arguments;
 use commands::Command;
 use interpreter::{Interpreter, Session};
+pub use reply::Reply;
 use server::Server;
 use variables::Variable;
-
-/// A line's answer, or what was wrong with it.
-type Answer = Result<String, Failure>;
-type Failure = Box<dyn std::error::Error>;
 
 /// Every setting, and the variables and commands of a game whose state is `S`.
 ///
@@ -59,16 +57,6 @@ pub struct Console<S> {
     /// Of the lines that come through `run`.
     session: Session,
     server: Server,
-}
-
-/// The answer to one line.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Reply {
-    /// Any number of lines, without a last line break. An error's starts with `error: `.
-    pub text: String,
-    /// Whether the line failed.
-    pub is_error: bool,
 }
 
 /// A variable or command that was just registered.
@@ -171,18 +159,6 @@ impl Registered<'_> {
     /// Lets the console change or run it only after `cheats on`.
     pub fn cheat(self) {
         *self.0 = true;
-    }
-}
-
-impl Reply {
-    fn new(answer: Answer) -> Self {
-        Self {
-            is_error: answer.is_err(),
-            text: answer.unwrap_or_else(|error| match error.downcast_ref() {
-                Some(Error::Load(problems)) => format!("error: {problems:#}"),
-                _ => format!("error: {error}"),
-            }),
-        }
     }
 }
 

@@ -12,8 +12,8 @@ use std::time::{Duration, Instant};
 
 use constant_time_eq::constant_time_eq;
 
-use super::Reply;
 use super::interpreter::Session;
+use super::reply::Reply;
 use super::telnet::{Decoder, Event, encode};
 
 const MAX_CLIENTS: usize = 16;

@@ -1,6 +1,6 @@
 //! The form of a line: an assignment, or a word and its arguments.
 
-use super::Failure;
+use super::reply::Failure;
 use crate::value::path::find_unquoted;
 use crate::value::{Value, ValueError};
 

@@ -2,7 +2,8 @@
 
 use super::history::Earlier;
 use super::interpreter::Interpreter;
-use super::{Answer, Failure, arithmetic, syntax};
+use super::reply::{Answer, Failure};
+use super::{arithmetic, syntax};
 use crate::stack::text;
 use crate::value::shape::Shape;
 use crate::value::{Path, Value, encode};

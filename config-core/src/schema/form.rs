@@ -6,11 +6,24 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use super::Draft;
 use crate::value::Number;
 use crate::value::bounds::{Bounds, included};
 use crate::value::merge::{MergeRule, Merging};
 use crate::value::shape::{Form, Keys, Length, Shape};
+
+/// A version of JSON Schema.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[non_exhaustive]
+pub enum Draft {
+    /// Draft 2020-12.
+    #[default]
+    #[cfg_attr(feature = "cli", value(name = "2020-12"))]
+    Draft2020,
+    /// Draft 7, for older tools.
+    #[cfg_attr(feature = "cli", value(name = "7"))]
+    Draft7,
+}
 
 /// `range` narrows a number.
 pub(super) fn schema(rule: MergeRule, range: &Bounds, draft: Draft) -> Value {

@@ -3,25 +3,25 @@
 use schemars::{Schema, json_schema};
 use serde_json::{Map, Value, json};
 
+use super::form::{self, Draft};
 use super::sections::{Key, Part, Section};
-use super::{Draft, Schemas, form, profile, prose};
-use crate::declare::{WHEN, variable_name};
+use super::{profile, prose};
+use crate::declare::{Registry, WHEN, variable_name};
 use crate::value::merge::Merging;
 use crate::value::shape::Form;
 use crate::{SettingInfo, Tier};
 
 pub(super) struct Writer<'a> {
-    schemas: &'a Schemas,
-    part: Part,
+    pub registry: &'a Registry,
+    /// Of the variables, with its `_`.
+    pub prefix: &'a str,
+    pub draft: Draft,
+    pub part: Part,
 }
 
-impl<'a> Writer<'a> {
-    pub fn new(schemas: &'a Schemas, part: Part) -> Self {
-        Self { schemas, part }
-    }
-
+impl Writer<'_> {
     pub fn document(&self) -> Schema {
-        let root = Section::tree(&self.schemas.registry, self.part);
+        let root = Section::tree(self.registry, self.part);
         let mut properties = self.properties(&root);
         if self.part == Part::Settings {
             let link = |name: &String| {
@@ -43,7 +43,7 @@ impl<'a> Writer<'a> {
         // Another crate may have made serde_json keep the order of insertion.
         properties.sort_all_objects();
         json_schema!({
-            "$schema": match self.schemas.draft {
+            "$schema": match self.draft {
                 Draft::Draft2020 => "https://json-schema.org/draft/2020-12/schema",
                 Draft::Draft7 => "http://json-schema.org/draft-07/schema#",
             },
@@ -94,7 +94,7 @@ impl<'a> Writer<'a> {
                     options.iter().map(|o| &**o).filter(|o| is_buildable(o.choices().concat())),
                 )
             }
-            _ => form::schema(setting.merge_rule(), &setting.range, self.schemas.draft),
+            _ => form::schema(setting.merge_rule(), &setting.range, self.draft),
         };
         if is_alias {
             (schema["deprecated"], schema["doNotSuggest"]) = (true.into(), true.into());
@@ -112,7 +112,7 @@ impl<'a> Writer<'a> {
         let flag = |on: bool| json!(on.then_some(true));
         let list = |names: Vec<&str>| json!(Some(names).filter(|names| !names.is_empty()));
         let (doc, tier) = (prose::doc(setting), setting.tier());
-        let variable = self.schemas.prefix.clone() + &variable_name(setting.key());
+        let variable = self.prefix.to_owned() + &variable_name(setting.key());
         [
             ("description", json!(Some(&doc).filter(|doc| !doc.is_empty()))),
             ("markdownDescription", format!("{doc}\n\n{}", prose::facts(setting)).trim().into()),

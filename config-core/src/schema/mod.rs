@@ -18,6 +18,7 @@ use crate::declare::{Registry, variable_prefix};
 use crate::files::SettingsFile;
 pub use crate::format::Format;
 use crate::{Builder, Config, Error, Modules};
+pub use form::Draft;
 use keywords::Writer;
 use sections::{Part, Section};
 
@@ -52,20 +53,6 @@ pub struct Schemas {
     draft: Draft,
 }
 
-/// A version of JSON Schema.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
-#[non_exhaustive]
-pub enum Draft {
-    /// Draft 2020-12.
-    #[default]
-    #[cfg_attr(feature = "cli", value(name = "2020-12"))]
-    Draft2020,
-    /// Draft 7, for older tools.
-    #[cfg_attr(feature = "cli", value(name = "7"))]
-    Draft7,
-}
-
 impl Schemas {
     /// Describes `modules`. No file is read.
     ///
@@ -87,12 +74,12 @@ impl Schemas {
 
     /// The schema of settings files. `format!("{:#}", schema.as_value())` is its text.
     pub fn settings(&self) -> Schema {
-        Writer::new(self, Part::Settings).document()
+        self.writer(Part::Settings).document()
     }
 
     /// The schema of build profiles.
     pub fn features(&self) -> Schema {
-        Writer::new(self, Part::Features).document()
+        self.writer(Part::Features).document()
     }
 
     /// A commented settings file with every visible setting. It loads as it is.
@@ -125,6 +112,10 @@ impl Schemas {
 
     fn of(registry: Arc<Registry>) -> Self {
         Self { registry, prefix: String::new(), draft: Draft::default() }
+    }
+
+    fn writer(&self, part: Part) -> Writer<'_> {
+        Writer { registry: &self.registry, prefix: &self.prefix, draft: self.draft, part }
     }
 }
 
