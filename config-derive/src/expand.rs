@@ -1,5 +1,7 @@
 //! Writes the constant table, the mirror struct of handles and the glue between them.
 
+use std::collections::HashSet;
+
 use proc_macro2::{Literal, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
@@ -7,6 +9,7 @@ use syn::{Attribute, Expr, ExprRange, Ident, Lit, LitStr, RangeLimits, UnOp};
 
 use crate::attributes::Tier;
 use crate::model::{self, Module, Setting};
+use crate::validate::has_literal_default;
 
 pub fn module(module: &Module) -> TokenStream {
     let Module { input, path, options, settings } = module;
@@ -15,10 +18,10 @@ pub fn module(module: &Module) -> TokenStream {
     let api = model::api_name(input);
     let api_doc = format!("A handle to each setting of `{name}`, from `Config::api`.");
     let doc = doc_text(&input.attrs);
-    let requires = optional(options.requires.as_ref().map(gate));
+    let requires = optional(options.requires.as_ref().map(required_gate));
     let validate = optional(options.validate.as_ref().map(|function| validator(name, function)));
     let rows = settings.iter().map(row);
-    let key_index = key_index(settings);
+    let (key_index, has_similar_keys) = (key_index(settings), has_similar_keys(settings));
     let default = options.default.map(|span| default_impl(name, span));
     let constants = settings.iter().filter_map(constant);
     let fields: Vec<_> = settings.iter().map(|setting| setting.ident).collect();
@@ -62,6 +65,7 @@ pub fn module(module: &Module) -> TokenStream {
                     validate: #validate,
                     fields: &[#(#rows),*],
                     key_index: &[#(#key_index),*],
+                    has_similar_keys: #has_similar_keys,
                 };
 
                 #[inline]
@@ -81,11 +85,27 @@ pub fn module(module: &Module) -> TokenStream {
     }
 }
 
-/// The fields' indices, in the order in which the library searches their keys.
+/// The hash table that the library's `Declaration::field_with_key` searches, with the same hash.
 fn key_index(settings: &[Setting]) -> Vec<Literal> {
-    let mut keys: Vec<_> = settings.iter().map(|setting| setting.key.value()).enumerate().collect();
-    keys.sort_by(|(_, a), (_, b)| (a.len(), a).cmp(&(b.len(), b)));
-    keys.into_iter().map(|(index, _)| Literal::usize_unsuffixed(index)).collect()
+    let free = settings.len();
+    let mut table = vec![free; (settings.len() * 3 / 2 + 1).next_power_of_two()];
+    let mask = table.len() - 1;
+    for (index, setting) in settings.iter().enumerate() {
+        let key = setting.key.value();
+        let hash = key.bytes().fold(0_u32, |hash, byte| hash.wrapping_mul(33) ^ u32::from(byte));
+        let mut place = (hash.wrapping_mul(0x9e37_79b9) >> 12) as usize;
+        while table[place & mask] != free {
+            place += 1;
+        }
+        table[place & mask] = index;
+    }
+    table.into_iter().map(Literal::usize_unsuffixed).collect()
+}
+
+/// `maxFps` and `max_fps` are similar. The library then checks whether they share a variable.
+fn has_similar_keys(settings: &[Setting]) -> bool {
+    let letters = |setting: &Setting| setting.key.value().to_lowercase().replace(['_', '-'], "");
+    settings.iter().map(letters).collect::<HashSet<_>>().len() < settings.len()
 }
 
 fn default_impl(name: &Ident, span: Span) -> TokenStream {
@@ -135,16 +155,17 @@ fn row(setting: &Setting) -> TokenStream {
     let Setting { key, options, field, .. } = setting;
     let doc = doc_text(&field.attrs);
     let (kind, codec) = (kind(setting), codec(setting));
-    let mut row = quote!(key: #key, doc: #doc, kind: #kind, codec: #codec,);
+    let mut row = quote!(key: #key, doc: #doc, kind: &#kind, codec: &#codec,);
     let mut add = |name: &str, value: Option<TokenStream>| {
         let name = Ident::new(name, Span::call_site());
         row.extend(value.map(|value| quote!(#name: #value,)));
     };
     let some = |value: Option<TokenStream>| value.map(|value| optional(Some(value)));
     add("default", some(default(setting)));
+    add("has_literal_default", has_literal_default(setting).then(|| quote!(true)));
     add("range", some(options.range.as_ref().map(range)));
     add("validate", some(options.validate.as_ref().map(|check| validator(&field.ty, check))));
-    add("requires", some(options.requires.as_ref().map(gate)));
+    add("requires", some(options.requires.as_ref().map(required_gate)));
     add("unit", some(options.unit.as_ref().map(LitStr::to_token_stream)));
     let aliases = &options.aliases;
     add("aliases", (!aliases.is_empty()).then(|| quote!(&[#(#aliases),*])));
@@ -252,6 +273,11 @@ fn validator(ty: &impl ToTokens, function: &syn::Path) -> TokenStream {
     quote_spanned! {function.span()=>
         |__value| __glue::verdict(#function(__glue::typed::<#ty>(__value)))
     }
+}
+
+fn required_gate(feature: &LitStr) -> TokenStream {
+    let gate = gate(feature);
+    quote!(&#gate)
 }
 
 fn gate(feature: &LitStr) -> TokenStream {

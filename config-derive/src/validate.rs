@@ -12,6 +12,9 @@ use crate::model::{Module, Setting};
 const NUMBERS: [&str; 12] =
     ["u8", "u16", "u32", "u64", "usize", "i8", "i16", "i32", "i64", "isize", "f32", "f64"];
 
+/// Below this, an `f64` tells all whole numbers apart.
+const EXACT_IN_F64: f64 = 9e15;
+
 pub fn module(module: Module) -> Result<Module> {
     let generics = &module.input.generics;
     if !generics.params.is_empty() {
@@ -129,6 +132,22 @@ fn range(range: &ExprRange, default: Option<&Expr>) -> Result<()> {
             Err(Error::new_spanned(default, "the default is outside `range`: change one of them"))
         }
         None => Ok(()),
+    }
+}
+
+/// Whether the checks here leave nothing about the default to check when the game starts. They do
+/// not with an excluded end, since an `f32` may round onto it.
+pub fn has_literal_default(setting: &Setting) -> bool {
+    let options = &setting.options;
+    let is_number = |end: &Expr| number(end).is_some_and(|end| end.abs() < EXACT_IN_F64);
+    match (&options.default, &options.range) {
+        (Some(default), None) => matches!(default, Expr::Lit(_)) || is_number(default),
+        (Some(default), Some(range)) => {
+            let is_closed = matches!(range.limits, RangeLimits::Closed(_)) || range.end.is_none();
+            let mut ends = [&range.start, &range.end].into_iter().flatten();
+            is_closed && is_number(default) && ends.all(|end| is_number(end))
+        }
+        (None, range) => range.is_none(),
     }
 }
 

@@ -150,3 +150,23 @@ fn any_change_to_any_layout_is_saved_and_leaves_the_rest() {
         Ok(())
     });
 }
+
+/// A table finds its keys in another way once it has many.
+#[test]
+fn a_large_table_keeps_track_of_its_keys() {
+    let entries: Vec<_> = (0..100).map(|number| format!(r#""k{number}": {number}"#)).collect();
+    let file = |extra| format!(r#"{{"a": {{{}{extra}}}}}"#, entries.join(", "));
+    let error = open().embedded("s.json", file(r#", "k70": 0"#)).load().unwrap_err();
+    assert!(error.to_string().contains("`k70` appears twice"), "{error}");
+
+    let config = open().embedded("s.json", file("")).load().unwrap();
+    let (mut random, mut expected) = (Rng::with_seed(1), config.get::<Value>("a").unwrap());
+    for turn in 0..300 {
+        let name = format!("k{}", random.u8(..110));
+        let value = if random.u8(..8) == 0 { json!(turn) } else { Value::Null };
+        config.set(&format!("a.{name}"), &value).unwrap();
+        expected[&name] = value;
+        expected.as_object_mut().unwrap().retain(|_, value| !value.is_null());
+        assert_eq!(config.get::<Value>("a").unwrap(), expected);
+    }
+}

@@ -111,3 +111,40 @@ fn build_settings_are_a_figment_provider() {
         config.build_settings().module::<View>().unwrap()
     );
 }
+
+#[test]
+fn two_keys_never_share_a_variable_in_whichever_order_they_come() {
+    #[derive(Settings)]
+    #[settings(module = "a", readonly)]
+    struct Outer {
+        b_c: u8,
+        #[setting(alias = "x.y_z")]
+        moved: u8,
+    }
+    #[derive(Settings)]
+    #[settings(module = "a.b", readonly)]
+    struct Inner {
+        c: u8,
+        z: u8,
+    }
+    #[derive(Settings)]
+    #[settings(module = "s", readonly)]
+    struct Similar {
+        max_fps: u8,
+        #[setting(rename = "maxFps")]
+        camel: u8,
+    }
+    let outer = || Config::builder().module::<Outer>();
+    for section in ["a.b", "a_b", "A-b", "x.y"] {
+        let inner_first = Config::builder().module_at::<Inner>(section).module::<Outer>();
+        for builder in [outer().module_at::<Inner>(section), inner_first] {
+            assert_has(builder.load().unwrap_err(), "would share the environment variable");
+        }
+        assert!(outer().load().unwrap().register_at::<Inner>(section).is_err());
+    }
+    assert_has(Config::builder().module::<Similar>().load().unwrap_err(), "S_MAX_FPS");
+
+    let variables = [("X_A_B_C", "1"), ("X_A_D_C", "2")];
+    let config = outer().module_at::<Inner>("a.d").env_from("X", variables).load().unwrap();
+    assert_eq!([value(&config, "a.b_c"), value(&config, "a.d.c")], [1, 2]);
+}

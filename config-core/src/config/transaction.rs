@@ -144,7 +144,7 @@ mod sealed {
             let tree = encode(&value)
                 .map_err(|error| Error::invalid(setting, ValueError::from(error).under(&path)))?;
             // `V` need not be `'static`, so its name is all there is to compare.
-            let own_type = (setting.field.codec.identity)().type_name;
+            let own_type = (setting.codec.identity)().type_name;
             let is_own_type =
                 path.is_empty() && type_name::<V>().trim_start_matches('&') == own_type;
             let input = if is_own_type { Input::CompleteTree(tree) } else { Input::Tree(tree) };

@@ -1,8 +1,8 @@
 //! Runs the commands that every console has.
 
-use super::commands::Arguments;
+use super::commands::{Arguments, BUILTINS};
 use super::interpreter::{Interpreter, Session};
-use super::reply::Answer;
+use super::reply::{Answer, Failure};
 use super::syntax;
 use crate::config::Save;
 use crate::files::SettingsFile;
@@ -53,7 +53,7 @@ impl<S: 'static> Interpreter<S> {
     pub fn list(&self, state: &mut S, prefix: &str) -> Answer {
         let names = self.described().into_iter().filter(|(name, _)| name.starts_with(prefix));
         let lines = names.map(|(name, _)| Ok(shorten(&self.value_line(state, &name)?, 120)));
-        let lines = lines.collect::<Result<Vec<_>, super::Failure>>()?;
+        let lines = lines.collect::<Result<Vec<_>, Failure>>()?;
         Ok(if lines.is_empty() { "no name starts like that".into() } else { lines.join("\n") })
     }
 

@@ -65,15 +65,30 @@ impl Codec {
         }
     }
 
-    /// Whether every value of the type suits its shape, and decoding changes none. A float is not
-    /// literal, since it may round or overflow.
-    pub(crate) fn is_literal(&self, identity: &Identity) -> bool {
-        macro_rules! any_of {
-            ($($ty:ty)*) => { $(identity.value_type == TypeId::of::<$ty>())||* };
+    /// Whether the field's own type says how it is read, written and described.
+    pub(crate) fn is_plain(&self, identity: &Identity) -> bool {
+        self.has_own_serde && identity.value_type == identity.schema_type
+    }
+}
+
+/// The types that need fewer checks than others.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Primitive {
+    /// A `bool`, a `String` or an integer: every value suits its shape, and decoding changes none.
+    Exact,
+    /// Decoding may round or overflow.
+    Float,
+}
+
+impl Primitive {
+    pub fn of(id: TypeId) -> Option<Self> {
+        macro_rules! is_any_of {
+            ($($ty:ty)*) => { $(id == TypeId::of::<$ty>())||* };
         }
-        self.has_own_serde
-            && identity.value_type == identity.schema_type
-            && any_of!(bool String u32 usize u8 u16 u64 i8 i16 i32 i64)
+        if is_any_of!(bool String u32 usize u8 u16 u64 i8 i16 i32 i64) {
+            return Some(Self::Exact);
+        }
+        is_any_of!(f32 f64).then_some(Self::Float)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Declarations: the `Settings` trait, the tables that the derive emits, and the registry of keys
 //! built from them. Nothing here knows of files or of a running game.
 
+mod accept;
 #[doc(hidden)]
 pub(crate) mod codec;
 #[doc(hidden)]
@@ -12,18 +13,19 @@ pub(crate) mod salvage;
 mod sections;
 mod setting;
 pub(crate) mod settings;
+mod spelling;
 #[doc(hidden)]
 pub(crate) mod table;
 mod variable_names;
 
-pub(crate) use module::{Module, ShapeCache};
+pub(crate) use module::Module;
 pub use modules::Modules;
 pub(crate) use modules::Mount;
 pub(crate) use registry::{Address, Registry};
 pub(crate) use sections::{Entry, SectionId, SettingId, WHEN, is_within};
-pub(crate) use setting::Checked;
 #[cfg(feature = "cli")]
 pub(crate) use setting::REDACTED;
+pub(crate) use setting::{Checked, ShapeCache};
 pub use setting::{SettingInfo, Tier};
 pub use settings::Settings;
-pub(crate) use variable_names::{variable_name, variable_prefix};
+pub(crate) use spelling::{variable_name, variable_prefix};

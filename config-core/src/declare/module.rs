@@ -1,49 +1,41 @@
 //! One declaration at one section, with its settings.
 
-use std::any::TypeId;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 
 use super::erased::AnyValue;
 use super::modules::Mount;
-use super::setting::{Position, SettingInfo};
-use super::table::Declaration;
-use crate::value::shape::Shape;
-use crate::value::shape_reader;
+use super::setting::{Home, SettingInfo, ShapeCache};
+use super::spelling::variable_name;
 
 pub(crate) struct Module {
     pub mount: Mount,
     pub settings: Vec<SettingInfo>,
+    /// The fields by the ends of their variables' names, once one of those is asked for.
+    by_variable: OnceLock<HashMap<String, usize>>,
 }
-
-/// The shape of each type of value, since many settings share a type.
-pub(crate) type ShapeCache = HashMap<TypeId, Arc<Shape>>;
 
 impl Module {
     /// Fails if the options or the defaults do not suit the types.
     pub fn new(mount: Mount, shapes: &mut ShapeCache) -> Result<Self, String> {
-        let Declaration { fields, requires, .. } = mount.declaration;
-        let dot = if mount.path.is_empty() { "" } else { "." };
-        let prefix_length = mount.path.len() + dot.len();
-        let mut keys =
-            String::with_capacity(fields.iter().map(|f| prefix_length + f.key.len()).sum());
-        for field in *fields {
-            keys.extend([&mount.path, dot, field.key]);
+        let home = Arc::new(Home::new(&mount.path, mount.declaration));
+        let mut settings = Vec::with_capacity(mount.declaration.fields.len());
+        for index in 0..mount.declaration.fields.len() {
+            settings.push(SettingInfo::new(&home, index, shapes));
+            settings[index].check_declaration()?;
         }
-        let keys = Arc::<str>::from(keys);
-
-        let (mut settings, mut start) = (Vec::with_capacity(fields.len()), 0);
-        for field in *fields {
-            let shape = shapes.entry((field.codec.identity)().schema_type);
-            let shape = shape.or_insert_with(|| shape_reader::read(field.codec.schema));
-            let key = start..start + prefix_length + field.key.len();
-            start = key.end;
-            let position = Position { keys: &keys, key, module_gate: requires.as_ref() };
-            settings.push(SettingInfo::new(field, shape.clone(), position)?);
-        }
-        let module = Self { mount, settings };
+        let module = Self { mount, settings, by_variable: OnceLock::new() };
         module.check_defaults().map(|()| module)
+    }
+
+    /// The first field whose variable ends in `name`, after the section's part.
+    pub fn field_of_variable(&self, name: &str) -> Option<usize> {
+        let by_variable = self.by_variable.get_or_init(|| {
+            let fields = self.mount.declaration.fields.iter().enumerate().rev();
+            fields.map(|(index, field)| (variable_name(field.key), index)).collect()
+        });
+        by_variable.get(name).copied()
     }
 
     /// What a message calls it: its section, or its type if its keys are at the top level.
@@ -63,13 +55,23 @@ impl Module {
         validate(&*(self.mount.build)(&values.collect::<Vec<_>>()))
     }
 
+    /// The former keys of all its settings, each with its field.
+    pub fn all_former_keys(&self) -> Vec<(usize, String)> {
+        let mut all = Vec::new();
+        for (field, setting) in self.settings.iter().enumerate() {
+            if !setting.field.aliases.is_empty() {
+                all.extend(self.former_keys(setting).map(|key| (field, key)));
+            }
+        }
+        all
+    }
+
     /// The whole former keys of a setting. One from another section stays with the usual mount.
     pub fn former_keys(&self, setting: &SettingInfo) -> impl Iterator<Item = String> {
         let section = &self.mount.path;
-        let is_usual_mount = section == self.mount.declaration.module;
         setting.field.aliases.iter().filter_map(move |alias| {
             if alias.contains('.') {
-                is_usual_mount.then(|| alias.to_string())
+                (section == self.mount.declaration.module).then(|| alias.to_string())
             } else {
                 Some(crate::value::path::join(section, &[(*alias).into()]))
             }

@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::module::{Module, ShapeCache};
+use super::module::Module;
 use super::modules::{Modules, Mount};
 use super::sections::{Entry, SectionId, Sections, SettingId};
-use super::setting::SettingInfo;
+use super::setting::{SettingInfo, ShapeCache};
 use super::settings::Settings;
-use super::variable_names::{Letters, VariableNames, variable_name};
+use super::spelling::variable_name;
+use super::variable_names::VariableNames;
 use crate::value::check::unknown_part;
 use crate::value::shape::{Form, Shape};
 use crate::value::suggest::nearest;
@@ -41,7 +42,6 @@ pub(crate) struct Address {
 impl Registry {
     pub fn new(Modules { mounts, passthrough }: Modules) -> Result<Self, String> {
         let mut this = Self::default();
-        this.variables.reserve(mounts.iter().map(|mount| mount.declaration.fields.len()).sum());
         this.mounted.reserve(mounts.len());
         this.by_type.reserve(mounts.len());
         for path in &passthrough {
@@ -86,36 +86,14 @@ impl Registry {
         self.by_type.entry(mount.type_id).or_default().push(index);
         self.modules.push(module.clone());
 
-        let prefix = Letters::of(&mount.path);
-        for (field, setting) in module.settings.iter().enumerate() {
+        self.variables.add_module(&self.modules)?;
+        for (field, former) in module.all_former_keys() {
             let id = SettingId { module: index, field };
-            self.add_variable(prefix.and(setting.field.key), setting.key(), id)?;
-            for former in module.former_keys(setting) {
-                let (path, name) = former.rsplit_once('.').unwrap_or(("", &former));
-                let section = self.sections.make(path)?;
-                self.sections.add(section, path, name, Entry::FormerKey(id))?;
-                self.add_variable(Letters::of(&former), &former, id)?;
-            }
+            let (path, name) = former.rsplit_once('.').unwrap_or(("", &former));
+            let section = self.sections.make(path)?;
+            self.sections.add(section, path, name, Entry::FormerKey(id))?;
+            self.variables.add_former_key(&self.modules, former, id)?;
         }
-        Ok(())
-    }
-
-    #[inline]
-    fn add_variable(&mut self, letters: Letters, key: &str, id: SettingId) -> Result<(), String> {
-        if self.variables.candidates(letters).next().is_some() {
-            let name = variable_name(key);
-            match self.key_of_variable(&name) {
-                // A key that only changed its spelling keeps its variable.
-                Some((owner, _)) if owner == id => return Ok(()),
-                Some((_, other)) => {
-                    return Err(format!(
-                        "`{other}` and `{key}` would share the environment variable {name}: rename one"
-                    ));
-                }
-                None => {}
-            }
-        }
-        self.variables.add(letters, id);
         Ok(())
     }
 
@@ -129,13 +107,8 @@ impl Registry {
     }
 
     /// The setting that has the variable `name`, and the present or former key that gives it.
-    pub fn key_of_variable(&self, name: &str) -> Option<(SettingId, String)> {
-        self.variables.candidates(Letters::of(name)).find_map(|id| {
-            let (module, setting) = (&self.modules[id.module], self.setting(id));
-            let mut keys =
-                [setting.key().to_owned()].into_iter().chain(module.former_keys(setting));
-            Some((id, keys.find(|key| variable_name(key) == name)?))
-        })
+    pub fn key_of_variable<'a>(&'a self, name: &'a str) -> Option<(SettingId, &'a str)> {
+        self.variables.owners(&self.modules, name).next()
     }
 
     /// Whether the variable `name` belongs to a section that takes unknown keys.

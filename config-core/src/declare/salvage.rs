@@ -110,7 +110,7 @@ impl Salvage<'_> {
 
     fn decode(&mut self, whole: &Value) -> Option<Result<Erased, SerdeError>> {
         self.questions_left = self.questions_left.checked_sub(1)?;
-        Some((self.offer.setting.field.codec.decode)(whole))
+        Some((self.offer.setting.codec.decode)(whole))
     }
 
     /// Gives a field that was written by its alias its own name, so that it merges with the field
@@ -158,7 +158,7 @@ impl Salvage<'_> {
     /// The type took the value, so all that is left to report is each key that it passed over.
     /// Such a key can be given any nonsense, and the result stays the same.
     fn report_ignored_keys(&mut self, given: &Value, typed: &Erased) {
-        let equal = self.offer.setting.field.codec.equal;
+        let equal = self.offer.setting.codec.equal;
         let nonsense = Value::List(List::from_iter([Value::Number(Number::Float(-0.123))]));
         let mut is_ignored = Answers::new();
         for (key, path) in self.unknown_keys() {

@@ -1,17 +1,19 @@
-//! One registered setting: what was declared about it, and the checks on a complete value.
+//! One registered setting, and what was declared about it.
 
+use std::any::TypeId;
 use std::fmt;
-use std::ops::{Bound, Range};
-use std::sync::Arc;
+use std::ops::Bound;
+use std::sync::{Arc, OnceLock};
 
+use foldhash::HashMap;
+
+use super::codec::{Codec, Primitive};
 use super::erased::Erased;
-use super::table::{Field, Gate, Kind, doc_text};
+use super::table::{Declaration, Field, Gate, Kind, doc_text};
 use crate::value::bounds::Bounds;
-use crate::value::check::{Check, Doubt};
-use crate::value::diff::with_omitted_fields;
 use crate::value::merge::{MergeRule, Merging};
-use crate::value::shape::{Form, Shape};
-use crate::value::{ProblemKind, Text, Value, ValueError, ValueKind, path};
+use crate::value::shape::Shape;
+use crate::value::{ProblemKind, Text, Value, ValueError, ValueKind, path, shape_reader};
 
 /// What every output of ours shows in place of a secret.
 pub(crate) const REDACTED: &str = "<secret>";
@@ -51,16 +53,17 @@ pub enum Tier {
 /// ```
 #[derive(Clone)]
 pub struct SettingInfo {
-    /// All of its module's keys, in one allocation.
-    keys: Arc<str>,
-    key: Range<usize>,
+    home: Arc<Home>,
     pub(crate) field: &'static Field,
+    /// The field's, kept here too so that resolving a value need not read the field.
+    pub(crate) codec: &'static Codec,
     pub(crate) shape: Arc<Shape>,
     pub(crate) range: Bounds,
-    /// For a feature, the value when none of its Cargo features is on.
-    pub(crate) default: Option<Checked>,
-    module_gate: Option<&'static Gate>,
-    is_literal: bool,
+    /// `None` if there is no default, or if it is a literal, which is made only when it is needed.
+    pub(super) made_default: Option<Box<Checked>>,
+    index: u32,
+    /// `None` also for such a type with `validate`, `with` or `schema`.
+    pub(super) primitive: Option<Primitive>,
 }
 
 /// A value that passed all of its setting's checks. It is small, and cheap to clone.
@@ -68,25 +71,39 @@ pub struct SettingInfo {
 pub(crate) struct Checked {
     pub typed: Erased,
     /// The tree of a list or table, so that reading one part does not encode them all.
-    parts: Option<Value>,
+    pub(super) parts: Option<Value>,
 }
 
-/// Where a setting stands in its module.
-pub(super) struct Position<'a> {
-    pub keys: &'a Arc<str>,
-    pub key: Range<usize>,
-    pub module_gate: Option<&'static Gate>,
+/// What the settings of one module share.
+pub(super) struct Home {
+    section: Text,
+    declaration: &'static Declaration,
+    /// The whole keys. A load without problems needs none of them.
+    keys: OnceLock<Vec<Text>>,
+}
+
+/// What is known of each type of value, since many settings share a type.
+pub(crate) type ShapeCache = HashMap<TypeId, (Arc<Shape>, Option<Primitive>)>;
+
+impl Home {
+    pub fn new(section: &str, declaration: &'static Declaration) -> Self {
+        Self { section: section.into(), declaration, keys: OnceLock::new() }
+    }
 }
 
 impl SettingInfo {
     /// The whole key, such as `view.zoom`.
     pub fn key(&self) -> &str {
-        &self.keys[self.key.clone()]
+        let Home { section, declaration, keys } = &*self.home;
+        let dot = if section.is_empty() { "" } else { "." };
+        let whole_key = |field: &Field| [section, dot, field.key].concat().into();
+        &keys.get_or_init(|| declaration.fields.iter().map(whole_key).collect())
+            [self.index as usize]
     }
 
     /// The section that holds the key, such as `view`.
     pub fn module(&self) -> &str {
-        &self.key()[..(self.key.len() - self.field.key.len()).saturating_sub(1)]
+        &self.home.section
     }
 
     /// The field's doc comment.
@@ -96,7 +113,7 @@ impl SettingInfo {
 
     /// When it may change.
     pub fn tier(&self) -> Tier {
-        match self.field.kind {
+        match *self.field.kind {
             Kind::Switch(..) | Kind::Backend(..) => Tier::Feature,
             Kind::ReadOnly => Tier::ReadOnly,
             Kind::ReadWrite => Tier::ReadWrite,
@@ -115,8 +132,8 @@ impl SettingInfo {
 
     /// The default. A `required` setting has none, and a secret's is not given.
     pub fn default_value(&self) -> Option<serde_json::Value> {
-        let default = self.default.as_ref().filter(|_| !self.field.secret)?;
-        Some(self.tree(default).to_json())
+        let default = self.default().filter(|_| !self.field.secret)?;
+        Some(self.tree(&default).to_json())
     }
 
     /// The lower and upper end of its `range`, if it has one.
@@ -161,7 +178,7 @@ impl SettingInfo {
 
     /// The Cargo features that decide a compile-time setting.
     pub fn cargo_features(&self) -> Vec<&'static str> {
-        match self.field.kind {
+        match *self.field.kind {
             Kind::Switch(gate, _) => vec![gate.feature],
             Kind::Backend(backends, _) => backends.iter().map(|(gate, _)| gate.feature).collect(),
             Kind::ReadOnly | Kind::ReadWrite => Vec::new(),
@@ -170,50 +187,34 @@ impl SettingInfo {
 }
 
 impl SettingInfo {
-    /// Fails if its options or its default do not suit its type.
+    /// It is not ready before [`check_declaration`](Self::check_declaration).
     #[inline]
-    pub(super) fn new(
-        field: &'static Field,
-        shape: Arc<Shape>,
-        Position { keys, key, module_gate }: Position,
-    ) -> Result<Self, String> {
+    pub(super) fn new(home: &Arc<Home>, index: usize, shapes: &mut ShapeCache) -> Self {
+        let field = &home.declaration.fields[index];
         let identity = (field.codec.identity)();
-        let mut this = Self {
-            keys: keys.clone(),
-            key,
+        let (shape, primitive) = shapes.entry(identity.schema_type).or_insert_with(|| {
+            (shape_reader::read(field.codec.schema), Primitive::of(identity.schema_type))
+        });
+        Self {
+            home: home.clone(),
             field,
-            shape,
-            range: field
-                .range
-                .map(|ends| ends())
-                .map_or(Bounds::NONE, |(min, max)| Bounds { min, max }),
-            default: None,
-            module_gate,
-            is_literal: field.codec.is_literal(&identity),
-        };
-        if field.range.is_some() && !matches!(this.shape.bare(), Form::Number { .. }) {
-            return Err(format!("`{}` has a `range`, but is not a number", this.key()));
+            codec: field.codec,
+            shape: shape.clone(),
+            range: field.range.map_or(Bounds::NONE, |ends| ends().into()),
+            made_default: None,
+            index: index as u32,
+            primitive: primitive
+                .filter(|_| field.codec.is_plain(&identity) && field.validate.is_none()),
         }
-        if this.merges_entries() && !this.shape.is_map() {
-            return Err(format!("`{}` has `merge`, but is not a map", this.key()));
-        }
-        let Some(make) = field.default else { return Ok(this) };
-        let default = this.accept_typed(make()).map_err(|error| this.bad_default(error))?;
-        // `schema = Type` is the programmer's claim, and the default is a chance to test it.
-        if identity.schema_type != identity.value_type {
-            let doubts = Check::of_whole(&this.shape, &this.range, &this.tree(&default)).doubts;
-            if let Some(doubt) = doubts.into_iter().find(|doubt| !doubt.error.is_unknown_key()) {
-                return Err(this.bad_default(doubt.error));
-            }
-        }
-        this.default = Some(default);
-        Ok(this)
     }
 
-    #[cold]
-    fn bad_default(&self, error: ValueError) -> String {
-        let error = self.publishable(error);
-        format!("the default of `{}` is not valid: {}", self.key_at(&error.path), error.message())
+    /// For a compile-time setting, the value when none of its Cargo features is on.
+    #[inline]
+    pub(crate) fn default(&self) -> Option<Checked> {
+        match &self.made_default {
+            Some(made) => Some(Checked::clone(made)),
+            None => Some(Checked { typed: (self.field.default?)(), parts: None }),
+        }
     }
 
     /// The value when no layer gives one. For a compile-time setting, that of this build.
@@ -221,7 +222,7 @@ impl SettingInfo {
     pub(crate) fn base_value(&self) -> Option<Checked> {
         match self.field.built_in() {
             Some(typed) => self.accept_typed(typed).ok(),
-            None => self.default.clone(),
+            None => self.default(),
         }
     }
 
@@ -235,57 +236,11 @@ impl SettingInfo {
         MergeRule::new(&self.shape, self.field.merging)
     }
 
-    /// Decodes a complete value, which is within the limits of the shape, and checks the result.
-    #[inline]
-    pub(crate) fn accept(&self, value: &Value) -> Result<Checked, ValueError> {
-        let typed = (self.field.codec.decode)(value)?;
-        if self.is_literal { self.validated(typed, None) } else { self.accept_typed(typed) }
-    }
-
-    /// Checks the limits on what the type encodes, and not on what was written: `1e300` is finite
-    /// until it is an `f32`, and a field that was given by an alias has bounds too.
-    pub(crate) fn accept_typed(&self, typed: Erased) -> Result<Checked, ValueError> {
-        if self.is_literal && self.field.range.is_none() {
-            return self.validated(typed, None);
-        }
-        let tree = (self.field.codec.encode)(&*typed)?;
-        let doubts = Check::of_whole(&self.shape, &self.range, &tree).doubts;
-        if let Some(doubt) = doubts.into_iter().find(Doubt::is_certain) {
-            return Err(doubt.error);
-        }
-        if tree.is_scalar() {
-            return self.validated(typed, None);
-        }
-        let faithful = with_omitted_fields(&self.shape, &tree)
-            .filter(|filled| !self.decodes_to(&tree, &typed) && self.decodes_to(filled, &typed));
-        self.validated(typed, Some(faithful.unwrap_or(tree)))
-    }
-
-    #[inline]
-    fn validated(&self, typed: Erased, parts: Option<Value>) -> Result<Checked, ValueError> {
-        if let Some(Err(reason)) = self.field.validate.map(|validate| validate(&*typed)) {
-            let kind = ProblemKind::RefusedByValidate { reason: reason.clone() };
-            return Err(ValueError::new(kind, reason));
-        }
-        Ok(Checked { typed, parts })
-    }
-
-    /// Whether the type reads `value` back from its own tree. It does not with a field that serde
-    /// skips, or with integer keys inside a tagged enum.
-    pub(crate) fn survives_encoding(&self, value: &Checked) -> bool {
-        self.is_literal || self.decodes_to(&self.tree(value), &value.typed)
-    }
-
-    fn decodes_to(&self, tree: &Value, typed: &Erased) -> bool {
-        let codec = &self.field.codec;
-        (codec.decode)(tree).is_ok_and(|decoded| (codec.equal)(&*decoded, &**typed))
-    }
-
     #[inline]
     pub(crate) fn tree(&self, value: &Checked) -> Value {
         match &value.parts {
             Some(parts) => parts.clone(),
-            None => (self.field.codec.encode)(&*value.typed).unwrap_or_default(),
+            None => (self.codec.encode)(&*value.typed).unwrap_or_default(),
         }
     }
 
@@ -295,7 +250,7 @@ impl SettingInfo {
     }
 
     pub(crate) fn are_equal(&self, a: &Checked, b: &Checked) -> bool {
-        std::ptr::addr_eq(&*a.typed, &*b.typed) || (self.field.codec.equal)(&*a.typed, &*b.typed)
+        std::ptr::addr_eq(&*a.typed, &*b.typed) || (self.codec.equal)(&*a.typed, &*b.typed)
     }
 
     /// `value` as JSON, or a placeholder if this is a secret.
@@ -327,8 +282,8 @@ impl SettingInfo {
         ProblemKind::CompileTime { features }
     }
 
-    fn gates(&self) -> impl Iterator<Item = Gate> {
-        self.module_gate.copied().into_iter().chain(self.field.requires)
+    fn gates(&self) -> impl Iterator<Item = &'static Gate> {
+        self.home.declaration.requires.into_iter().chain(self.field.requires)
     }
 }
 

@@ -1,7 +1,5 @@
 //! The constant tables that the derive emits. Ordinary code walks them.
 
-use std::cmp::Ordering;
-
 use super::codec::Codec;
 use super::erased::{AnyValue, Erased, erase};
 use crate::value::bounds::Ends;
@@ -14,25 +12,29 @@ pub type Maker = fn() -> Erased;
 pub struct Declaration {
     pub module: &'static str,
     pub doc: &'static [&'static str],
-    pub requires: Option<Gate>,
+    pub requires: Option<&'static Gate>,
     pub validate: Option<Validator>,
     pub fields: &'static [Field],
-    /// The index of each field, by the length of its key and then by the key. It is searched as it
-    /// is, so a load builds no table of keys.
+    /// A hash table of the fields' indices, so that a load builds none. Its length is a power of two,
+    /// and its free places hold an index that no field has.
     pub key_index: &'static [u32],
+    /// Whether two keys differ only in case or punctuation, and so may share a variable.
+    pub has_similar_keys: bool,
 }
 
-/// One field, with its options as written.
+/// One field, with its options as written. Its larger parts are references, which fields share.
 pub struct Field {
     pub key: &'static str,
     pub doc: &'static [&'static str],
-    pub kind: Kind,
-    pub codec: Codec,
+    pub kind: &'static Kind,
+    pub codec: &'static Codec,
     /// `None` for a `required` setting. For a feature, the value when none is on.
     pub default: Option<Maker>,
+    /// Whether the default is a literal that the derive has found to be within the `range`.
+    pub has_literal_default: bool,
     pub range: Option<fn() -> Ends>,
     pub validate: Option<Validator>,
-    pub requires: Option<Gate>,
+    pub requires: Option<&'static Gate>,
     pub unit: Option<&'static str>,
     pub aliases: &'static [&'static str],
     pub persist: bool,
@@ -61,19 +63,16 @@ impl Declaration {
     /// The index of the field that has this key.
     #[inline]
     pub(crate) fn field_with_key(&self, key: &str) -> Option<usize> {
-        let (mut first, mut end) = (0, self.key_index.len());
-        while first < end {
-            let middle = first.midpoint(end);
-            let field = self.key_index[middle] as usize;
-            let other = self.fields[field].key;
-            // Keys are short, and most differ early: a call to `memcmp` would cost more.
-            match other.len().cmp(&key.len()).then_with(|| other.bytes().cmp(key.bytes())) {
-                Ordering::Less => first = middle + 1,
-                Ordering::Greater => end = middle,
-                Ordering::Equal => return Some(field),
+        // The derive's `key_index` fills the table with the same hash.
+        let hash = key.bytes().fold(0_u32, |hash, byte| hash.wrapping_mul(33) ^ u32::from(byte));
+        let mut place = (hash.wrapping_mul(0x9e37_79b9) >> 12) as usize;
+        loop {
+            let field = self.key_index[place & (self.key_index.len() - 1)] as usize;
+            if self.fields.get(field)?.key == key {
+                return Some(field);
             }
+            place += 1;
         }
-        None
     }
 }
 
@@ -81,9 +80,10 @@ impl Field {
     pub const BLANK: Self = Self {
         key: "",
         doc: &[],
-        kind: Kind::ReadOnly,
-        codec: Codec::of::<(), ()>(),
+        kind: &Kind::ReadOnly,
+        codec: &Codec::of::<(), ()>(),
         default: None,
+        has_literal_default: false,
         range: None,
         validate: None,
         requires: None,
@@ -98,7 +98,7 @@ impl Field {
 
     /// The value that Cargo features give it, if any of them is on.
     pub(crate) fn built_in(&self) -> Option<Erased> {
-        match self.kind {
+        match *self.kind {
             Kind::Switch(gate, _) if gate.on => Some(erase(true)),
             Kind::Backend(backends, _) => {
                 backends.iter().find(|(gate, _)| gate.on).map(|(_, make)| make())

@@ -1,60 +1,98 @@
 //! The environment variable of each key, without the game's prefix.
 
-use hashbrown::HashTable;
+use std::sync::Arc;
 
+use foldhash::HashMap;
+use smallvec::SmallVec;
+
+use super::module::Module;
 use super::sections::SettingId;
+use super::spelling::variable_name;
 
-/// Finds settings by their variables. It builds no name, since few are ever looked up.
+/// Finds settings by their variables.
+///
+/// Few variables are ever looked up, so this knows only how each module's variables begin. A module
+/// works out the rest when it is first asked.
 #[derive(Clone, Default)]
-pub(super) struct VariableNames(HashTable<(Letters, SettingId)>);
-
-/// A hash of a text's letters and digits, whatever their case: the same for a key and its variable.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct Letters(u64);
+pub(super) struct VariableNames {
+    /// By the variables' start, which is `VIEW_SHADOWS_` for the section `view.shadows`.
+    modules: HashMap<Box<str>, SmallVec<[usize; 1]>>,
+    former_keys: HashMap<Box<str>, (SettingId, String)>,
+}
 
 impl VariableNames {
-    pub fn reserve(&mut self, count: usize) {
-        self.0.reserve(count, |(letters, _)| letters.0);
-    }
+    /// Adds the last of `modules`. Fails if two settings would then share a variable.
+    pub fn add_module(&mut self, modules: &[Arc<Module>]) -> Result<(), String> {
+        let Some((module, earlier)) = modules.split_last() else { return Ok(()) };
+        let (index, path) = (earlier.len(), &module.mount.path);
+        let start = if path.is_empty() { String::new() } else { variable_name(path) + "_" };
 
-    /// The settings whose variable may have these letters.
-    pub fn candidates(&self, wanted: Letters) -> impl Iterator<Item = SettingId> {
-        self.0.iter_hash(wanted.0).filter(move |(letters, _)| *letters == wanted).map(|(_, id)| *id)
-    }
+        // `a.b_c` and `a_b.c` collide, but only where one section's variables begin as another's do.
+        let has_neighbours = self.modules.contains_key(&*start)
+            || starts(&start).any(|outer| self.modules.get(outer).is_some_and(|m| !m.is_empty()));
+        self.note_starts(&start);
+        self.modules.entry(start.into()).or_default().push(index);
 
-    pub fn add(&mut self, letters: Letters, id: SettingId) {
-        self.0.insert_unique(letters.0, (letters, id), |(letters, _)| letters.0);
-    }
-}
-
-impl Letters {
-    pub fn of(text: &str) -> Self {
-        Self(0).and(text)
-    }
-
-    pub fn and(self, text: &str) -> Self {
-        let letters = text.bytes().filter(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii());
-        Self(letters.fold(self.0, |hash, letter| {
-            let mixed = hash ^ u64::from(letter.to_ascii_uppercase());
-            mixed.wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(26)
-        }))
-    }
-}
-
-/// `game` and `GAME_` both give `GAME_`.
-pub(crate) fn variable_prefix(prefix: &str) -> String {
-    format!("{}_", prefix.trim_end_matches('_').to_ascii_uppercase())
-}
-
-/// `screen.designResolution` gives `SCREEN_DESIGN_RESOLUTION`.
-pub(crate) fn variable_name(key: &str) -> String {
-    let (mut name, mut after_lower) = (String::with_capacity(key.len()), false);
-    for c in key.chars() {
-        if c.is_uppercase() && after_lower {
-            name.push('_');
+        if has_neighbours || module.mount.declaration.has_similar_keys {
+            for (field, setting) in module.settings.iter().enumerate() {
+                self.check(modules, setting.key(), SettingId { module: index, field })?;
+            }
         }
-        after_lower = c.is_lowercase() || c.is_ascii_digit();
-        name.push(if c.is_alphanumeric() { c.to_ascii_uppercase() } else { '_' });
+        Ok(())
     }
-    name
+
+    pub fn add_former_key(
+        &mut self,
+        modules: &[Arc<Module>],
+        key: String,
+        id: SettingId,
+    ) -> Result<(), String> {
+        self.check(modules, &key, id)?;
+        let name = variable_name(&key);
+        self.note_starts(&name);
+        self.former_keys.entry(name.into()).or_insert((id, key));
+        Ok(())
+    }
+
+    /// Each setting that has the variable `name`, with the present or former key that gives it.
+    pub fn owners<'a>(
+        &'a self,
+        modules: &'a [Arc<Module>],
+        name: &'a str,
+    ) -> impl Iterator<Item = (SettingId, &'a str)> {
+        let in_modules = starts(name).flat_map(move |start| {
+            let candidates = self.modules.get(start).into_iter().flatten();
+            candidates.filter_map(move |&module| {
+                let field = modules[module].field_of_variable(&name[start.len()..])?;
+                Some((SettingId { module, field }, modules[module].settings[field].key()))
+            })
+        });
+        in_modules.chain(self.former_keys.get(name).map(|(id, key)| (*id, key.as_str())))
+    }
+
+    /// A key that only changed its spelling may keep its variable.
+    fn check(&self, modules: &[Arc<Module>], key: &str, id: SettingId) -> Result<(), String> {
+        let name = variable_name(key);
+        match self.owners(modules, &name).find(|(owner, _)| *owner != id) {
+            Some((_, other)) => Err(format!(
+                "`{other}` and `{key}` would share the environment variable {name}: rename one"
+            )),
+            None => Ok(()),
+        }
+    }
+
+    /// Tells a later module at any start of `name` that it has a neighbour.
+    fn note_starts(&mut self, name: &str) {
+        for start in starts(name).filter(|start| *start != name) {
+            if !self.modules.contains_key(start) {
+                self.modules.insert(start.into(), SmallVec::new());
+            }
+        }
+    }
+}
+
+/// `VIEW_FAR_PLANE` gives the empty text, `VIEW_` and `VIEW_FAR_`.
+fn starts(name: &str) -> impl Iterator<Item = &str> {
+    let ends = name.bytes().enumerate().filter(|(_, byte)| *byte == b'_');
+    [""].into_iter().chain(ends.map(|(at, _)| &name[..=at]))
 }

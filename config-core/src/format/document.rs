@@ -108,7 +108,7 @@ impl Document {
 
 impl<'a> Found<'a> {
     fn member(table: &'a Table, name: &str) -> Option<Self> {
-        let member = table.members().get(name)?;
+        let member = table.member(name)?;
         Some(Self::new(member.key_span.range(), &member.value, member.span.range()))
     }
 

@@ -31,7 +31,7 @@ pub(crate) fn options(setting: &SettingInfo) -> Vec<Value> {
     };
     with_feature
         .into_iter()
-        .chain(setting.default.iter().map(|d| setting.tree(d).to_json()))
+        .chain(setting.default().map(|default| setting.tree(&default).to_json()))
         .collect()
 }
 

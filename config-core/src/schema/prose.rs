@@ -27,7 +27,7 @@ pub(super) fn facts(setting: &SettingInfo) -> String {
         Tier::ReadWrite => "Changes live.".into(),
     });
     facts.extend(setting.is_persistent().then(|| "The player's choice is kept.".into()));
-    facts.extend(setting.default.is_none().then(|| "Required.".into()));
+    facts.extend(setting.field.default.is_none().then(|| "Required.".into()));
     facts.extend(setting.requires().iter().map(|name| format!("Requires the feature `{name}`.")));
     facts.join(" ")
 }

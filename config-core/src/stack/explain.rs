@@ -140,7 +140,7 @@ impl ModuleStack {
                 problems: list_problems(findings.collect(), mode),
             });
         }
-        layers.extend(setting.default.as_ref().map(|default| Contribution {
+        layers.extend(setting.default().as_ref().map(|default| Contribution {
             origin: Origin::Default,
             line: None,
             key: setting.key().to_owned(),
@@ -207,7 +207,7 @@ impl<'a> Stacking<'a> {
 
     fn covers_default(&self, parts: &[Path]) -> bool {
         let (setting, given) = (self.setting, PathSet::new(parts.iter()));
-        let default = setting.tree_or_null(setting.default.as_ref());
+        let default = setting.tree_or_null(setting.default().as_ref());
         given.covers(&[])
             || !setting.merges_entries()
                 && setting.merge_rule().leaves(&default).iter().all(|part| given.covers(part))

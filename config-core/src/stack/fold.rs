@@ -94,9 +94,8 @@ impl<'s, 'p> Fold<'s, 'p> {
 
     #[inline]
     fn add_alone(&mut self, patch: &'p Patch) {
-        if let Some(checked) = patch.checked() {
-            self.value =
-                Some(Resolved { value: checked.clone(), source: Some(patch.source.clone()) });
+        if let Some(value) = patch.plain_value(self.setting) {
+            self.value = Some(Resolved { value, source: Some(patch.source.clone()) });
             return;
         }
         let mut tree = if patch.is_partial(self.setting) { self.tree() } else { Value::Null };
@@ -153,8 +152,10 @@ impl<'s, 'p> Fold<'s, 'p> {
     }
 
     fn tree(&self) -> Value {
-        let value = self.value.as_ref().map(|resolved| &resolved.value);
-        self.setting.tree_or_null(value.or(self.setting.default.as_ref()))
+        match &self.value {
+            Some(resolved) => self.setting.tree(&resolved.value),
+            None => self.setting.tree_or_null(self.setting.default().as_ref()),
+        }
     }
 
     #[inline]

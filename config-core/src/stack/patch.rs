@@ -55,9 +55,10 @@ impl Patch {
     /// Puts it above the other patches of its rank.
     #[inline]
     pub fn add_to(self, patches: &mut Patches) {
-        if patches.is_empty() {
-            return patches.push(self);
-        }
+        if patches.is_empty() { patches.push(self) } else { self.insert_among(patches) }
+    }
+
+    fn insert_among(self, patches: &mut Patches) {
         let source = &*self.source;
         let mut place = patches.partition_point(|p| p.source.layer.rank() <= source.layer.rank());
         // Where a file, a `when` section or the environment has a key under both its names, the
@@ -87,11 +88,15 @@ impl Patch {
         }
     }
 
-    /// The checked value that it holds, if it gives all of the setting as a handle did.
+    /// The setting's value, if this gives all of it and is plainly valid: it came from a handle, or
+    /// is a number, `bool` or text.
     #[inline]
-    pub fn checked(&self) -> Option<&Checked> {
-        let PatchContent::Written(written) = &self.content else { return None };
-        written.checked.as_ref().filter(|_| written.holes.is_empty())
+    pub fn plain_value(&self, setting: &SettingInfo) -> Option<Checked> {
+        match &self.content {
+            PatchContent::Written(written) if written.holes.is_empty() => written.checked.clone(),
+            PatchContent::Value(value) if self.path.is_empty() => setting.accept_primitive(value),
+            _ => None,
+        }
     }
 
     /// Changes `value`, which is the setting's value beneath. False if none of it could be used.

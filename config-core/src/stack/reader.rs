@@ -17,7 +17,8 @@ use crate::value::{Path, ProblemKind, Table, Text, Value, ValueError};
 
 const SCHEMA: &str = "$schema";
 
-/// The search for the nearest key takes a pass over all keys, so only so many typos get one.
+/// The search for the nearest key takes a pass over all keys, so only so many typos get one. In a
+/// game of over 10,000 settings, each search counts as several.
 const MAX_SUGGESTIONS: usize = 50;
 
 /// What a layer says besides its patches.
@@ -56,8 +57,8 @@ impl<'a> Reader<'a> {
     /// Reads only the sections that can hold keys of `module`, and suggests nothing, so that adding
     /// one module costs no pass over all the others.
     pub fn only_for(mut self, module: &Module) -> Self {
-        let former = module.settings.iter().flat_map(|setting| module.former_keys(setting));
-        let sections = former.map(|key| key.rsplit_once('.').unwrap_or_default().0.to_owned());
+        let former = module.all_former_keys().into_iter();
+        let sections = former.map(|(_, key)| key.rsplit_once('.').unwrap_or_default().0.to_owned());
         let mut sections: Vec<_> = sections.chain([module.mount.path.clone()]).collect();
         // A section that lies in another is read with that one.
         sections.sort();
@@ -114,9 +115,12 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn may_suggest(&mut self) -> bool {
-        let may = self.suggestions_left > 0;
-        self.suggestions_left -= usize::from(may);
-        may
+        if self.suggestions_left == 0 {
+            return false;
+        }
+        let keys: usize = self.registry.modules.iter().map(|module| module.settings.len()).sum();
+        self.suggestions_left = self.suggestions_left.saturating_sub(keys.div_ceil(10_000).max(1));
+        true
     }
 
     pub(super) fn only_sections(&self) -> Option<&[String]> {
@@ -124,7 +128,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Takes what `source` gives for `address`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn take(&mut self, source: &Arc<Source>, address: Address, content: PatchContent) {
         let Address { id, path, former_key } = address;
         let setting = self.registry.setting(id);

@@ -135,6 +135,14 @@ impl<'a> Selection<'a> {
     pub fn resolve(&self, view: View, running: Option<&[Resolved]>) -> Resolution<'a> {
         let (mut values, mut errors) = (Vec::with_capacity(self.fields.len()), Vec::new());
         for &(field, patches) in &self.fields {
+            // The usual setting has one plain value, and that needs no folding.
+            if let ([only], None) = (patches, running)
+                && view.includes(only.source.layer)
+                && let Some(value) = only.plain_value(&self.module.settings[field])
+            {
+                values.push(Some(Resolved { value, source: Some(only.source.clone()) }));
+                continue;
+            }
             let mut fold = self.fold(field, patches, |patch| view.includes(patch.source.layer));
             values.push(self.fixed_value(field, running).or_else(|| fold.take_value()));
             errors.append(&mut fold.errors);

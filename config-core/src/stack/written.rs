@@ -73,7 +73,7 @@ impl Input {
             }
             Self::CompleteTree(given) => {
                 let encodes_alike = |filled: &Value| {
-                    let codec = &setting.field.codec;
+                    let codec = setting.codec;
                     (codec.decode)(filled)
                         .and_then(|typed| (codec.encode)(&*typed))
                         .is_ok_and(|it| it == given)

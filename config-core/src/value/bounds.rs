@@ -3,7 +3,6 @@
 use std::cmp::Ordering;
 use std::fmt;
 use std::ops::Bound::{self, Excluded, Included, Unbounded};
-use std::ops::RangeBounds;
 
 use super::encode::encode;
 use super::number::Number;
@@ -22,7 +21,17 @@ impl Bounds {
 
     #[inline]
     pub fn contains(&self, number: Number) -> bool {
-        (self.min, self.max).contains(&number)
+        let is_above_min = match &self.min {
+            Unbounded => true,
+            Included(min) => *min <= number,
+            Excluded(min) => *min < number,
+        };
+        is_above_min
+            && match &self.max {
+                Unbounded => true,
+                Included(max) => number <= *max,
+                Excluded(max) => number < *max,
+            }
     }
 
     /// The numbers that are within both.
@@ -35,6 +44,12 @@ impl Bounds {
 
     pub fn as_f64(&self) -> (Bound<f64>, Bound<f64>) {
         (self.min.map(Number::as_f64), self.max.map(Number::as_f64))
+    }
+}
+
+impl From<Ends> for Bounds {
+    fn from((min, max): Ends) -> Self {
+        Self { min, max }
     }
 }
 

@@ -224,7 +224,7 @@ impl Check {
 
 /// Most values are scalars of the right sort, and this is all that they cost.
 #[inline]
-fn is_plainly_right(shape: &Shape, range: &Bounds, value: &Value) -> bool {
+pub(crate) fn is_plainly_right(shape: &Shape, range: &Bounds, value: &Value) -> bool {
     match (&shape.form, value) {
         (Form::Bool, Value::Bool(_)) => true,
         (Form::Text { length, .. }, Value::Text(_)) => length.is_any(),

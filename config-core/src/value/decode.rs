@@ -119,8 +119,8 @@ impl<'de> SeqAccess<'de> for Items<'_> {
 }
 
 struct Members<'a> {
-    rest: indexmap::map::Iter<'a, Text, Member>,
-    current: Option<(&'a Text, &'a Member)>,
+    rest: std::slice::Iter<'a, (Text, Member)>,
+    current: Option<&'a (Text, Member)>,
 }
 
 impl<'de> MapAccess<'de> for Members<'_> {

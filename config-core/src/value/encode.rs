@@ -180,7 +180,7 @@ impl Serializer for Encoder {
             table.insert(key_text(encode(&key)?), encode(&value))?;
         }
         if is_named::<I>("HashMap") {
-            table.members.members_mut().sort_unstable_keys();
+            table.members.sort_keys();
         }
         table.finish()
     }

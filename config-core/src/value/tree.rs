@@ -3,13 +3,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use foldhash::fast::RandomState;
-use indexmap::IndexMap;
-
 use super::number::Number;
-
-/// Short text is kept inline, and long text is shared, so a clone never allocates.
-pub(crate) type Text = smol_str::SmolStr;
+use super::ordered_map::OrderedMap;
+pub(crate) use super::ordered_map::Text;
 
 /// Clones are cheap: a list or table is copied only when a shared one is changed.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -27,8 +23,8 @@ pub enum Value {
 pub struct List(Arc<Vec<Item>>);
 
 /// Keeps the order of its keys. Two tables are equal whatever their order.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Table(Arc<IndexMap<Text, Member, RandomState>>);
+#[derive(Clone, Debug, Default)]
+pub struct Table(Arc<OrderedMap<Member>>);
 
 /// One value of a list.
 #[derive(Clone, Debug)]
@@ -160,57 +156,68 @@ impl List {
 
 impl Table {
     pub(crate) fn len(&self) -> usize {
-        self.0.len()
+        self.members().len()
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.members().is_empty()
     }
 
     pub(crate) fn contains(&self, name: &str) -> bool {
-        self.0.contains_key(name)
+        self.0.position(name).is_some()
     }
 
     pub(crate) fn get(&self, name: &str) -> Option<&Value> {
-        Some(&self.0.get(name)?.value)
+        Some(&self.member(name)?.value)
     }
 
     pub(crate) fn get_mut(&mut self, name: &str) -> Option<&mut Value> {
-        Some(&mut self.members_mut().get_mut(name)?.value)
+        let position = self.0.position(name)?;
+        Some(&mut self.map_mut().at_mut(position).value)
     }
 
     /// The member of that name, which is added as `null` if there is none.
     pub(crate) fn get_or_null(&mut self, name: &Text) -> &mut Value {
-        &mut self.members_mut().entry(name.clone()).or_default().value
+        let map = self.map_mut();
+        let position = map.position_or_push(name, Member::default);
+        &mut map.at_mut(position).value
     }
 
     /// A name that is already there keeps its place in the order.
     pub(crate) fn insert(&mut self, name: Text, value: Value) {
-        self.members_mut().entry(name).or_default().value = value;
+        *self.get_or_null(&name) = value;
     }
 
     pub(crate) fn remove(&mut self, name: &str) -> Option<Value> {
-        Some(self.members_mut().shift_remove(name)?.value)
+        Some(self.map_mut().remove(name)?.value)
     }
 
     pub(crate) fn retain(&mut self, mut keep: impl FnMut(&Text, &mut Value) -> bool) {
-        self.members_mut().retain(|name, member| keep(name, &mut member.value));
+        self.map_mut().rearrange(|all| all.retain_mut(|(name, it)| keep(name, &mut it.value)));
+    }
+
+    pub(crate) fn sort_keys(&mut self) {
+        self.map_mut().rearrange(|all| all.sort_unstable_by(|(a, _), (b, _)| a.cmp(b)));
     }
 
     pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = (&Text, &Value)> + Clone {
-        self.0.iter().map(|(name, member)| (name, &member.value))
+        self.members().iter().map(|(name, member)| (name, &member.value))
     }
 
     pub(crate) fn keys(&self) -> impl Iterator<Item = &Text> + Clone {
-        self.0.keys()
+        self.members().iter().map(|(name, _)| name)
     }
 
-    /// The members with their spans, for a parser or an editor of text.
-    pub(crate) fn members(&self) -> &IndexMap<Text, Member, RandomState> {
-        &self.0
+    /// The members with their spans, for a message or an editor of text.
+    pub(crate) fn members(&self) -> &[(Text, Member)] {
+        self.0.entries()
     }
 
-    pub(crate) fn members_mut(&mut self) -> &mut IndexMap<Text, Member, RandomState> {
+    pub(crate) fn member(&self, name: &str) -> Option<&Member> {
+        self.0.get(name)
+    }
+
+    fn map_mut(&mut self) -> &mut OrderedMap<Member> {
         Arc::make_mut(&mut self.0)
     }
 }
@@ -227,9 +234,9 @@ impl PartialEq for Item {
     }
 }
 
-impl PartialEq for Member {
+impl PartialEq for Table {
     fn eq(&self, other: &Self) -> bool {
-        self.value == other.value
+        self.len() == other.len() && self.iter().all(|(name, value)| other.get(name) == Some(value))
     }
 }
 
@@ -239,8 +246,9 @@ impl From<Vec<Item>> for List {
     }
 }
 
-impl From<IndexMap<Text, Member, RandomState>> for Table {
-    fn from(members: IndexMap<Text, Member, RandomState>) -> Self {
+impl From<OrderedMap<Member>> for Table {
+    fn from(mut members: OrderedMap<Member>) -> Self {
+        members.shrink();
         Self(Arc::new(members))
     }
 }
@@ -260,7 +268,8 @@ impl FromIterator<Value> for List {
 
 impl FromIterator<(Text, Value)> for Table {
     fn from_iter<I: IntoIterator<Item = (Text, Value)>>(members: I) -> Self {
-        let member = |(name, value)| (name, Member { value, ..Member::default() });
-        Self(Arc::new(members.into_iter().map(member).collect()))
+        let mut table = Self::default();
+        members.into_iter().for_each(|(name, value)| table.insert(name, value));
+        table
     }
 }

@@ -9,7 +9,7 @@ use crate::format::edit::splices::Splices;
 use crate::value::{List, Span, Table, Text, Value};
 
 pub(super) fn edit(text: &str, old: &Table, new: &Table) -> String {
-    let first_key = old.members().values().next().map(|first| first.key_span.range().start);
+    let first_key = old.members().first().map(|(_, first)| first.key_span.range().start);
     let step = first_key.and_then(|key| own_indentation(text, key)).unwrap_or("  ");
     let mut editor = Editor { text, step, splices: Splices::new(text) };
     let open = next_token(text, 0);
@@ -57,7 +57,7 @@ impl Editor<'_> {
             return;
         }
         let step = self.step;
-        let ends = old.members().values().map(|member| member.span.range().end);
+        let ends = old.members().iter().map(|(_, member)| member.span.range().end);
         let brackets = Brackets::new(self.text, open, ends);
         if brackets.is_bare() {
             let whole = Value::Table(new.clone());

@@ -1,13 +1,10 @@
 //! From JSON text to a tree with spans.
 
 use foldhash::HashSet;
-use foldhash::fast::RandomState;
-use indexmap::IndexMap;
-use indexmap::map::Entry;
 
 use super::scan::{Scanned, Scanner};
 use crate::format::syntax::{Parsed, SyntaxError};
-use crate::value::{Item, List, MAX_DEPTH, Member, Span, Table, Text, Value};
+use crate::value::{Item, List, MAX_DEPTH, Member, OrderedMap, Span, Table, Value};
 
 /// Parses a settings file. One with nothing but space and comments is an empty table.
 pub(super) fn parse_file(text: &str) -> Result<Parsed<Table>, SyntaxError> {
@@ -43,7 +40,7 @@ pub(crate) fn parse_json(
     let mut parser = Parser {
         scanner: Scanner::new(text),
         levels_left: max_depth,
-        members: Vec::new(),
+        last_table_length: 0,
         errors: Vec::new(),
     };
     let root = parser.root().map_err(|error| *error)?;
@@ -54,9 +51,8 @@ struct Parser<'a> {
     scanner: Scanner<'a>,
     /// How many more lists or tables may open. It bounds the recursion.
     levels_left: usize,
-    /// The members of all open tables, the innermost last. They wait here until their table closes
-    /// and their number is known, so that its map is allocated once.
-    members: Vec<(Text, Member)>,
+    /// Neighbouring tables tend to be alike, so this is the room that a new one gets.
+    last_table_length: usize,
     errors: Vec<SyntaxError>,
 }
 
@@ -104,7 +100,8 @@ impl Parser<'_> {
 
     fn table(&mut self) -> Scanned<Table> {
         let open = self.open(b'{')?;
-        let first_member = self.members.len();
+        let mut members = OrderedMap::with_capacity(std::mem::take(&mut self.last_table_length));
+        let mut repeated = HashSet::default();
         while !self.close(open, b'}')? {
             if self.scanner.next_token()? != Some(b'"') {
                 return Err(self.scanner.error("expected a key in double quotes"));
@@ -117,34 +114,22 @@ impl Parser<'_> {
                 return Err(self.scanner.error("expected `:` after the key"));
             }
             let Item { value, span } = self.value()?;
-            self.members.push((name, Member { value, key_span, span }));
-            self.comma(b'}')?;
-        }
-        Ok(self.collect_members(first_member))
-    }
-
-    /// Moves the waiting members from `first` on into a table.
-    fn collect_members(&mut self, first: usize) -> Table {
-        let count = self.members.len() - first;
-        let mut table: IndexMap<Text, Member, _> =
-            IndexMap::with_capacity_and_hasher(count, RandomState::default());
-        let mut repeated = Vec::new();
-        for (name, member) in self.members.drain(first..) {
-            match table.entry(name) {
-                Entry::Vacant(entry) => _ = entry.insert(member),
-                Entry::Occupied(entry) => {
-                    let (name, first) = (entry.key(), entry.get().key_span);
-                    self.errors.push(SyntaxError::repeated(name, first, member.key_span));
-                    repeated.push(name.clone());
+            match members.get(&name) {
+                None => _ = members.push(name, Member { value, key_span, span }),
+                Some(Member { key_span: first, .. }) => {
+                    self.errors.push(SyntaxError::repeated(&name, *first, key_span));
+                    repeated.insert(name);
                 }
             }
+            self.comma(b'}')?;
         }
+        self.last_table_length = members.entries().len();
+        let mut table = Table::from(members);
         if !repeated.is_empty() {
             // Neither value is known to be the intended one, so both are left out.
-            let repeated: HashSet<Text> = repeated.into_iter().collect();
             table.retain(|name, _| !repeated.contains(name));
         }
-        table.into()
+        Ok(table)
     }
 
     /// Passes an opening bracket, and returns its offset.
@@ -159,7 +144,7 @@ impl Parser<'_> {
     }
 
     /// Passes the `bracket` that closes the one at `open`, if it comes next.
-    #[inline]
+    #[inline(always)]
     fn close(&mut self, open: usize, bracket: u8) -> Scanned<bool> {
         if self.scanner.next_token()?.is_none() {
             return Err(self.scanner.error_at(open, "this bracket is never closed"));
@@ -172,7 +157,7 @@ impl Parser<'_> {
     }
 
     /// Passes the comma after a value. The last value before `closing` needs none.
-    #[inline]
+    #[inline(always)]
     fn comma(&mut self, closing: u8) -> Scanned<()> {
         // The comma belongs here, which may be lines before the token that shows it is missing.
         let value_end = self.scanner.offset();

@@ -45,25 +45,22 @@ impl<'a> Scanner<'a> {
     }
 
     /// Passes space and comments, and shows the byte after them.
-    #[inline]
+    #[inline(always)]
     pub fn next_token(&mut self) -> Scanned<Option<u8>> {
-        loop {
-            self.take_while(|byte| matches!(byte, b' ' | b'\t'..=b'\r'));
-            let next = self.peek();
-            let passed = match next {
-                Some(b'/') => self.take_comment()?,
-                Some(0x80..) => self.take_unicode_space(),
-                _ => false,
-            };
-            if !passed {
-                return Ok(next);
-            }
+        let (bytes, mut at) = (self.text.as_bytes(), self.at);
+        while matches!(bytes.get(at), Some(b' ' | b'\t'..=b'\r')) {
+            at += 1;
+        }
+        self.at = at;
+        match bytes.get(at) {
+            Some(b'/' | 0x80..) => self.token_after_comments(),
+            next => Ok(next.copied()),
         }
     }
 
     /// Reads text in quotes, from its opening quote. Tabs and line breaks may stand in it as they
     /// are.
-    #[inline]
+    #[inline(always)]
     pub fn quoted(&mut self) -> Scanned<Text> {
         let open = self.at;
         self.at += 1;
@@ -146,7 +143,8 @@ impl<'a> Scanner<'a> {
             let difference = word ^ (ONES * u64::from(byte));
             difference.wrapping_sub(ONES) & !difference & (ONES << 7)
         };
-        while let Some(bytes) = self.rest().first_chunk() {
+        let (words, _) = self.rest().as_chunks();
+        for bytes in words {
             let word = u64::from_le_bytes(*bytes);
             let marks = mark(word, first) | mark(word, second);
             if marks != 0 {
@@ -156,6 +154,11 @@ impl<'a> Scanner<'a> {
             self.at += bytes.len();
         }
         self.take_while(|byte| byte != first && byte != second);
+    }
+
+    fn token_after_comments(&mut self) -> Scanned<Option<u8>> {
+        while self.take_comment()? || self.take_unicode_space() {}
+        Ok(self.peek())
     }
 
     fn take_comment(&mut self) -> Scanned<bool> {
@@ -172,7 +175,6 @@ impl<'a> Scanner<'a> {
     }
 
     /// Text that was pasted from a web page often has no-break spaces.
-    #[cold]
     fn take_unicode_space(&mut self) -> bool {
         let start = self.at;
         self.at = self.text.len() - self.text[start..].trim_start().len();
@@ -187,7 +189,7 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn take_plain_text(&mut self) -> &'a str {
         let start = self.at;
         self.skip_to_either(b'"', b'\\');

@@ -48,7 +48,7 @@ impl<'a> Layout<'a> {
     pub fn new(text: &'a str, root: &Table) -> Self {
         let mut layout = Self { text, statements: Vec::new() };
         let mut statements = Vec::new();
-        for member in root.members().values() {
+        for (_, member) in root.members() {
             layout.collect(&member.value, member.span, &mut statements);
         }
         statements.sort_by_key(|statement| statement.lines.start);
@@ -138,7 +138,7 @@ impl<'a> Layout<'a> {
             }
             Form::Headerless(table) => table,
         };
-        for member in table.members().values() {
+        for (_, member) in table.members() {
             self.collect(&member.value, member.span, statements);
         }
     }
@@ -146,7 +146,7 @@ impl<'a> Layout<'a> {
 
 /// The span of the last value that `table` has after an `=`, also through dotted keys.
 pub(super) fn last_entry(text: &str, table: &Table) -> Option<Span> {
-    let spans = table.members().values().filter_map(|member| {
+    let spans = table.members().iter().filter_map(|(_, member)| {
         match Form::of(text, &member.value, member.span) {
             Form::Inline => Some(member.span),
             Form::Headerless(inner) => last_entry(text, inner),

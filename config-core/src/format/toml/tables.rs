@@ -8,12 +8,9 @@
 //! the table has neither. That of an array of tables is its first header.
 
 use foldhash::HashMap;
-use foldhash::fast::RandomState;
-use indexmap::IndexMap;
-use indexmap::map::Entry;
 
 use crate::format::syntax::SyntaxError;
-use crate::value::{Item, List, MAX_DEPTH, Member, Span, Table, Text, Value};
+use crate::value::{Item, List, MAX_DEPTH, Member, OrderedMap, Span, Table, Text, Value};
 
 /// A table that holds only this key, set to `true`, stands for null.
 pub(super) const NULL_KEY: &str = "$null";
@@ -39,7 +36,7 @@ pub(super) struct OpenTables {
 }
 
 struct OpenTable {
-    members: IndexMap<Text, Member, RandomState>,
+    members: OrderedMap<Member>,
     origin: Origin,
     /// `None` for the root, and for a table in braces.
     slot: Option<Slot>,
@@ -86,15 +83,12 @@ impl OpenTables {
     /// Adds `key = value`.
     #[inline]
     pub fn insert(&mut self, table: TableId, key: Key, item: Item) -> Result<(), SyntaxError> {
-        match self.tables[table].members.entry(key.name) {
-            Entry::Vacant(entry) => {
-                entry.insert(Member { value: item.value, key_span: key.span, span: item.span });
-                Ok(())
-            }
-            Entry::Occupied(first) => {
-                Err(SyntaxError::repeated(first.key(), first.get().key_span, key.span))
-            }
+        let members = &mut self.tables[table].members;
+        if let Some(first) = members.get(&key.name) {
+            return Err(SyntaxError::repeated(&key.name, first.key_span, key.span));
         }
+        members.push(key.name, Member { value: item.value, key_span: key.span, span: item.span });
+        Ok(())
     }
 
     /// Steps into the `a` of `a.b = 1`.
@@ -129,9 +123,10 @@ impl OpenTables {
             return Err(self.repeated(parent, key));
         }
         self.tables[table].origin = Origin::Defined;
-        let member = &mut self.tables[parent].members[&key.name];
-        member.key_span = key.span;
-        member.span = header;
+        if let Some(slot) = self.tables[table].slot {
+            let member = self.tables[slot.table].members.at_mut(slot.member);
+            (member.key_span, member.span) = (key.span, header);
+        }
         Ok(table)
     }
 
@@ -144,14 +139,14 @@ impl OpenTables {
     ) -> Result<TableId, SyntaxError> {
         // A list in brackets is complete, and this refuses it.
         self.find(parent, key)?;
-        let entry = self.tables[parent].members.entry(key.name.clone());
-        let slot = Slot { table: parent, member: entry.index() };
-        let member = entry.or_insert_with(|| Member {
+        let members = &mut self.tables[parent].members;
+        let member = members.position_or_push(&key.name, || Member {
             value: Value::List(List::default()),
             key_span: key.span,
             span: header,
         });
-        let Value::List(list) = &mut member.value else {
+        let slot = Slot { table: parent, member };
+        let Value::List(list) = &mut members.at_mut(member).value else {
             return Err(self.repeated(parent, key));
         };
         list.items_mut().push(Item { value: Value::Null, span: header });
@@ -184,7 +179,7 @@ impl OpenTables {
             self.by_slot.remove(&slot);
             let origin = table.origin;
             let value = table.into_value(self.keeps_spread_nulls)?;
-            match (origin, &mut self.tables[slot.table].members[slot.member].value) {
+            match (origin, &mut self.tables[slot.table].members.at_mut(slot.member).value) {
                 (Origin::Item(index), Value::List(list)) => list.items_mut()[index].value = value,
                 (_, placeholder) => *placeholder = value,
             }
@@ -195,7 +190,7 @@ impl OpenTables {
     /// The open table that `key` names, if `parent` has that key. Any other value is complete, and
     /// naming it again is an error.
     fn find(&self, parent: TableId, key: &Key) -> Result<Option<TableId>, SyntaxError> {
-        let Some(member) = self.tables[parent].members.get_index_of(&key.name) else {
+        let Some(member) = self.tables[parent].members.position(&key.name) else {
             return Ok(None);
         };
         match self.by_slot.get(&Slot { table: parent, member }) {
@@ -208,7 +203,7 @@ impl OpenTables {
     fn add(&mut self, parent: TableId, key: &Key, origin: Origin) -> Result<TableId, SyntaxError> {
         let span = Span { start: key.span.start, end: key.span.start };
         let placeholder = Member { value: Value::Null, key_span: key.span, span };
-        let (member, _) = self.tables[parent].members.insert_full(key.name.clone(), placeholder);
+        let member = self.tables[parent].members.push(key.name.clone(), placeholder);
         let slot = Slot { table: parent, member };
         self.push(OpenTable::new(origin, Some(slot), self.depth(parent) + 1, key.span))
     }
@@ -228,19 +223,17 @@ impl OpenTables {
 
     /// The error for a `key` that `parent` already has.
     fn repeated(&self, parent: TableId, key: &Key) -> SyntaxError {
-        SyntaxError::repeated(&key.name, self.tables[parent].members[&key.name].key_span, key.span)
+        let first = self.tables[parent].members.get(&key.name);
+        SyntaxError::repeated(&key.name, first.map_or(key.span, |first| first.key_span), key.span)
     }
 }
 
 impl OpenTable {
     fn new(origin: Origin, slot: Option<Slot>, depth: usize, span: Span) -> Self {
-        Self { members: IndexMap::default(), origin, slot, depth, span }
+        Self { members: OrderedMap::default(), origin, slot, depth, span }
     }
 
-    fn into_value(mut self, keeps_null_as_table: bool) -> Result<Value, SyntaxError> {
-        if self.members.capacity() > 2 * self.members.len() {
-            self.members.shrink_to_fit();
-        }
+    fn into_value(self, keeps_null_as_table: bool) -> Result<Value, SyntaxError> {
         let table = Table::from(self.members);
         if spells_null(&table) {
             return Ok(if keeps_null_as_table { Value::Table(table) } else { Value::Null });

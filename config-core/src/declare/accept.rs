@@ -1,0 +1,121 @@
+//! The checks on a setting's complete value, and on its default.
+
+use super::codec::Primitive;
+use super::erased::Erased;
+use super::setting::{Checked, SettingInfo};
+use crate::value::check::{Check, Doubt, is_plainly_right};
+use crate::value::diff::with_omitted_fields;
+use crate::value::shape::Form;
+use crate::value::{ProblemKind, Value, ValueError};
+
+impl SettingInfo {
+    /// Decodes a complete value, which is within the limits of the shape, and checks the result.
+    #[inline]
+    pub(crate) fn accept(&self, value: &Value) -> Result<Checked, ValueError> {
+        let typed = (self.codec.decode)(value)?;
+        if self.is_exact() { self.validated(typed, None) } else { self.accept_typed(typed) }
+    }
+
+    /// The value, if it is a valid number, `bool` or text for a setting of such a type. Nearly all
+    /// values are, and they need none of the work that finds out what is wrong with the others.
+    #[inline]
+    pub(crate) fn accept_primitive(&self, value: &Value) -> Option<Checked> {
+        let primitive = self.primitive?;
+        if !is_plainly_right(&self.shape, &self.range, value) {
+            return None;
+        }
+        let typed = (self.codec.decode)(value).ok()?;
+        match (primitive, &typed, value) {
+            // Rounding may have taken it out of range.
+            (Primitive::Float, Erased::F32(single), Value::Number(given))
+                if f64::from(*single) != given.as_f64() =>
+            {
+                self.accept_typed(typed).ok()
+            }
+            _ => Some(Checked { typed, parts: None }),
+        }
+    }
+
+    #[inline]
+    fn is_exact(&self) -> bool {
+        self.primitive == Some(Primitive::Exact)
+    }
+
+    /// Checks the limits on what the type encodes, and not on what was written: `1e300` is finite
+    /// until it is an `f32`, and a field that was given by an alias has bounds too.
+    pub(crate) fn accept_typed(&self, typed: Erased) -> Result<Checked, ValueError> {
+        if self.is_exact() && self.field.range.is_none() {
+            return self.validated(typed, None);
+        }
+        let tree = (self.codec.encode)(&*typed)?;
+        if is_plainly_right(&self.shape, &self.range, &tree) {
+            return self.validated(typed, None);
+        }
+        let doubts = Check::of_whole(&self.shape, &self.range, &tree).doubts;
+        if let Some(doubt) = doubts.into_iter().find(Doubt::is_certain) {
+            return Err(doubt.error);
+        }
+        if tree.is_scalar() {
+            return self.validated(typed, None);
+        }
+        let faithful = with_omitted_fields(&self.shape, &tree)
+            .filter(|filled| !self.decodes_to(&tree, &typed) && self.decodes_to(filled, &typed));
+        self.validated(typed, Some(faithful.unwrap_or(tree)))
+    }
+
+    #[inline]
+    fn validated(&self, typed: Erased, parts: Option<Value>) -> Result<Checked, ValueError> {
+        if let Some(Err(reason)) = self.field.validate.map(|validate| validate(&*typed)) {
+            let kind = ProblemKind::RefusedByValidate { reason: reason.clone() };
+            return Err(ValueError::new(kind, reason));
+        }
+        Ok(Checked { typed, parts })
+    }
+
+    /// Whether the type reads `value` back from its own tree. It does not with a field that serde
+    /// skips, or with integer keys inside a tagged enum.
+    pub(crate) fn survives_encoding(&self, value: &Checked) -> bool {
+        self.is_exact() || self.decodes_to(&self.tree(value), &value.typed)
+    }
+
+    fn decodes_to(&self, tree: &Value, typed: &Erased) -> bool {
+        let codec = self.codec;
+        (codec.decode)(tree).is_ok_and(|decoded| (codec.equal)(&*decoded, &**typed))
+    }
+
+    /// Fails if its options or its default do not suit its type.
+    #[inline]
+    pub(super) fn check_declaration(&mut self) -> Result<(), String> {
+        let field = self.field;
+        if field.range.is_some() && !matches!(self.shape.bare(), Form::Number { .. }) {
+            return Err(format!("`{}` has a `range`, but is not a number", self.key()));
+        }
+        if self.merges_entries() && !self.shape.is_map() {
+            return Err(format!("`{}` has `merge`, but is not a map", self.key()));
+        }
+        let is_checked = field.has_literal_default && self.primitive.is_some();
+        if let Some(make) = field.default.filter(|_| !is_checked) {
+            let default = self.checked_default(make()).map_err(|error| self.bad_default(error))?;
+            self.made_default = Some(Box::new(default));
+        }
+        Ok(())
+    }
+
+    fn checked_default(&self, typed: Erased) -> Result<Checked, ValueError> {
+        let (default, identity) = (self.accept_typed(typed)?, (self.codec.identity)());
+        // `schema = Type` is the programmer's claim, and the default is a chance to test it.
+        if identity.schema_type != identity.value_type {
+            let doubts = Check::of_whole(&self.shape, &self.range, &self.tree(&default)).doubts;
+            if let Some(doubt) = doubts.into_iter().find(|doubt| !doubt.error.is_unknown_key()) {
+                return Err(doubt.error);
+            }
+        }
+        Ok(default)
+    }
+
+    #[cold]
+    fn bad_default(&self, error: ValueError) -> String {
+        let error = self.publishable(error);
+        format!("the default of `{}` is not valid: {}", self.key_at(&error.path), error.message())
+    }
+}

@@ -1,0 +1,108 @@
+//! A map from text that keeps the order of its keys.
+
+use foldhash::HashMap;
+
+/// Short text is kept inline, and long text is shared, so a clone never allocates.
+pub(crate) type Text = smol_str::SmolStr;
+
+/// Up to this many keys, a search through them all is cheaper than building a hash table.
+const MOST_WITHOUT_INDEX: usize = 32;
+
+/// A file's tables are mostly small, and are read once from start to end. With an `IndexMap`,
+/// hashing their keys is a tenth of a load.
+#[derive(Clone, Debug)]
+pub(crate) struct OrderedMap<V> {
+    entries: Vec<(Text, V)>,
+    /// The [`mark`] of every key, so that a new key seldom needs a search to show that it is new.
+    marks: u128,
+    /// Empty while there are few keys.
+    positions: HashMap<Text, usize>,
+}
+
+impl<V> OrderedMap<V> {
+    pub fn with_capacity(capacity: usize) -> Self {
+        Self { entries: Vec::with_capacity(capacity), marks: 0, positions: HashMap::default() }
+    }
+
+    pub fn entries(&self) -> &[(Text, V)] {
+        &self.entries
+    }
+
+    #[inline]
+    pub fn position(&self, name: &str) -> Option<usize> {
+        if self.marks & mark(name) == 0 {
+            None
+        } else if self.positions.is_empty() {
+            self.entries.iter().position(|(key, _)| key == name)
+        } else {
+            self.positions.get(name).copied()
+        }
+    }
+
+    pub fn get(&self, name: &str) -> Option<&V> {
+        Some(&self.entries[self.position(name)?].1)
+    }
+
+    pub fn at_mut(&mut self, position: usize) -> &mut V {
+        &mut self.entries[position].1
+    }
+
+    /// Adds a key that it does not have yet, and gives its position.
+    #[inline]
+    pub fn push(&mut self, name: Text, value: V) -> usize {
+        let position = self.entries.len();
+        self.marks |= mark(&name);
+        self.entries.push((name, value));
+        if position >= MOST_WITHOUT_INDEX || !self.positions.is_empty() {
+            self.index_new_keys();
+        }
+        position
+    }
+
+    /// The position of `name`, which is added with `make`'s value if it is not there.
+    pub fn position_or_push(&mut self, name: &Text, make: impl FnOnce() -> V) -> usize {
+        self.position(name).unwrap_or_else(|| self.push(name.clone(), make()))
+    }
+
+    pub fn remove(&mut self, name: &str) -> Option<V> {
+        let removed = self.position(name)?;
+        self.positions.remove(name);
+        self.positions.values_mut().filter(|at| **at > removed).for_each(|at| *at -= 1);
+        Some(self.entries.remove(removed).1)
+    }
+
+    /// Lets `change` drop or reorder entries. It must not rename or add any.
+    pub fn rearrange(&mut self, change: impl FnOnce(&mut Vec<(Text, V)>)) {
+        change(&mut self.entries);
+        self.positions.clear();
+        if self.entries.len() > MOST_WITHOUT_INDEX {
+            self.index_new_keys();
+        }
+    }
+
+    /// Gives back the room of a capacity that was guessed far too high.
+    pub fn shrink(&mut self) {
+        if self.entries.capacity() > 2 * self.entries.len() {
+            self.entries.shrink_to_fit();
+        }
+    }
+
+    fn index_new_keys(&mut self) {
+        let new = self.entries.iter().enumerate().skip(self.positions.len());
+        self.positions.extend(new.map(|(position, (name, _))| (name.clone(), position)));
+    }
+}
+
+impl<V> Default for OrderedMap<V> {
+    fn default() -> Self {
+        Self::with_capacity(0)
+    }
+}
+
+/// One of 128 bits, by a key's length and its first and last byte.
+#[inline]
+fn mark(name: &str) -> u128 {
+    let byte = |byte: Option<&u8>| usize::from(byte.copied().unwrap_or(0));
+    let bytes = name.as_bytes();
+    1 << ((bytes.len() * 29 + byte(bytes.first()) * 11 + byte(bytes.last())) % 128)
+}
