@@ -110,9 +110,9 @@ impl Error {
 
     /// `error` must hold no secret.
     pub(crate) fn refused_write(key: &str, error: ValueError) -> Self {
-        if error.kind == ProblemKind::Required {
+        if error.kind == ProblemKind::MissingValue {
             let reason = "is required, and no other layer gives it";
-            return Self::not_writable(key, ProblemKind::Required, reason);
+            return Self::not_writable(key, ProblemKind::MissingValue, reason);
         }
         let (message, help, kind) =
             (error.message(), error.help.clone(), Box::new(error.kind.clone()));

@@ -64,8 +64,8 @@ pub mod __glue {
     pub use crate::declare::codec::{Codec, decoded, default, switch, typed, verdict};
     pub use crate::declare::erased::{AnyValue, erase};
     pub use crate::declare::settings::{defaults, value};
-    pub use crate::declare::table::{Declaration, Field, Gate, Kind};
-    pub use crate::value::Encoder;
-    pub use crate::value::bounds::{excluded, included};
+    pub use crate::declare::table::{Declaration, Field, Gate, KeyIndex, Kind, Range};
+    pub use crate::value::bounds::{Bounds, excluded, included};
     pub use crate::value::merge::Merging;
+    pub use crate::value::{Encoder, Number};
 }

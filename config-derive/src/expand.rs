@@ -1,13 +1,12 @@
 //! Writes the constant table, the mirror struct of handles and the glue between them.
 
-use std::collections::HashSet;
-
 use proc_macro2::{Literal, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Attribute, Expr, ExprRange, Ident, Lit, LitStr, RangeLimits, UnOp};
 
 use crate::attributes::Tier;
+use crate::keys::{has_similar_keys, key_index};
 use crate::model::{self, Module, Setting};
 use crate::validate::has_literal_default;
 
@@ -64,7 +63,7 @@ pub fn module(module: &Module) -> TokenStream {
                     requires: #requires,
                     validate: #validate,
                     fields: &[#(#rows),*],
-                    key_index: &[#(#key_index),*],
+                    key_index: #key_index,
                     has_similar_keys: #has_similar_keys,
                 };
 
@@ -83,29 +82,6 @@ pub fn module(module: &Module) -> TokenStream {
             }
         };
     }
-}
-
-/// The hash table that the library's `Declaration::field_with_key` searches, with the same hash.
-fn key_index(settings: &[Setting]) -> Vec<Literal> {
-    let free = settings.len();
-    let mut table = vec![free; (settings.len() * 3 / 2 + 1).next_power_of_two()];
-    let mask = table.len() - 1;
-    for (index, setting) in settings.iter().enumerate() {
-        let key = setting.key.value();
-        let hash = key.bytes().fold(0_u32, |hash, byte| hash.wrapping_mul(33) ^ u32::from(byte));
-        let mut place = (hash.wrapping_mul(0x9e37_79b9) >> 12) as usize;
-        while table[place & mask] != free {
-            place += 1;
-        }
-        table[place & mask] = index;
-    }
-    table.into_iter().map(Literal::usize_unsuffixed).collect()
-}
-
-/// `maxFps` and `max_fps` are similar. The library then checks whether they share a variable.
-fn has_similar_keys(settings: &[Setting]) -> bool {
-    let letters = |setting: &Setting| setting.key.value().to_lowercase().replace(['_', '-'], "");
-    settings.iter().map(letters).collect::<HashSet<_>>().len() < settings.len()
 }
 
 fn default_impl(name: &Ident, span: Span) -> TokenStream {
@@ -245,14 +221,38 @@ fn maker(setting: &Setting, value: TokenStream) -> TokenStream {
 }
 
 fn range(range: &ExprRange) -> TokenStream {
-    let bound = |end: Option<&Expr>, kind: TokenStream| match end.map(widened) {
-        Some(end) => quote!(__glue::#kind(#end)),
+    let is_closed = matches!(range.limits, RangeLimits::Closed(_));
+    let ends = [(range.start.as_deref(), true), (range.end.as_deref(), is_closed)];
+    if let [Some(min), Some(max)] = ends.map(|(end, is_included)| known_end(end, is_included)) {
+        return quote!(__glue::Range::Known(&__glue::Bounds { min: #min, max: #max }));
+    }
+    let [min, max] = ends.map(|(end, is_included)| match end.map(widened) {
+        Some(end) if is_included => quote!(__glue::included(#end)),
+        Some(end) => quote!(__glue::excluded(#end)),
         None => quote!(::core::ops::Bound::Unbounded),
+    });
+    quote!(__glue::Range::Computed(|| __glue::Bounds { min: #min, max: #max }))
+}
+
+/// A range's end as constant data, if it is a plain literal or absent.
+fn known_end(end: Option<&Expr>, is_included: bool) -> Option<TokenStream> {
+    let Some(end) = end else { return Some(quote!(::core::ops::Bound::Unbounded)) };
+    let (magnitude, is_negative) = match end {
+        Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) => (&*unary.expr, true),
+        _ => (end, false),
     };
-    let closed = matches!(range.limits, RangeLimits::Closed(_));
-    let min = bound(range.start.as_deref(), quote!(included));
-    let max = bound(range.end.as_deref(), if closed { quote!(included) } else { quote!(excluded) });
-    quote!(|| (#min, #max))
+    let Expr::Lit(syn::ExprLit { lit: literal, .. }) = magnitude else { return None };
+    let number = match literal {
+        _ if !literal.suffix().is_empty() => return None,
+        Lit::Float(_) => quote!(Float(#end)),
+        Lit::Int(whole) => match whole.base10_parse::<i64>().ok()? {
+            1.. if is_negative => quote!(Negative(#end)),
+            _ => quote!(Unsigned(#whole)),
+        },
+        _ => return None,
+    };
+    let bound = if is_included { quote!(Included) } else { quote!(Excluded) };
+    Some(quote!(::core::ops::Bound::#bound(__glue::Number::#number)))
 }
 
 /// A bare integer would be an `i32`, which is too small for the range of a `u64`.

@@ -6,6 +6,7 @@
 
 mod attributes;
 mod expand;
+mod keys;
 mod model;
 mod stub;
 mod validate;

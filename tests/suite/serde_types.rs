@@ -139,6 +139,12 @@ fn an_ordered_map_keeps_its_order() {
         api.order.set(order.into_iter().rev().collect()).unwrap();
     });
     assert_eq!(names(reordered), ["addon", "zlib"]);
+
+    let inserted = after_restart(|api| {
+        api.order.set([("a".into(), 1)].into()).unwrap();
+        api.order.update(|order| _ = order.shift_insert(0, "z".into(), 2)).unwrap();
+    });
+    assert_eq!(names(inserted), ["z", "a"]);
 }
 
 #[test]

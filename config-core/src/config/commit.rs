@@ -63,8 +63,8 @@ impl Config {
 
     pub(super) fn lock_writer(&self) -> Result<WriterGuard<'_>, Error> {
         self.inner.writer.acquire().ok_or_else(|| {
-            let reason = "cannot be changed from inside a `validate` function or an `update`";
-            Error::not_writable("settings", ProblemKind::NestedWrite, reason)
+            let reason = "cannot be called from inside a `validate` function or an `update`";
+            Error::not_writable("set", ProblemKind::NestedWrite, reason)
         })
     }
 

@@ -10,7 +10,7 @@ use super::write::UnsavedAction;
 use crate::error::Error;
 use crate::files::{SettingsFile, TextFile};
 use crate::stack::record::{Recording, SeenChange};
-use crate::stack::written::tree_in;
+use crate::stack::written::{tree_in, without_command_line};
 use crate::stack::{Layer, LayerId, LayerKind, Origin, Patch, Source, View};
 use crate::value::{Path, Value, path};
 
@@ -100,16 +100,21 @@ fn write_setting(
     let key = path::split(key.as_deref().unwrap_or(setting.key()));
 
     let beneath = View::NEXT_START.below(source.layer);
-    let lower =
-        changed.stack.fields[changed.id.field].iter().filter(|p| beneath.includes(p.source.layer));
+    let patches = &changed.stack.fields[changed.id.field];
+    let lower = patches.iter().filter(|patch| beneath.includes(patch.source.layer));
     let mut recording =
         Recording::new(setting, lower.collect(), source.clone(), file.had(&key).cloned());
     recording.avoids_null = !file.has_null();
     let paths: Vec<Path> = changed.patches.iter().map(|patch| patch.path.clone()).collect();
     let (before, keepable) = (changed.before(), recording.old_value().clone());
-    let held = recording
-        .add(&SeenChange { paths: &paths, before: &before, keepable: &keepable, after: &after })
-        .and_then(|()| recording.finish());
+    let change = SeenChange {
+        paths: &paths,
+        before: &before,
+        keepable: &keepable,
+        without_command_line: &without_command_line(setting, patches, &before),
+        after: &after,
+    };
+    let held = recording.add(&change).and_then(|()| recording.finish());
     file.set(&key, held.map_err(|error| Error::invalid(setting, error))?.0);
     Ok(())
 }

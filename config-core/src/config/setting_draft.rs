@@ -7,9 +7,10 @@ use super::write::Action;
 use super::write::UnsavedAction;
 use crate::declare::{Checked, SettingInfo};
 use crate::stack::record::{Recording, SeenChange};
-use crate::stack::written::{self, Input, WrittenPart, strict_value, take_back, tree_in};
+use crate::stack::written::{
+    self, Input, WrittenPart, strict_value, take_back, tree_in, without_command_line,
+};
 use crate::stack::{LayerId, LayerKind, Origin, Patch, PatchContent, Patches, Source, View};
-use crate::value::diff::{common_path, rebase};
 use crate::value::path::PathSet;
 use crate::value::{Path, Value, ValueError};
 
@@ -106,7 +107,8 @@ impl SettingDraft {
             let current = tree_in(setting, &draft.patches, View::NOW);
             let parts = Input::into_parts(input, setting, path.clone(), || current.clone())?;
             let source = draft.new_source(layer, Origin::Temporary);
-            let parts = written::only_changes(setting, parts, &source, &current);
+            let lasting = tree_in(setting, &draft.patches, View::NEXT_START);
+            let parts = written::only_changes(setting, parts, &source, [&current, &lasting]);
             written::write(&mut draft.patches, &source, parts);
             Ok::<_, ValueError>(())
         };
@@ -192,6 +194,7 @@ impl SettingDraft {
                     paths,
                     before: &before,
                     keepable: &keepable,
+                    without_command_line: &keepable,
                     after,
                 })?;
             }
@@ -235,27 +238,4 @@ fn recording<'a>(
     let beneath = View::NEXT_START.below(LayerId::PLAYER);
     let lower = patches.iter().filter(|patch| beneath.includes(patch.source.layer));
     Recording::new(setting, lower.collect(), choice_source(), stored)
-}
-
-/// `value` without the parts that it has from a variable or an override.
-///
-/// Leaving those layers out is not enough: after `size.set(size.get())`, the runtime layer has a
-/// copy of what they gave. So their changes are undone in the value itself.
-fn without_command_line(setting: &SettingInfo, patches: &[Patch], value: &Value) -> Value {
-    let is_command_line = |patch: &&Patch| {
-        let layer = patch.source.layer;
-        View::RELAUNCH.includes(layer) && !View::NEXT_START.includes(layer)
-    };
-    let given: Vec<Path> =
-        patches.iter().filter(is_command_line).flat_map(|patch| patch.parts(setting)).collect();
-    if given.is_empty() {
-        return value.clone();
-    }
-    let with = tree_in(setting, patches, View::WITHOUT_PREVIEWS.below(LayerId::RUNTIME));
-    let (next_start, mut without) = (tree_in(setting, patches, View::NEXT_START), with.clone());
-    for part in &given {
-        let part = common_path(&setting.shape, &without, &next_start, part);
-        without.put(part, next_start.at(part).cloned());
-    }
-    rebase(&setting.shape, Some(&with), Some(value), Some(&without)).unwrap_or_default()
 }

@@ -21,7 +21,7 @@ impl SettingInfo {
     #[inline]
     pub(crate) fn accept_primitive(&self, value: &Value) -> Option<Checked> {
         let primitive = self.primitive?;
-        if !is_plainly_right(&self.shape, &self.range, value) {
+        if !is_plainly_right(&self.shape, self.bounds(), value) {
             return None;
         }
         let typed = (self.codec.decode)(value).ok()?;
@@ -48,10 +48,10 @@ impl SettingInfo {
             return self.validated(typed, None);
         }
         let tree = (self.codec.encode)(&*typed)?;
-        if is_plainly_right(&self.shape, &self.range, &tree) {
+        if is_plainly_right(&self.shape, self.bounds(), &tree) {
             return self.validated(typed, None);
         }
-        let doubts = Check::of_whole(&self.shape, &self.range, &tree).doubts;
+        let doubts = Check::of_whole(&self.shape, self.bounds(), &tree).doubts;
         if let Some(doubt) = doubts.into_iter().find(Doubt::is_certain) {
             return Err(doubt.error);
         }
@@ -105,7 +105,7 @@ impl SettingInfo {
         let (default, identity) = (self.accept_typed(typed)?, (self.codec.identity)());
         // `schema = Type` is the programmer's claim, and the default is a chance to test it.
         if identity.schema_type != identity.value_type {
-            let doubts = Check::of_whole(&self.shape, &self.range, &self.tree(&default)).doubts;
+            let doubts = Check::of_whole(&self.shape, self.bounds(), &self.tree(&default)).doubts;
             if let Some(doubt) = doubts.into_iter().find(|doubt| !doubt.error.is_unknown_key()) {
                 return Err(doubt.error);
             }

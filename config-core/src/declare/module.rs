@@ -6,12 +6,14 @@ use foldhash::HashMap;
 
 use super::erased::AnyValue;
 use super::modules::Mount;
-use super::setting::{Home, SettingInfo, ShapeCache};
+use super::setting::{Home, SettingInfo, ShapeCache, Tier};
 use super::spelling::variable_name;
 
 pub(crate) struct Module {
     pub mount: Mount,
     pub settings: Vec<SettingInfo>,
+    /// Whether any of them is decided by a Cargo feature, or lacks one that it requires.
+    pub depends_on_features: bool,
     /// The fields by the ends of their variables' names, once one of those is asked for.
     by_variable: OnceLock<HashMap<String, usize>>,
 }
@@ -25,7 +27,9 @@ impl Module {
             settings.push(SettingInfo::new(&home, index, shapes));
             settings[index].check_declaration()?;
         }
-        let module = Self { mount, settings, by_variable: OnceLock::new() };
+        let depends_on_features =
+            settings.iter().any(|it| it.tier() == Tier::Feature || it.missing_feature().is_some());
+        let module = Self { mount, settings, depends_on_features, by_variable: OnceLock::new() };
         module.check_defaults().map(|()| module)
     }
 

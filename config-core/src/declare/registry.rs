@@ -58,8 +58,7 @@ impl Registry {
     }
 
     pub fn has(&self, mount: &Mount) -> bool {
-        self.by_type.contains_key(&mount.type_id)
-            && self.module_at(mount.type_id, &mount.path).is_some()
+        self.module_at(mount.type_id, &mount.path).is_some()
     }
 
     /// Adds a module after the load. Its section no longer takes unknown keys. After an error the
@@ -143,6 +142,9 @@ impl Registry {
     }
 
     pub fn module_at(&self, type_id: TypeId, section: &str) -> Option<usize> {
+        if let [only] = self.by_type.get(&type_id)?[..] {
+            return (self.modules[only].mount.path == section).then_some(only);
+        }
         let Entry::Section(section) = self.sections.entry(section)? else { return None };
         self.mounted.get(&(type_id, section)).copied()
     }

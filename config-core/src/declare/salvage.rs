@@ -59,7 +59,7 @@ impl Offer<'_> {
 
     #[inline]
     fn doubts(&self, given: &mut Value) -> Vec<Doubt> {
-        let range = if self.path.is_empty() { &self.setting.range } else { &Bounds::NONE };
+        let range = if self.path.is_empty() { self.setting.bounds() } else { &Bounds::NONE };
         let mut check = Check::of(self.rule, range, given);
         check.respell(given);
         check.doubts

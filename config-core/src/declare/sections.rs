@@ -62,7 +62,7 @@ impl Sections {
     pub fn child(&self, section: SectionId, name: &str) -> Option<Entry> {
         let section = &self.0[section.0];
         if let Some((module, declaration)) = section.first_module
-            && let Some(field) = declaration.field_with_key(name)
+            && let Some(field) = declaration.key_index.field(name)
         {
             return Some(Entry::Setting(SettingId { module, field }));
         }

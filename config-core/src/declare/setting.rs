@@ -9,7 +9,7 @@ use foldhash::HashMap;
 
 use super::codec::{Codec, Primitive};
 use super::erased::Erased;
-use super::table::{Declaration, Field, Gate, Kind, doc_text};
+use super::table::{Declaration, Field, Gate, Kind, Range, doc_text};
 use crate::value::bounds::Bounds;
 use crate::value::merge::{MergeRule, Merging};
 use crate::value::shape::Shape;
@@ -58,7 +58,7 @@ pub struct SettingInfo {
     /// The field's, kept here too so that resolving a value need not read the field.
     pub(crate) codec: &'static Codec,
     pub(crate) shape: Arc<Shape>,
-    pub(crate) range: Bounds,
+    range: Limits,
     /// `None` if there is no default, or if it is a literal, which is made only when it is needed.
     pub(super) made_default: Option<Box<Checked>>,
     index: u32,
@@ -72,6 +72,13 @@ pub(crate) struct Checked {
     pub typed: Erased,
     /// The tree of a list or table, so that reading one part does not encode them all.
     pub(super) parts: Option<Value>,
+}
+
+/// A setting's `range`, or the lack of one.
+#[derive(Clone)]
+enum Limits {
+    Known(&'static Bounds),
+    Computed(Box<Bounds>),
 }
 
 /// What the settings of one module share.
@@ -138,7 +145,7 @@ impl SettingInfo {
 
     /// The lower and upper end of its `range`, if it has one.
     pub fn range(&self) -> Option<(Bound<f64>, Bound<f64>)> {
-        self.field.range.map(|_| self.range.as_f64())
+        self.field.range.as_ref().map(|_| self.bounds().as_f64())
     }
 
     /// Its `unit` label.
@@ -200,7 +207,11 @@ impl SettingInfo {
             field,
             codec: field.codec,
             shape: shape.clone(),
-            range: field.range.map_or(Bounds::NONE, |ends| ends().into()),
+            range: match field.range {
+                None => Limits::Known(&Bounds::NONE),
+                Some(Range::Known(bounds)) => Limits::Known(bounds),
+                Some(Range::Computed(compute)) => Limits::Computed(Box::new(compute())),
+            },
             made_default: None,
             index: index as u32,
             primitive: primitive
@@ -223,6 +234,15 @@ impl SettingInfo {
         match self.field.built_in() {
             Some(typed) => self.accept_typed(typed).ok(),
             None => self.default(),
+        }
+    }
+
+    /// What its `range` allows, which is anything if it has none.
+    #[inline]
+    pub(crate) fn bounds(&self) -> &Bounds {
+        match &self.range {
+            Limits::Known(bounds) => bounds,
+            Limits::Computed(bounds) => bounds,
         }
     }
 

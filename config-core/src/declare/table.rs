@@ -2,7 +2,7 @@
 
 use super::codec::Codec;
 use super::erased::{AnyValue, Erased, erase};
-use crate::value::bounds::Ends;
+use crate::value::bounds::Bounds;
 use crate::value::merge::Merging;
 
 pub type Validator = fn(&AnyValue) -> Result<(), String>;
@@ -15,11 +15,26 @@ pub struct Declaration {
     pub requires: Option<&'static Gate>,
     pub validate: Option<Validator>,
     pub fields: &'static [Field],
-    /// A hash table of the fields' indices, so that a load builds none. Its length is a power of two,
-    /// and its free places hold an index that no field has.
-    pub key_index: &'static [u32],
+    pub key_index: KeyIndex,
     /// Whether two keys differ only in case or punctuation, and so may share a variable.
     pub has_similar_keys: bool,
+}
+
+/// A hash table of a struct's keys, so that a load builds none. It is apart from the fields, since
+/// a search through those would wait for memory at every key.
+pub struct KeyIndex {
+    /// All the keys, one after the other.
+    pub text: &'static str,
+    /// Where a key starts and ends in `text`, and its field. A free place has an end of 0. The
+    /// length is a power of two.
+    pub places: &'static [[u32; 3]],
+}
+
+/// A field's `range`.
+pub enum Range {
+    /// Its ends are literals.
+    Known(&'static Bounds),
+    Computed(fn() -> Bounds),
 }
 
 /// One field, with its options as written. Its larger parts are references, which fields share.
@@ -32,7 +47,7 @@ pub struct Field {
     pub default: Option<Maker>,
     /// Whether the default is a literal that the derive has found to be within the `range`.
     pub has_literal_default: bool,
-    pub range: Option<fn() -> Ends>,
+    pub range: Option<Range>,
     pub validate: Option<Validator>,
     pub requires: Option<&'static Gate>,
     pub unit: Option<&'static str>,
@@ -59,17 +74,20 @@ pub struct Gate {
     pub on: bool,
 }
 
-impl Declaration {
+impl KeyIndex {
     /// The index of the field that has this key.
     #[inline]
-    pub(crate) fn field_with_key(&self, key: &str) -> Option<usize> {
+    pub(crate) fn field(&self, key: &str) -> Option<usize> {
         // The derive's `key_index` fills the table with the same hash.
         let hash = key.bytes().fold(0_u32, |hash, byte| hash.wrapping_mul(33) ^ u32::from(byte));
         let mut place = (hash.wrapping_mul(0x9e37_79b9) >> 12) as usize;
         loop {
-            let field = self.key_index[place & (self.key_index.len() - 1)] as usize;
-            if self.fields.get(field)?.key == key {
-                return Some(field);
+            let [start, end, field] = self.places[place & (self.places.len() - 1)];
+            if end == 0 {
+                return None;
+            }
+            if &self.text.as_bytes()[start as usize..end as usize] == key.as_bytes() {
+                return Some(field as usize);
             }
             place += 1;
         }

@@ -94,7 +94,7 @@ impl Writer<'_> {
                     options.iter().map(|o| &**o).filter(|o| is_buildable(o.choices().concat())),
                 )
             }
-            _ => form::schema(setting.merge_rule(), &setting.range, self.draft),
+            _ => form::schema(setting.merge_rule(), setting.bounds(), self.draft),
         };
         if is_alias {
             (schema["deprecated"], schema["doNotSuggest"]) = (true.into(), true.into());

@@ -18,7 +18,7 @@ pub(super) fn doc(setting: &SettingInfo) -> String {
 /// What may be written, and when it takes effect.
 pub(super) fn facts(setting: &SettingInfo) -> String {
     let unit = setting.unit().map(|unit| format!(", in {unit}")).unwrap_or_default();
-    let mut facts = vec![format!("Takes {}{unit}.", setting.shape.expected(&setting.range))];
+    let mut facts = vec![format!("Takes {}{unit}.", setting.shape.expected(setting.bounds()))];
     facts.push(match setting.tier() {
         Tier::Feature => {
             format!("Needs a rebuild (Cargo feature `{}`).", setting.cargo_features().join("`, `"))

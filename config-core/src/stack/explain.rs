@@ -255,7 +255,7 @@ impl fmt::Display for Explanation {
         let setting = &self.setting;
         writeln!(f, "{} = {}", setting.key(), self.value)?;
         setting.doc().lines().try_for_each(|line| writeln!(f, "  {line}"))?;
-        write!(f, "  {}: {}", setting.tier(), setting.shape.expected(&setting.range))?;
+        write!(f, "  {}: {}", setting.tier(), setting.shape.expected(setting.bounds()))?;
         setting.unit().map_or(Ok(()), |unit| write!(f, ", in {unit}"))?;
         if setting.tier() == Tier::Feature {
             write!(f, "\n  to change it, {}", setting.rebuild_advice())?;

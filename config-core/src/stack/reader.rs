@@ -131,30 +131,26 @@ impl<'a> Reader<'a> {
     #[inline(always)]
     pub(super) fn take(&mut self, source: &Arc<Source>, address: Address, content: PatchContent) {
         let Address { id, path, former_key } = address;
-        let setting = self.registry.setting(id);
+        let module = &self.registry.modules[id.module];
         let source = match former_key {
             None => source.clone(),
             former_key => Arc::new(Source { former_key, ..Source::clone(source) }),
         };
-        let is_plain = source.former_key.is_none()
-            && setting.tier() != Tier::Feature
-            && setting.missing_feature().is_none();
-        if is_plain || self.remark_on(setting, &source, &content) {
+        let is_plain = source.former_key.is_none() && !module.depends_on_features;
+        if is_plain || self.remark_on(&module.settings[id.field], &source, &content) {
             (self.sink)(id, Patch { source, path, content });
         }
     }
 
     /// Reports a key that is compile-time, renamed or compiled out. False if it cannot be used.
-    #[cold]
     fn remark_on(
         &mut self,
         setting: &SettingInfo,
         source: &Arc<Source>,
         content: &PatchContent,
     ) -> bool {
-        let key = setting.key();
         let mut remark = |gravity, kind, message: String, help: String| {
-            let (spelled, error) = (source.spelling(key), ValueError::new(kind, message));
+            let (spelled, error) = (source.spelling(setting.key()), ValueError::new(kind, message));
             let finding = Finding::new(gravity, Some(source), error.with_help(Some(help)));
             self.report(gravity, || {
                 finding.with_key(spelled).at_key(source.path_in_file(spelled, &[]))
@@ -169,6 +165,7 @@ impl<'a> Reader<'a> {
             return false;
         }
         if source.former_key.is_some() {
+            let key = setting.key();
             let message = format!("this key was renamed to `{key}`");
             let help = format!("write `{key}`, which wins if both are given");
             remark(Gravity::Notice, ProblemKind::Renamed { to: key.into() }, message, help);

@@ -10,8 +10,9 @@ use super::fold::fold;
 use super::patch::{Patch, PatchContent, layer_rule};
 use super::source::Source;
 use crate::declare::{Checked, SettingInfo};
-use crate::value::diff::{changed_paths, common_path, rebase};
+use crate::value::diff::{changed_paths, common_path, part_names, rebase};
 use crate::value::merge::{MergeRule, Merging, replacing};
+use crate::value::path::PathSet;
 use crate::value::shape::Shape;
 use crate::value::{Path, ProblemKind, Table, Text, Value, ValueError};
 
@@ -22,7 +23,29 @@ pub(crate) struct SeenChange<'a> {
     pub before: &'a Value,
     /// `before`, without the parts that are not to be kept unless they changed.
     pub keepable: &'a Value,
+    /// `before`, without the parts that a variable or an override gave.
+    pub without_command_line: &'a Value,
     pub after: &'a Checked,
+}
+
+impl SeenChange<'_> {
+    /// Whether the value at `path` has a part from the command line that was not `written`. With
+    /// `--set size={"w":1,"h":1}` over `None`, a write of `size.h` could be kept only with that `w`.
+    fn brings_along(&self, after: &Value, written: &PathSet, path: &mut Path) -> bool {
+        let Some(part) = after.at(path).filter(|_| !written.covers(path)) else {
+            return false;
+        };
+        if part.is_scalar() {
+            return self.before.at(path) == Some(part)
+                && self.without_command_line.at(path) != Some(part);
+        }
+        part_names(part, part).into_iter().any(|name| {
+            path.push(name);
+            let is_brought = self.brings_along(after, written, path);
+            path.pop();
+            is_brought
+        })
+    }
 }
 
 /// One setting in one lasting layer, while it is being changed.
@@ -82,8 +105,15 @@ impl<'a> Recording<'a> {
             return Err(would_be_lost("its type does not read back what it writes of this value"));
         }
         let after = setting.tree(change.after);
+        let written = PathSet::new(change.paths.iter());
         for named in change.paths {
             let path = common_path(shape, &self.old_value, &after, named);
+            if path.len() < named.len() && change.brings_along(&after, &written, &mut path.to_vec())
+            {
+                let reason = "the rest of this value comes from a variable or an override";
+                let help = format!("set all of `{}`", setting.key_at(path));
+                return Err(would_be_lost(reason).with_help(Some(help)).under(named));
+            }
             let (old, new) = (change.before.at(path), after.at(path));
             let is_always_kept =
                 new.is_none_or(Value::is_scalar) || old == new && !named.is_empty();
@@ -99,7 +129,6 @@ impl<'a> Recording<'a> {
         }
         // A part that the writer changed is a choice, even if the layers beneath agree with it.
         let changed = changed_paths(shape, change.before, &after);
-        let written = crate::value::path::PathSet::new(change.paths.iter());
         self.chosen.extend(changed.into_iter().filter(|path| written.covers(path)));
         // So is a struct that was written just as it was.
         if self.chosen.is_empty() && after == self.old_value && !setting.merges_entries() {

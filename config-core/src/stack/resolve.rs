@@ -165,7 +165,7 @@ impl<'a> Selection<'a> {
             let key = self.module.settings[*field].key();
             let help = format!("give it in a settings file, or with `--set {key}=…`");
             let error = ValueError::new(
-                ProblemKind::Required,
+                ProblemKind::MissingValue,
                 "this setting is required, and has no value",
             );
             findings.push(

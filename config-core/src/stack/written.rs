@@ -9,7 +9,7 @@ use super::source::Source;
 use crate::declare::erased::Erased;
 use crate::declare::salvage::Offer;
 use crate::declare::{Checked, SettingInfo};
-use crate::value::diff::{changed_paths, with_omitted_fields};
+use crate::value::diff::{changed_paths, common_path, rebase, with_omitted_fields};
 use crate::value::merge::{MergeRule, Merging};
 use crate::value::path::PathSet;
 use crate::value::{Path, Value, ValueError};
@@ -148,29 +148,43 @@ fn checked_value(offer: &Offer, given: Value) -> Result<Value, ValueError> {
 }
 
 fn changed_parts(setting: &SettingInfo, before: &Value, after: &Value) -> Vec<WrittenPart> {
+    let mut paths = changed_paths(&setting.shape, before, after);
+    // A new entry goes last. Where the type then keeps it there, it must be written in its place.
+    if paths.iter().any(|path| before.at(path).is_none()) {
+        let mut patched = before.clone();
+        paths.iter().for_each(|path| patched.put(path, after.at(path).cloned()));
+        if let Ok(patched) = setting.accept(&patched) {
+            paths.extend(changed_paths(&setting.shape, &setting.tree(&patched), after));
+        }
+    }
     let part = |path: Path| WrittenPart::new(path.clone(), after.at(&path).cloned());
-    changed_paths(&setting.shape, before, after).into_iter().map(part).collect()
+    paths.into_iter().map(part).collect()
 }
 
 /// Of `parts`, only what differs from `current`, so that a neighbour stays whoever's it was. Parts
-/// that change nothing at all stay as they were given.
+/// that change nothing at all stay as they were given, and so do those whose changes would mean
+/// nothing in the `lasting` value, such as a field of an `Option` that is `None` there.
 #[cfg(any(feature = "console", feature = "editor"))]
 pub(crate) fn only_changes(
     setting: &SettingInfo,
     parts: Vec<WrittenPart>,
     source: &Arc<Source>,
-    current: &Value,
+    [current, lasting]: [&Value; 2],
 ) -> Vec<WrittenPart> {
     let (mut after, mut errors) = (current.clone(), Vec::new());
     for part in &parts {
         part.clone().into_patch(source).apply(setting, &mut after, &mut errors);
     }
     // The type's own spelling is compared, so that an alias or an omitted field is no change.
-    let after = setting.accept(&after).map(|checked| setting.tree(&checked));
-    match after.map(|after| changed_parts(setting, current, &after)) {
-        Ok(changes) if errors.is_empty() && !changes.is_empty() => changes,
-        _ => parts,
-    }
+    let Ok(after) = setting.accept(&after).map(|checked| setting.tree(&checked)) else {
+        return parts;
+    };
+    let changes = changed_parts(setting, current, &after);
+    let stands_alone = |change: &WrittenPart| {
+        common_path(&setting.shape, lasting, &after, &change.path).len() == change.path.len()
+    };
+    let are_enough = !changes.is_empty() && changes.iter().all(stands_alone);
+    if errors.is_empty() && are_enough { changes } else { parts }
 }
 
 /// Puts the parts on top of the layer of `source`, in place of its patches that they cover.
@@ -216,4 +230,31 @@ pub(crate) fn strict_value<'p>(
         Some(refusal) => Err(refusal.error),
         None => Ok(value),
     }
+}
+
+/// `value` without the parts that it has from a variable or an override.
+///
+/// Leaving those layers out is not enough: after `size.set(size.get())`, the runtime layer has a
+/// copy of what they gave. So their changes are undone in the value itself.
+pub(crate) fn without_command_line(
+    setting: &SettingInfo,
+    patches: &[Patch],
+    value: &Value,
+) -> Value {
+    let is_command_line = |patch: &&Patch| {
+        let layer = patch.source.layer;
+        View::RELAUNCH.includes(layer) && !View::NEXT_START.includes(layer)
+    };
+    let given: Vec<Path> =
+        patches.iter().filter(is_command_line).flat_map(|patch| patch.parts(setting)).collect();
+    if given.is_empty() {
+        return value.clone();
+    }
+    let with = tree_in(setting, patches, View::WITHOUT_PREVIEWS.below(LayerId::RUNTIME));
+    let (next_start, mut without) = (tree_in(setting, patches, View::NEXT_START), with.clone());
+    for part in &given {
+        let part = common_path(&setting.shape, &without, &next_start, part);
+        without.put(part, next_start.at(part).cloned());
+    }
+    rebase(&setting.shape, Some(&with), Some(value), Some(&without)).unwrap_or_default()
 }

@@ -8,10 +8,8 @@ use super::encode::encode;
 use super::number::Number;
 use super::tree::Value;
 
-pub type Ends = (Bound<Number>, Bound<Number>);
-
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Bounds {
+pub struct Bounds {
     pub min: Bound<Number>,
     pub max: Bound<Number>,
 }
@@ -44,12 +42,6 @@ impl Bounds {
 
     pub fn as_f64(&self) -> (Bound<f64>, Bound<f64>) {
         (self.min.map(Number::as_f64), self.max.map(Number::as_f64))
-    }
-}
-
-impl From<Ends> for Bounds {
-    fn from((min, max): Ends) -> Self {
-        Self { min, max }
     }
 }
 

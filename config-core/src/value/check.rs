@@ -183,10 +183,9 @@ impl Check {
     }
 
     fn missing_fields(&mut self, shape: &Shape, table: &Table) {
-        let is_duration = matches!(shape.bare(), Form::Struct { is_duration: true, .. });
         let gives_some = || shape.fields().iter().any(|field| table.contains(&field.name));
         for field in shape.fields().iter().filter(|f| f.required && !table.contains(&f.name)) {
-            if is_duration && gives_some() {
+            if shape.is_duration() && gives_some() {
                 self.respellings
                     .push((vec![field.name.clone()], Value::Number(Number::Unsigned(0))));
             } else {

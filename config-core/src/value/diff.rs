@@ -22,7 +22,8 @@ fn collect_changes(
     if before.is_identical(after) {
         return;
     }
-    if !have_same_parts(shape, before, after) || shape.is_map() && is_reordered(before, after) {
+    let is_one_change = shape.is_duration() || shape.is_map() && is_reordered(before, after);
+    if is_one_change || !have_same_parts(shape, before, after) {
         return changed.push(path.clone());
     }
     for name in part_names(before, after) {
@@ -62,8 +63,25 @@ pub(crate) fn rebase(
     let (Some(before), Some(after), Some(onto)) = (before, after, onto) else {
         return after.cloned();
     };
-    if have_same_parts(shape, before, after) && have_same_parts(shape, after, onto) {
-        return Some(rebase_parts(shape, before, after, onto));
+    if shape.is_duration() {
+        return Some(after.clone());
+    }
+    if have_same_parts(shape, before, onto) {
+        if have_same_parts(shape, before, after) {
+            return Some(rebase_parts(shape, before, after, onto));
+        }
+        if let (Value::List(before), Value::List(after), Value::List(onto)) = (before, after, onto)
+        {
+            // The list grew or shrank. An item that is still in its place has not changed.
+            let mut items = after.clone();
+            let pairs = before.values().zip(onto.values());
+            for (item, (old, kept)) in items.items_mut().iter_mut().zip(pairs) {
+                if item.value == *old {
+                    item.value = kept.clone();
+                }
+            }
+            return Some(Value::List(items));
+        }
     }
     if !shape.has_flattened_enum() || [before, after, onto].iter().any(|value| value.is_scalar()) {
         return Some(after.clone());
@@ -97,10 +115,12 @@ fn rebase_parts(shape: &Shape, before: &Value, after: &Value, onto: &Value) -> V
 /// they are different variants.
 pub(crate) fn common_path<'p>(shape: &Shape, a: &Value, b: &Value, path: &'p [Text]) -> &'p [Text] {
     let Some((name, rest)) = path.split_first() else { return path };
-    let is_shared = shape.field(name).is_some_and(|field| field.is_shared)
-        && a.as_table().is_some()
-        && b.as_table().is_some();
-    if !is_shared && !have_same_parts(shape, a, b) {
+    let is_in_both = match (shape.bare(), a, b) {
+        (Form::List { unique: false, .. }, ..) => a.child(name).and(b.child(name)).is_some(),
+        (_, Value::Table(_), Value::Table(_)) => shape.field(name).is_some_and(|f| f.is_shared),
+        _ => false,
+    };
+    if !is_in_both && !have_same_parts(shape, a, b) {
         return &[];
     }
     let deeper = match (a.child(name), b.child(name)) {

@@ -119,7 +119,7 @@ pub enum ProblemKind {
         reason: String,
     },
     /// The setting is `required`, and no layer gives it.
-    Required,
+    MissingValue,
 
     /// The setting is decided when the game is compiled.
     #[non_exhaustive]

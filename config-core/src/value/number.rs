@@ -9,6 +9,7 @@ const LARGEST_EXACT: f64 = 9_007_199_254_740_992.0;
 /// Numbers compare by their worth, so `1` equals `1.0`.
 #[derive(Clone, Copy, Debug)]
 pub enum Number {
+    /// Zero or above.
     Unsigned(u64),
     /// Always below zero.
     Negative(i64),

@@ -5,6 +5,13 @@ use foldhash::HashMap;
 /// Short text is kept inline, and long text is shared, so a clone never allocates.
 pub(crate) type Text = smol_str::SmolStr;
 
+/// As `Text::new`, which is not inlined, and so costs a parser more than reading the text did.
+#[inline(always)]
+pub(crate) fn new_text(text: &str) -> Text {
+    const MOST_INLINE: usize = 23;
+    if text.len() <= MOST_INLINE { Text::new_inline(text) } else { Text::new(text) }
+}
+
 /// Up to this many keys, a search through them all is cheaper than building a hash table.
 const MOST_WITHOUT_INDEX: usize = 32;
 

@@ -106,6 +106,10 @@ impl Shape {
         matches!(self.bare(), Form::Map { .. })
     }
 
+    pub fn is_duration(&self) -> bool {
+        matches!(self.bare(), Form::Struct { is_duration: true, .. })
+    }
+
     pub fn has_flattened_enum(&self) -> bool {
         matches!(self.bare(), Form::OneOf { fields, .. } if fields.iter().any(|f| f.is_shared))
     }

@@ -1,7 +1,7 @@
 //! The smallest parts of JSON: space, comments, text in quotes, and numbers.
 
 use crate::format::syntax::SyntaxError;
-use crate::value::{Number, Text};
+use crate::value::{Number, Text, new_text};
 
 /// No whole number of this many digits overflows 64 bits, with or without a sign.
 const SAFE_DIGITS: usize = 18;
@@ -65,7 +65,7 @@ impl<'a> Scanner<'a> {
         let open = self.at;
         self.at += 1;
         let plain = self.take_plain_text();
-        if self.take(b'"') { Ok(Text::new(plain)) } else { self.quoted_with_escapes(open, plain) }
+        if self.take(b'"') { Ok(new_text(plain)) } else { self.quoted_with_escapes(open, plain) }
     }
 
     /// Reads a number, from its sign or first digit.

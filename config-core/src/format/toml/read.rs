@@ -12,7 +12,7 @@ use toml_parser::{ErrorSink, Expected, ParseError, Raw, Source, Span as TomlSpan
 
 use super::tables::{Key, OpenTables, ROOT, TableId};
 use crate::format::syntax::{Parsed, SyntaxError};
-use crate::value::{Item, MAX_DEPTH, Number, Span, Table, Text, Value};
+use crate::value::{Item, MAX_DEPTH, Number, Span, Table, Value, new_text};
 
 /// About how many tokens go to the grammar at a time. Those of a whole file would take ten times
 /// the memory of its text.
@@ -239,7 +239,7 @@ impl EventReceiver for Builder<'_> {
             }
             let mut name = Cow::Borrowed("");
             builder.raw(at, encoding).decode_key(&mut name, errors);
-            builder.keys.push(Key { name: Text::new(name), span: span(at.start(), at.end()) });
+            builder.keys.push(Key { name: new_text(&name), span: span(at.start(), at.end()) });
             Ok(())
         });
     }
@@ -268,7 +268,7 @@ impl EventReceiver for Builder<'_> {
 fn scalar(raw: Raw, at: TomlSpan, errors: &mut dyn ErrorSink) -> Value {
     let mut decoded = Cow::Borrowed("");
     match raw.decode_scalar(&mut decoded, errors) {
-        ScalarKind::String => Value::Text(Text::new(decoded)),
+        ScalarKind::String => Value::Text(new_text(&decoded)),
         ScalarKind::Boolean(flag) => Value::Bool(flag),
         ScalarKind::Float => number(decoded.parse().ok().map(Number::Float), at, errors),
         ScalarKind::Integer(radix) => number(whole_number(&decoded, radix.value()), at, errors),

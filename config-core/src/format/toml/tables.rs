@@ -208,11 +208,14 @@ impl OpenTables {
         self.push(OpenTable::new(origin, Some(slot), self.depth(parent) + 1, key.span))
     }
 
-    fn push(&mut self, table: OpenTable) -> Result<TableId, SyntaxError> {
+    fn push(&mut self, mut table: OpenTable) -> Result<TableId, SyntaxError> {
         // One level past the limit may yet turn out to be a null, which is no level at all.
         if table.depth > MAX_DEPTH + 1 {
             return Err(SyntaxError::too_deep(table.span.range()));
         }
+        // Neighbouring tables tend to be alike.
+        let room = self.tables.last().map_or(0, |last| last.members.entries().len().min(32));
+        table.members = OrderedMap::with_capacity(room);
         let id = self.tables.len();
         if let Some(slot) = table.slot {
             self.by_slot.insert(slot, id);
