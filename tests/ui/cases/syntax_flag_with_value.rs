@@ -3,7 +3,7 @@ use config_core::Settings;
 #[derive(Settings)]
 #[settings(module = "m")]
 struct FlagWithValue {
-    #[setting(readonly, persist = true)]
+    #[setting(readonly, hidden = true)]
     a: u8,
 }
 
