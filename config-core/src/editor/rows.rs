@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde_json::{Map, Value, json};
 
 use crate::config::Unsaved;
-use crate::{Config, Error, SettingInfo, Tier};
+use crate::{Config, Error, Origin, SettingInfo, Tier};
 
 /// Each row with the revision at which it last changed, so that a page gets only what is new to it.
 #[derive(Default)]
@@ -51,8 +51,11 @@ pub(super) fn offered(mut schema: Value) -> Value {
 }
 
 fn row(config: &Config, unsaved: &Unsaved, setting: &SettingInfo) -> Result<Value, Error> {
-    let explanation = config.explain(setting.key())?;
-    let layers = explanation.layers.iter().rev().map(|layer| {
+    let mut explanation = config.explain(setting.key())?;
+    // An unsaved change is kept by parts, and shown as one.
+    explanation.layers.reverse();
+    explanation.layers.dedup_by(|a, b| a.origin == Origin::Temporary && b.origin == a.origin);
+    let layers = explanation.layers.iter().map(|layer| {
         let (origin, standing) = (layer.origin.to_string(), format!("{:?}", layer.standing));
         let part = layer.key.get(setting.key().len() + 1..);
         json!({"origin": origin, "part": part, "value": layer.value, "standing": standing})

@@ -104,7 +104,7 @@ fn from_figment(value: &FigmentValue, depth: usize) -> Result<Value, ValueError>
             let message = format!("nested deeper than the limit of {MAX_DEPTH} levels");
             return Err(ValueError::new(ProblemKind::TooDeep { limit: MAX_DEPTH }, message));
         }
-        FigmentValue::Dict(_, dict) => Value::Table(table(dict, depth)?),
+        FigmentValue::Dict(_, dict) => Value::table_or_json_number(table(dict, depth)?),
         FigmentValue::Array(_, items) => {
             let items = items.iter().map(|item| from_figment(item, depth + 1));
             Value::List(items.collect::<Result<_, _>>()?)

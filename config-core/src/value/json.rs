@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde::{Serialize, Serializer};
 
 use super::number::Number;
@@ -18,6 +18,12 @@ impl Value {
         let mut json = serde_json::to_value(self).unwrap_or_default();
         json.sort_all_objects();
         json
+    }
+
+    /// The table, or the number that it stands for with `arbitrary_precision`.
+    pub(crate) fn table_or_json_number(table: Table) -> Self {
+        let digits = table.get(JSON_NUMBER_KEY).and_then(Self::as_text);
+        digits.and_then(Self::from_json_digits).unwrap_or(Self::Table(table))
     }
 
     /// The number that `digits` spells, from a table with [`JSON_NUMBER_KEY`].
@@ -102,11 +108,8 @@ impl<'de> Visitor<'de> for AnyValue {
     fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<Value, A::Error> {
         let mut table = Table::default();
         while let Some((name, value)) = members.next_entry::<String, Value>()? {
-            if let (JSON_NUMBER_KEY, Some(digits)) = (&*name, value.as_text()) {
-                return Value::from_json_digits(digits).ok_or(de::Error::custom("not a number"));
-            }
             table.insert(Text::from(name), value);
         }
-        Ok(Value::Table(table))
+        Ok(Value::table_or_json_number(table))
     }
 }
