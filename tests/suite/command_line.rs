@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use clap::Parser;
-use config_core::cli;
+use config_core::{UserData, cli};
 
 use crate::fixture::*;
 
@@ -45,4 +45,29 @@ fn the_options_debug_text_has_no_value_of_set() {
     let text = format!("{options:?} {:?}", options.clone().for_game("game", game()));
     assert_has(&text, "net.token");
     assert!(!text.contains("hunter2"), "{text}");
+}
+
+#[test]
+fn commands_can_read_beside_a_running_game() {
+    let data = tempfile::tempdir().unwrap();
+    let held = UserData::open(data.path().join("userdata")).unwrap();
+    game().user_data(held.clone()).load().unwrap().set("audio.master_volume", 0.5).unwrap();
+    held.set("gold", &7).and(held.flush()).unwrap();
+    assert_eq!(run(data.path(), "settings get audio.master_volume"), "0.5\n");
+    assert_eq!(run(data.path(), "userdata get gold --read-only"), "7\n");
+}
+
+#[test]
+fn commands_carry_a_cloud_save_between_two_stores() {
+    let [here, there] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+    let file = here.path().join("one.cloud").display().to_string();
+    let send = |gold: u32, options: &str| {
+        run(here.path(), &format!("userdata set gold {gold} --slot one"));
+        run(here.path(), &format!("userdata export-cloud {file} --slot one"));
+        run(there.path(), &format!("userdata import-cloud {file}{options}"))
+    };
+    assert_eq!([send(1, ""), send(1, "")], ["newer\n", "same\n"]);
+    run(there.path(), "userdata set gold 5 --slot one");
+    assert_eq!(send(2, " --keep theirs"), "kept theirs\n");
+    assert_eq!(run(there.path(), "userdata get gold --slot one"), "2\n");
 }

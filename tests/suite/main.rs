@@ -32,6 +32,12 @@ mod text_values;
 mod threads;
 mod unsaved_changes;
 mod userdata;
+mod userdata_cloud;
 mod userdata_faults;
+mod userdata_folder;
+#[cfg(target_os = "linux")]
+mod userdata_full_disk;
+mod userdata_storage;
+mod userdata_values;
 mod watching;
 mod writing;

@@ -47,7 +47,7 @@ fn fill(data: &UserData) {
 }
 
 #[track_caller]
-fn assert_filled(data: &UserData) {
+pub fn assert_filled(data: &UserData) {
     assert_eq!(data.keys("").unwrap(), ["gold"]);
     assert_eq!(data.get(GOLD).unwrap(), Some(120));
     assert_eq!(data.slot("one").unwrap().get("save").unwrap(), Some(save()));

@@ -2,9 +2,8 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use crate::config::{ChoiceEdits, ChoiceStore, stored_choice};
+use crate::config::{ChoiceEdits, ChoiceStore};
 use crate::stack::StoredChoice;
-use crate::userdata::PeekedChoices;
 use crate::{Builder, Config, Error, UserData, userdata};
 
 /// The options that choose a game's settings and data.
@@ -90,23 +89,33 @@ impl Game {
     }
 
     /// Loads the settings for a command that only reads them. It neither makes a store nor writes to
-    /// one. A store that cannot be read, as while the game is running, is only a warning.
+    /// one, and works beside a running game. A store that cannot be read is only a warning.
     pub fn load_for_reading(&self) -> Result<Config, Error> {
         if self.opened_store().is_some() {
             return self.load();
         }
-        let builder = self.builder.clone();
+        let mut builder = self.builder.clone();
         let Some(folder) = self.store_folder().ok().filter(|folder| folder.exists()) else {
             return builder.load();
         };
-        match PeekedChoices::read(&folder) {
-            Ok(peeked) => {
-                builder.choice_store(Arc::new(UnopenedStore { peeked, game: self.clone() })).load()
-            }
+        let read = match self.user_data_to_read() {
+            Ok(read) => read,
             Err(error) => {
-                builder.warn(format!("the player's choices are left out: {error}")).load()
+                return builder.warn(format!("the player's choices are left out: {error}")).load();
             }
+        };
+        if userdata::is_in_use(&folder) {
+            let in_use = userdata::Error::InUse { path: folder };
+            builder = builder.warn(format!("{in_use}, so the player's choices may be changing"));
         }
+        if let Some(recovery) = read.recovery() {
+            builder = builder.warn(recovery.to_string());
+        }
+        builder.choice_store(Arc::new(UnopenedStore { read, game: self.clone() })).load()
+    }
+
+    pub(super) fn user_data_to_read(&self) -> Result<UserData, userdata::Error> {
+        self.opening.clone().accept_loss().read_only().open(self.store_folder()?)
     }
 
     fn opened_store(&self) -> Option<UserData> {
@@ -120,16 +129,13 @@ impl Game {
 
 /// The player's choices as they were read. The store is opened only if one is written after all.
 struct UnopenedStore {
-    peeked: PeekedChoices,
+    read: UserData,
     game: Game,
 }
 
 impl ChoiceStore for UnopenedStore {
     fn get(&self, key: &str) -> Result<Option<StoredChoice>, Error> {
-        match self.game.opened_store() {
-            Some(store) => ChoiceStore::get(&store, key),
-            None => stored_choice(self.peeked.get(key)),
-        }
+        ChoiceStore::get(self.game.opened_store().as_ref().unwrap_or(&self.read), key)
     }
 
     fn edit(&self, edits: &ChoiceEdits) -> Result<(), Error> {

@@ -6,12 +6,16 @@ use super::Game;
 use super::streams::{Outcome, Streams};
 use crate::UserData;
 use crate::userdata::json::{self, Json};
+use crate::userdata::{CloudImport, Error};
 use crate::value::suggest::{did_you_mean, nearest};
 
 #[derive(clap::Args, Clone, Debug)]
 pub struct UserDataArguments {
     #[command(subcommand)]
     verb: Verb,
+    /// Changes nothing in the store, and works while a game is running
+    #[arg(long, global = true)]
+    read_only: bool,
 }
 
 #[derive(clap::Subcommand, Clone, Debug)]
@@ -57,8 +61,33 @@ enum Verb {
         /// The file to read
         file: PathBuf,
     },
+    /// Writes a cloud save: one checksummed file of a slot, or of everything
+    ExportCloud {
+        /// The file to write
+        file: PathBuf,
+        #[command(flatten)]
+        slot: Slot,
+    },
+    /// Takes a cloud save if it is newer, and prints `same`, `older` or `newer`
+    ImportCloud {
+        /// The file to read
+        file: PathBuf,
+        /// Which to keep if both have changed
+        #[arg(long, value_name = "SIDE")]
+        keep: Option<Side>,
+        #[command(flatten)]
+        slot: Slot,
+    },
     /// Prints the store's folder
     Path,
+}
+
+#[derive(clap::ValueEnum, Clone, Copy, Debug)]
+enum Side {
+    /// This store's
+    Ours,
+    /// The file's
+    Theirs,
 }
 
 #[derive(clap::Args, Clone, Debug)]
@@ -71,7 +100,16 @@ struct Slot {
 impl UserDataArguments {
     pub(super) fn run(self, game: &Game, streams: &mut Streams) -> Outcome {
         let mut open = |slot: Option<Slot>| -> Result<UserData, Box<dyn std::error::Error>> {
-            let data = game.user_data()?;
+            let data = if self.read_only { game.user_data_to_read() } else { game.user_data() };
+            let data = match data {
+                Err(error @ Error::InUse { .. }) => {
+                    return Err(format!("{error} (`--read-only` reads it even so)").into());
+                }
+                data => data?,
+            };
+            if let Some(problem) = data.save_problem() {
+                writeln!(streams.err, "warning: nothing can be saved for now: {problem}")?;
+            }
             if let Some(recovery) = data.recovery() {
                 writeln!(streams.err, "warning: {recovery}")?;
             }
@@ -103,6 +141,14 @@ impl UserDataArguments {
             Verb::Slots => open(None)?.slots()?,
             Verb::Export { file } => return Ok(open(None)?.export(file)?),
             Verb::Import { file } => return Ok(open(None)?.import(file)?),
+            Verb::ExportCloud { file, slot } => {
+                let data = open(Some(slot))?;
+                data.export_cloud_file(file)?;
+                return Ok(data.flush()?);
+            }
+            Verb::ImportCloud { file, keep, slot } => {
+                vec![settle(open(Some(slot))?.import_cloud_file(file)?, keep)?.into()]
+            }
             Verb::Path => vec![game.store_folder()?.display().to_string()],
         };
         for line in lines {
@@ -115,6 +161,21 @@ impl UserDataArguments {
             )?;
         }
         Ok(())
+    }
+}
+
+fn settle(found: CloudImport, keep: Option<Side>) -> Result<&'static str, Error> {
+    match (found, keep) {
+        (CloudImport::Same, _) => Ok("same"),
+        (CloudImport::Older, _) => Ok("older"),
+        (CloudImport::Newer, _) => Ok("newer"),
+        (CloudImport::Diverged(both), Some(Side::Ours)) => both.keep_ours().map(|()| "kept ours"),
+        (CloudImport::Diverged(both), Some(Side::Theirs)) => both.take_theirs().map(|()| "kept theirs"),
+        (CloudImport::Diverged(_), None) => Err(Error::Refused(
+            "the save and the store have diverged, and both are kept: choose with `--keep ours` or \
+             `--keep theirs`"
+                .into(),
+        )),
     }
 }
 

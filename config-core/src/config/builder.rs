@@ -103,7 +103,7 @@ impl Builder {
     }
 
     /// Turns on the player's layer: `persist` settings are read from `store`, and kept in it. If
-    /// the store was repaired on opening, that is one of the [warnings](Config::warnings).
+    /// the store was repaired on opening or takes no writes, that is one of the [warnings](Config::warnings).
     ///
     /// Choices belong to the whole store. A [slot](crate::UserData::slot) has none of its own, and
     /// giving one here is a warning too.
@@ -111,6 +111,9 @@ impl Builder {
     pub fn user_data(mut self, store: crate::userdata::UserData) -> Self {
         if let Some(recovery) = store.recovery() {
             self = self.warn(recovery.to_string());
+        }
+        if let Some(problem) = store.save_problem() {
+            self = self.warn(format!("nothing can be saved for now: {problem}"));
         }
         if let Some(slot) = store.slot_name() {
             self = self.warn(format!(

@@ -31,7 +31,7 @@ pub use changes::{Change, Changes};
 pub use handles::{Live, ReadOnly, live, read_only};
 pub use layers::LayerUpdate;
 #[cfg(feature = "cli")]
-pub(crate) use player::{ChoiceEdits, ChoiceStore, stored_choice};
+pub(crate) use player::{ChoiceEdits, ChoiceStore};
 #[cfg(any(feature = "console", feature = "editor"))]
 pub(crate) use save::Save;
 pub use state::Config;

@@ -66,7 +66,7 @@ pub(super) fn choice_edits(
 
 /// A value that JSON cannot hold is a bad choice, and no failure of the store.
 #[cfg(feature = "userdata")]
-pub(crate) fn stored_choice(
+fn stored_choice(
     read: Result<Option<Value>, crate::userdata::Error>,
 ) -> Result<Option<StoredChoice>, Error> {
     use crate::value::{ProblemKind, ValueError};
@@ -81,10 +81,10 @@ pub(crate) fn stored_choice(
 #[cfg(feature = "userdata")]
 impl ChoiceStore for crate::userdata::UserData {
     fn get(&self, key: &str) -> Result<Option<StoredChoice>, Error> {
-        stored_choice(self.reserved().get(key))
+        stored_choice(self.choice(key))
     }
 
     fn edit(&self, edits: &ChoiceEdits) -> Result<(), Error> {
-        Ok(self.reserved().overwrite(edits)?)
+        Ok(self.set_choices(edits)?)
     }
 }

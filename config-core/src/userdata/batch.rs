@@ -3,9 +3,12 @@ use std::fmt;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::commit::{self, Bytes, Changes, Entries};
+use super::entries::{Bytes, Changes, Listing, overlay};
+use super::error::Error;
+use super::key::{self, KeyFor};
 use super::store::Store;
-use super::{Error, KeyFor, key, value};
+use super::value;
+use crate::value::Text;
 
 /// Writes that take effect together or not at all, in [`UserData::batch`](super::UserData::batch)
 /// or a [migration](super::Options::migration). Its reads see its own writes.
@@ -48,8 +51,8 @@ impl Batch<'_> {
 
     /// As [`UserData::keys`](super::UserData::keys).
     pub fn keys(&self, prefix: &str) -> Result<Vec<String>, Error> {
-        let entries = self.entries(&[&self.area, prefix].concat())?;
-        Ok(entries.into_keys().map(|mut key| key.split_off(self.area.len())).collect())
+        let entries = self.listing(&[&self.area, prefix].concat())?;
+        Ok(entries.keys().map(|key| key[self.area.len()..].to_owned()).collect())
     }
 
     /// The same batch, turned to the keys of a slot.
@@ -59,7 +62,7 @@ impl Batch<'_> {
 
     /// As [`UserData::slots`](super::UserData::slots).
     pub fn slots(&self) -> Result<Vec<String>, Error> {
-        let entries = self.entries(key::SLOTS)?;
+        let entries = self.listing(key::SLOTS)?;
         let mut names: Vec<_> = entries.keys().filter_map(|k| Some(key::in_slot(k)?.0)).collect();
         names.dedup();
         Ok(names.into_iter().map(str::to_owned).collect())
@@ -68,13 +71,13 @@ impl Batch<'_> {
     /// As [`UserData::copy_slot`](super::UserData::copy_slot).
     pub fn copy_slot(&mut self, from: &str, to: &str) -> Result<(), Error> {
         let (source, target) = (key::slot_area(from)?, key::slot_area(to)?);
-        let entries = self.entries(&source)?;
+        let entries = self.listing(&source)?;
         if entries.is_empty() {
             return Err(Error::Refused(format!("there is no slot `{from}` to copy")));
         }
         self.clear(&target)?;
         let moved =
-            |(key, value): (String, _)| (target.clone() + &key[source.len()..], Some(value));
+            |(key, value): (Text, _)| (key::joined(&target, &key[source.len()..]), Some(value));
         self.changes.extend(entries.into_iter().map(moved));
         Ok(())
     }
@@ -86,21 +89,57 @@ impl Batch<'_> {
 
     /// Removes every stored key under `prefix`, and says if there was any.
     pub(super) fn clear(&mut self, prefix: &str) -> Result<bool, Error> {
-        let entries = self.entries(prefix)?;
+        let entries = self.listing(prefix)?;
         let any = !entries.is_empty();
         self.changes.extend(entries.into_keys().map(|key| (key, None)));
         Ok(any)
     }
 
-    pub(super) fn entries(&self, prefix: &str) -> Result<Entries, Error> {
-        let mut entries = self.store.entries(prefix)?;
-        commit::apply(&mut entries, self.changes, prefix);
-        Ok(entries)
+    /// Gathers a batch of `area`, and gives its changes to the store. Other writers are the
+    /// caller's to keep out.
+    pub(super) fn run<R>(
+        store: &Store,
+        area: &str,
+        gather: impl FnOnce(&mut Batch) -> Result<R, Error>,
+    ) -> Result<R, Error> {
+        let mut changes = Changes::new();
+        let result = gather(&mut Batch { store, changes: &mut changes, area: area.into() })?;
+        store.report()?;
+        if !changes.is_empty() {
+            store.put(changes);
+        }
+        Ok(result)
+    }
+
+    pub(super) fn listing(&self, prefix: &str) -> Result<Listing, Error> {
+        let mut listing = self.store.listing(prefix)?;
+        overlay(&mut listing, self.changes, prefix);
+        Ok(listing)
+    }
+
+    /// The game's keys, the slots and the player's choices.
+    pub(super) fn content(&self) -> Result<Listing, Error> {
+        let mut all = self.listing("")?;
+        all.retain(|stored, _| key::is_content(stored));
+        Ok(all)
+    }
+
+    pub(super) fn clear_content(&mut self) -> Result<(), Error> {
+        key::CONTENT.iter().try_for_each(|area| self.clear(area).map(drop))
+    }
+
+    pub(super) fn set_version(&mut self, version: u32) -> Result<(), Error> {
+        self.changes.insert(key::VERSION.into(), Some(value::encode("version", &version)?));
+        Ok(())
+    }
+
+    /// The value of a stored key.
+    pub(super) fn stored(&self, key: &str) -> Result<Option<Bytes>, Error> {
+        self.changes.get(key).cloned().map_or_else(|| self.store.get(key), Ok)
     }
 
     fn bytes(&self, key: &str) -> Result<Option<Bytes>, Error> {
-        let key = key::stored(&self.area, key)?;
-        self.changes.get(&key).cloned().map_or_else(|| self.store.get(&key), Ok)
+        self.stored(&key::stored(&self.area, key)?)
     }
 }
 

@@ -1,7 +1,10 @@
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
-use super::Recovery;
+use super::recovery::Recovery;
+
+/// The version of the files in a store's folder, and of an export.
+pub(super) const FORMAT: u32 = 1;
 
 /// What can go wrong with [`UserData`](super::UserData).
 #[derive(thiserror::Error)]
@@ -15,10 +18,7 @@ pub enum Error {
         path: PathBuf,
     },
     /// The files were written by a later config-core. They were left as they are.
-    #[error(
-        "the user data has format {found}, from a newer version; this one reads {}",
-        super::FORMAT
-    )]
+    #[error("the user data has format {found}, from a newer version; this one reads {}", FORMAT)]
     #[non_exhaustive]
     NewerFormat {
         /// The format that the files state.
@@ -66,12 +66,39 @@ pub enum Error {
         /// The system's error.
         cause: io::Error,
     },
+    /// The store is open for [reading only](super::UserData::is_read_only). Nothing was changed.
+    #[error("the user data is open for reading only")]
+    ReadOnly,
+    /// A [`Storage`](super::Storage) other than the disk's failed.
+    #[error("cannot use the user data's storage: {0}")]
+    Storage(io::Error),
 }
 
 impl Error {
     pub(super) fn at<E: Into<io::Error>>(path: &Path) -> impl Fn(E) -> Self {
         move |cause| Self::Io { path: path.into(), cause: cause.into() }
     }
+
+    /// A storage's errors are `io::Error`s, and one of ours travels inside.
+    pub(super) fn from_storage(error: io::Error) -> Self {
+        error.downcast().unwrap_or_else(Self::Storage)
+    }
+}
+
+/// For a [`Storage`](super::Storage) that has one of these to give. It arrives as itself.
+impl From<Error> for io::Error {
+    fn from(error: Error) -> Self {
+        let kind = match &error {
+            Error::Io { cause, .. } | Error::Storage(cause) => cause.kind(),
+            Error::InUse { .. } => io::ErrorKind::ResourceBusy,
+            _ => io::ErrorKind::Other,
+        };
+        Self::new(kind, error)
+    }
+}
+
+pub(super) fn refuse_newer(found: u32, known: u32) -> Result<(), Error> {
+    if found > known { Err(Error::NewerData { found, known }) } else { Ok(()) }
 }
 
 impl fmt::Debug for Error {

@@ -1,14 +1,20 @@
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tempfile::TempDir;
 
-use super::commit::Changes;
-use super::store::{Committer, Store};
-use super::{Batch, Error, KeyFor, Options, Recovery, key, value};
+use super::batch::Batch;
+use super::entries::Changes;
+use super::error::Error;
+use super::key::{self, KeyFor};
+use super::migrations::Migrations;
+use super::recovery::Recovery;
+use super::store::{PumpThread, Store};
+use super::value;
 use crate::writer_lock::{WriterGuard, WriterLock};
 
 /// A game's saves and its players' choices. Clones are cheap, and can go to any thread.
@@ -26,7 +32,7 @@ use crate::writer_lock::{WriterGuard, WriterLock};
 /// # Ok::<(), config_core::userdata::Error>(())
 /// ```
 ///
-/// A write does not wait for the disk. It gets there within a second, at [`flush`](Self::flush), or
+/// Reads come from memory, and a write does not wait for the disk. It gets there within a second, at [`flush`](Self::flush), or
 /// when the last clone is dropped. If that fails in the background, the next call does nothing but
 /// return the error; the writes stay in memory, and are tried again.
 ///
@@ -40,39 +46,19 @@ pub struct UserData {
 
 /// The fields are dropped in this order.
 pub(super) struct Open {
-    pub _committer: Committer,
+    pub pump_thread: Option<PumpThread>,
     pub store: Arc<Store>,
     pub temporary: Option<TempDir>,
-    pub options: Options,
+    /// Empty unless the store is on disk.
+    pub folder: PathBuf,
+    pub is_read_only: bool,
+    pub migrations: Migrations,
     pub recovery: Option<Recovery>,
     /// So that what a batch has read stays true until it ends.
     pub writer: WriterLock,
 }
 
 impl UserData {
-    /// Opens the store in `folder`, or makes it. Damage is repaired: see [`Self::recovery`].
-    ///
-    /// # Errors
-    /// Among others [`Error::InUse`], and [`Error::DataLost`] if the repair could not be complete.
-    pub fn open(folder: impl AsRef<Path>) -> Result<Self, Error> {
-        Self::options().open(folder)
-    }
-
-    /// Opens `name/userdata` in the system's folder for application data.
-    pub fn for_app(name: &str) -> Result<Self, Error> {
-        Self::options().for_app(name)
-    }
-
-    /// Makes a store that is deleted when it is dropped.
-    pub fn temporary() -> Result<Self, Error> {
-        Self::options().temporary()
-    }
-
-    /// For opening with migrations.
-    pub fn options() -> Options {
-        Options::default()
-    }
-
     /// The value of `key`, if it has one.
     ///
     /// # Errors
@@ -87,7 +73,10 @@ impl UserData {
         let key = key.as_ref();
         let change = (key::stored(&self.area, key)?, Some(value::encode(key, value)?));
         let _writer = self.lock_writer()?;
-        self.open.store.put([change])
+        self.check_writable()?;
+        self.open.store.report()?;
+        self.open.store.put([change]);
+        Ok(())
     }
 
     /// Removes `key`, and says if it was there.
@@ -142,14 +131,17 @@ impl UserData {
         gather: impl FnOnce(&mut Batch) -> Result<R, Error>,
     ) -> Result<R, Error> {
         let _writer = self.lock_writer()?;
-        let (store, mut changes) = (&*self.open.store, Changes::new());
-        let result =
-            gather(&mut Batch { store, changes: &mut changes, area: self.area.to_string() })?;
-        store.put(changes).map(|()| result)
+        Batch::run(&self.open.store, &self.area, |batch| {
+            let result = gather(batch)?;
+            if !batch.changes.is_empty() {
+                self.check_writable()?;
+            }
+            Ok(result)
+        })
     }
 
     /// The same store, turned to the keys of a save game or profile. A slot exists while it has a
-    /// key. Slots do not nest, and flushing, exporting and importing are always of the whole store.
+    /// key. Slots do not nest, and `flush`, `export` and `import` are always of the whole store.
     pub fn slot(&self, name: &str) -> Result<Self, Error> {
         Ok(Self { open: self.open.clone(), area: key::slot_area(name)?.into() })
     }
@@ -174,36 +166,89 @@ impl UserData {
         self.open.store.flush()
     }
 
-    /// The damage that was repaired on opening, if there was any.
+    /// Does the work of the store's thread, for a store that was opened
+    /// [without one](super::Options::without_thread). Call it once a frame, with the time since the
+    /// last call. Every 400 ms it commits what was written, and waits for the storage as it does.
+    pub fn pump(&self, elapsed: Duration) {
+        if self.open.pump_thread.is_none() {
+            self.open.store.pump(elapsed);
+        }
+    }
+
+    /// The damage that was found on opening, if there was any.
     pub fn recovery(&self) -> Option<&Recovery> {
         self.open.recovery.as_ref()
     }
 
-    /// The store's folder.
-    pub fn path(&self) -> &Path {
-        &self.open.store.folder
+    /// Why writes do not reach the storage just now, as on a full or read-only disk.
+    ///
+    /// Such a store opens, and can be read and exported. Writes wait in memory, and this is `None`
+    /// again once they have been committed.
+    pub fn save_problem(&self) -> Option<String> {
+        self.open.store.problem()
     }
 
-    /// The area that is kept for this crate's own use, which no key of a game can reach.
-    pub(crate) fn reserved(&self) -> Self {
-        Self { open: self.open.clone(), area: key::CHOICES.into() }
+    /// Whether every write is [`Error::ReadOnly`]: it was [opened so](super::Options::read_only), or
+    /// its data needs a migration that the disk has no room for.
+    pub fn is_read_only(&self) -> bool {
+        self.open.is_read_only
+    }
+
+    /// The store's folder. It is empty for a storage other than the disk's.
+    pub fn path(&self) -> &Path {
+        &self.open.folder
+    }
+
+    /// One of the player's choices, which no key of a game can reach.
+    ///
+    /// Neither this nor `set_choices` gives a background commit's failure. That is left for the
+    /// game's own next call, which can tell the player.
+    pub(crate) fn choice<T: DeserializeOwned>(&self, setting: &str) -> Result<Option<T>, Error> {
+        let bytes = self.open.store.peek(&key::stored(key::CHOICES, setting)?);
+        bytes.map(|bytes| value::decode(setting, &bytes)).transpose()
     }
 
     /// Writes without waiting for other writers, so it may be called under the caller's own lock.
-    pub(crate) fn overwrite<T: Serialize>(
+    pub(crate) fn set_choices<T: Serialize>(
         &self,
-        values: &[(String, Option<T>)],
+        choices: &[(String, Option<T>)],
     ) -> Result<(), Error> {
-        let encoded = values.iter().map(|(key, value)| {
-            let value = value.as_ref().map(|value| value::encode(key, value)).transpose()?;
-            Ok((key::stored(&self.area, key)?, value))
+        self.check_writable()?;
+        let encoded = choices.iter().map(|(setting, value)| {
+            let value = value.as_ref().map(|value| value::encode(setting, value)).transpose()?;
+            Ok((key::stored(key::CHOICES, setting)?, value))
         });
-        self.open.store.put(encoded.collect::<Result<Changes, Error>>()?)
+        self.open.store.put(encoded.collect::<Result<Changes, Error>>()?);
+        Ok(())
+    }
+
+    /// A handle that only reads `store`, which has no storage.
+    pub(super) fn in_memory(store: Store, migrations: &Migrations) -> Self {
+        let open = Open {
+            pump_thread: None,
+            store: Arc::new(store),
+            temporary: None,
+            folder: PathBuf::new(),
+            is_read_only: true,
+            migrations: migrations.clone(),
+            recovery: None,
+            writer: WriterLock::default(),
+        };
+        Self { open: Arc::new(open), area: key::GAME.into() }
+    }
+
+    /// The same store, turned away from any slot.
+    pub(super) fn whole_store(&self) -> Self {
+        Self { open: self.open.clone(), area: key::GAME.into() }
     }
 
     /// The slot that this handle is turned to, if any.
     pub(crate) fn slot_name(&self) -> Option<&str> {
         key::in_slot(&self.area).map(|(name, _)| name)
+    }
+
+    fn check_writable(&self) -> Result<(), Error> {
+        if self.open.is_read_only { Err(Error::ReadOnly) } else { Ok(()) }
     }
 
     fn lock_writer(&self) -> Result<WriterGuard<'_>, Error> {

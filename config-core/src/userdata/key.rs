@@ -3,8 +3,10 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use super::Error;
-use crate::value::shorten;
+use smol_str::SmolStrBuilder;
+
+use super::error::Error;
+use crate::value::{Text, shorten};
 
 const MAX_KEY_BYTES: usize = 1024;
 
@@ -14,6 +16,13 @@ pub(super) const SLOTS: &str = "s";
 pub(super) const CHOICES: &str = "p";
 /// The whole key of the game's data version.
 pub(super) const VERSION: &str = "v";
+/// For each slot, and for the whole store: which cloud saves its own came from, and one that
+/// conflicts with it. The disk storage has the area `h`.
+pub(super) const LINEAGES: &str = "l";
+pub(super) const CONFLICTS: &str = "x";
+
+/// The areas that an export has, as against the store's own records.
+pub(super) const CONTENT: [&str; 3] = [GAME, CHOICES, SLOTS];
 
 /// A key that knows its value's type.
 ///
@@ -64,12 +73,26 @@ impl<T> fmt::Debug for Key<T> {
     }
 }
 
-pub(super) fn stored(area: &str, key: &str) -> Result<String, Error> {
+#[inline]
+pub(super) fn stored(area: &str, key: &str) -> Result<Text, Error> {
     if key.len() > MAX_KEY_BYTES {
         let (key, length) = (shorten(key, 40), key.len());
         return Err(Error::Refused(format!("the key `{key}` has {length} bytes, over 1 KiB")));
     }
-    Ok([area, key].concat())
+    Ok(joined(area, key))
+}
+
+/// A short one takes no allocation.
+#[inline]
+pub(super) fn joined(area: &str, key: &str) -> Text {
+    let mut stored = SmolStrBuilder::new();
+    stored.push_str(area);
+    stored.push_str(key);
+    stored.finish()
+}
+
+pub(super) fn is_content(stored: &str) -> bool {
+    stored.starts_with(GAME) || stored.starts_with(CHOICES) || in_slot(stored).is_some()
 }
 
 pub(super) fn slot_area(name: &str) -> Result<String, Error> {

@@ -1,19 +1,21 @@
 //! How a store is opened, and how older data is brought up to date.
 
-use std::collections::BTreeMap;
+use std::any::Any;
 use std::fmt;
-use std::ops::Bound::{Excluded, Unbounded};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use tempfile::TempDir;
 
-use super::handle::Open;
-use super::store::{Committer, Store};
-use super::{Batch, Error, UserData, key, recovery, value};
-
-type StepError = Box<dyn std::error::Error + Send + Sync>;
-type Step = Arc<dyn Fn(&mut Batch) -> Result<(), StepError> + Send + Sync>;
+use super::batch::Batch;
+use super::cloud::keeping_lineages;
+use super::disk::{DiskStorage, Purpose};
+use super::error::{Error, refuse_newer};
+use super::handle::{Open, UserData};
+use super::migrations::Migrations;
+use super::storage::Storage;
+use super::store::{PumpThread, Store};
+use super::{key, transfer, value};
 
 /// Opens a store with the game's migrations.
 ///
@@ -36,16 +38,42 @@ type Step = Arc<dyn Fn(&mut Batch) -> Result<(), StepError> + Send + Sync>;
 #[derive(Clone, Default)]
 #[must_use]
 pub struct Options {
-    /// By the version that they lead to.
-    steps: BTreeMap<u32, Vec<Step>>,
+    migrations: Migrations,
     accept_loss: bool,
+    is_read_only: bool,
+    lacks_thread: bool,
+}
+
+impl UserData {
+    /// Opens the store in `folder`, or makes it. Damage is repaired: see [`Self::recovery`].
+    ///
+    /// # Errors
+    /// Among others [`Error::InUse`], and [`Error::DataLost`] if the repair could not be complete.
+    pub fn open(folder: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::options().open(folder)
+    }
+
+    /// Opens `name/userdata` in the system's folder for application data.
+    pub fn for_app(name: &str) -> Result<Self, Error> {
+        Self::options().for_app(name)
+    }
+
+    /// Makes a store that is deleted when it is dropped.
+    pub fn temporary() -> Result<Self, Error> {
+        Self::options().temporary()
+    }
+
+    /// For opening with migrations, for reading only, or in another [`Storage`].
+    pub fn options() -> Options {
+        Options::default()
+    }
 }
 
 impl Options {
     /// Adds the step that brings older data to `version`, which counts from 1.
     ///
-    /// Steps run in the order of their versions, each as one batch, after the data is exported to
-    /// `before-version-N.json` in the store's folder. A step reaches the slots through
+    /// Steps run in the order of their versions, each as one batch, after data on disk is exported to
+    /// `before-version-N.json` in its folder. A step reaches the slots through
     /// [`Batch::slots`]. A new store starts at the highest version, and runs no step.
     pub fn migration(
         mut self,
@@ -55,7 +83,7 @@ impl Options {
         + Sync
         + 'static,
     ) -> Self {
-        self.steps.entry(version).or_default().push(Arc::new(step));
+        self.migrations.0.entry(version).or_default().push(Arc::new(step));
         self
     }
 
@@ -65,9 +93,28 @@ impl Options {
         Self { accept_loss: true, ..self }
     }
 
+    /// Opens for reading only: nothing is written, repaired or locked, so this works beside a running
+    /// game. The data is as of that game's last commit, and does not follow later ones. Migrations
+    /// run in memory. A folder that does not exist is an error.
+    pub fn read_only(self) -> Self {
+        Self { is_read_only: true, ..self }
+    }
+
+    /// Starts no thread to commit writes. The game calls [`UserData::pump`] in its place.
+    ///
+    /// The disk's storage still makes its second copy on threads, as sled cannot do without.
+    pub fn without_thread(self) -> Self {
+        Self { lacks_thread: true, ..self }
+    }
+
     /// As [`UserData::open`].
     pub fn open(self, folder: impl AsRef<Path>) -> Result<UserData, Error> {
-        self.start(folder.as_ref().into(), None)
+        self.open_in(DiskStorage::new(folder.as_ref()))
+    }
+
+    /// Opens the store that `storage` holds.
+    pub fn open_in(self, storage: impl Storage) -> Result<UserData, Error> {
+        self.start(Box::new(storage), None)
     }
 
     /// As [`UserData::for_app`].
@@ -78,56 +125,78 @@ impl Options {
     /// As [`UserData::temporary`].
     pub fn temporary(self) -> Result<UserData, Error> {
         let folder = TempDir::new().map_err(Error::at(&std::env::temp_dir()))?;
-        self.start(folder.path().into(), Some(folder))
+        self.start(Box::new(DiskStorage::new(folder.path())), Some(folder))
     }
 
-    pub(super) fn version(&self) -> u32 {
-        self.steps.last_key_value().map_or(0, |(version, _)| *version)
-    }
-
-    pub(super) fn versions_after(&self, version: u32) -> impl Iterator<Item = u32> {
-        self.steps.range((Excluded(version), Unbounded)).map(|(version, _)| *version)
-    }
-
-    pub(super) fn migrate(&self, batch: &mut Batch, version: u32) -> Result<(), Error> {
-        for step in self.steps.get(&version).into_iter().flatten() {
-            step(batch).map_err(|reason| Error::Migration { version, reason })?;
+    fn start(
+        self,
+        mut storage: Box<dyn Storage>,
+        temporary: Option<TempDir>,
+    ) -> Result<UserData, Error> {
+        if self.migrations.0.contains_key(&0) {
+            let why = "a migration to version 0 would never run: count from 1";
+            return Err(Error::Refused(why.into()));
         }
-        batch.changes.insert(key::VERSION.into(), Some(value::encode("version", &version)?));
-        Ok(())
-    }
-
-    fn start(self, folder: PathBuf, temporary: Option<TempDir>) -> Result<UserData, Error> {
-        if self.steps.contains_key(&0) {
-            return Err(Error::Refused(
-                "a migration to version 0 would never run: count from 1".into(),
-            ));
+        let known_version = self.migrations.version();
+        if let Some(disk) = as_disk(&mut *storage) {
+            let (is_read_only, is_temporary) = (self.is_read_only, temporary.is_some());
+            disk.purpose =
+                Purpose { known_version, is_read_only, reports_loss: true, is_temporary };
         }
-        // The game may change its working folder later.
-        let folder = std::path::absolute(&folder).map_err(Error::at(&folder))?;
-        let opened = recovery::open(&folder, self.version())?;
-        let (version, recovery) = (opened.version, opened.recovery.clone());
-        let store = Arc::new(Store::new(&folder, opened));
-        if let Some(loss) = recovery.as_ref().filter(|r| r.lost_data && !self.accept_loss) {
+        let entries = storage.load().map_err(Error::from_storage)?;
+        let (folder, recovery, problem) = match as_disk(&mut *storage) {
+            Some(disk) => (disk.path().to_owned(), disk.recovery.take(), disk.problem.take()),
+            None => (PathBuf::new(), None, None),
+        };
+        let (is_new, version) = (entries.len() == 0, value::version_of(&entries));
+        refuse_newer(version, known_version)?;
+
+        // A migration must start from an export, and on a full disk there is no room for one.
+        let is_read_only =
+            self.is_read_only || problem.is_some() && !is_new && version < known_version;
+        let store = Arc::new(Store::new(entries, Some(storage).filter(|_| !is_read_only)));
+        store.set_problem(problem);
+        if let Some(loss) = recovery.as_ref().filter(|found| found.lost_data && !self.accept_loss) {
             return Err(Error::DataLost(loss.clone()));
         }
-        let _committer = Committer::start(store.clone()).map_err(Error::at(&folder))?;
+        if is_new {
+            Batch::run(&store, key::GAME, |batch| batch.set_version(known_version))?;
+            // A storage that takes no writes shows in `save_problem`.
+            let _ = store.flush();
+        } else {
+            self.migrate(&store, version, if is_read_only { Path::new("") } else { &folder })?;
+        }
+        let has_thread = !is_read_only && !self.lacks_thread;
+        let pump_thread = has_thread.then(|| PumpThread::start(store.clone())).transpose();
         let open = Open {
-            _committer,
+            pump_thread: pump_thread.map_err(Error::Storage)?,
             store,
             temporary,
-            options: self,
+            folder,
+            is_read_only,
+            migrations: self.migrations,
             recovery,
             writer: Default::default(),
         };
-        let data = UserData { open: Arc::new(open), area: key::GAME.into() };
-        for next in data.open.options.versions_after(version) {
-            data.export(folder.join(format!("before-version-{next}.json")))?;
-            data.batch(|batch| data.open.options.migrate(batch, next))?;
-            data.flush()?;
-        }
-        Ok(data)
+        Ok(UserData { open: Arc::new(open), area: key::GAME.into() })
     }
+
+    /// Each version is a commit of its own, so a crash costs at most one step, which runs again.
+    fn migrate(&self, store: &Store, from: u32, exports: &Path) -> Result<(), Error> {
+        for next in self.migrations.versions_after(from) {
+            Batch::run(store, key::GAME, |batch| {
+                transfer::keep_export(batch, exports, &format!("before-version-{next}.json"))?;
+                keeping_lineages(batch, |batch| self.migrations.run(batch, next))
+            })?;
+            store.flush()?;
+        }
+        Ok(())
+    }
+}
+
+/// The disk's storage has more to say than the trait can ask.
+fn as_disk(storage: &mut dyn Storage) -> Option<&mut DiskStorage> {
+    (storage as &mut dyn Any).downcast_mut()
 }
 
 /// The folder that the system gives to an application's data.
@@ -142,6 +211,7 @@ pub(crate) fn app_folder(name: &str) -> Result<PathBuf, Error> {
 impl fmt::Debug for Options {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let mut fields = f.debug_struct("Options");
-        fields.field("version", &self.version()).field("accept_loss", &self.accept_loss).finish()
+        fields.field("version", &self.migrations.version()).field("accept_loss", &self.accept_loss);
+        fields.field("read_only", &self.is_read_only).field("thread", &!self.lacks_thread).finish()
     }
 }

@@ -1,183 +1,183 @@
-//! An open store: writes wait in memory, and a thread commits them.
+//! An open store: reads come from memory, and writes wait there for the next commit.
 
-use std::fs::File;
 use std::mem;
-use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use super::backup::{self, Backup};
-use super::commit::{self, Bytes, Changes, Entries, Head, weight};
-use super::database::{Database, Lock};
-use super::mark::Mark;
-use super::recovery::Opened;
-use super::{Error, key, value};
+use super::entries::{Bytes, Changes, Entries, Listing, overlay};
+use super::error::Error;
+use super::storage::{Commit, Storage};
+use crate::value::Text;
 
-/// Leaves over half of the promised second for the disk.
+/// Leaves over half of the promised second for the storage.
 const COMMIT_EVERY: Duration = Duration::from_millis(400);
 
 pub(super) struct Store {
-    pub folder: PathBuf,
+    /// Never held across a call to the storage, so neither a read nor a `set` waits for that.
     memory: RwLock<Memory>,
-    database: Database,
-    disk: Mutex<Disk>,
-    /// Last, so that it is let go after the files.
-    _lock: Lock,
+    committer: Mutex<Committer>,
 }
 
-/// The changes that the database does not have yet, newest first.
 #[derive(Default)]
 struct Memory {
-    waiting: Changes,
+    committed: Arc<Entries>,
+    /// The changes of the commit that is being made, or of the last one if that failed.
     committing: Arc<Changes>,
-    /// Safe in the backup, after the database has failed. The next opening rebuilds it.
-    stranded: Changes,
-    /// Of a background commit, until a caller has seen it.
-    failure: Option<Error>,
-    /// Whether a failure was reported for all that is waiting.
-    reported: bool,
+    waiting: Changes,
+    /// Of a commit in the background, until a caller has seen it.
+    unseen_failure: Option<Error>,
+    /// Whether a failure was reported for all that is not committed.
+    is_reported: bool,
+    /// Why the storage took no writes when it was last tried.
+    problem: Option<String>,
 }
 
-struct Disk {
-    backup: Backup,
-    mark: File,
-    head: Head,
-    version: u32,
+struct Committer {
+    /// `None` for a store that is only read.
+    storage: Option<Box<dyn Storage>>,
+    since_last_turn: Duration,
 }
 
 impl Store {
-    pub fn new(folder: &Path, opened: Opened) -> Self {
-        let Opened { database, backup, mark, lock, head, version, .. } = opened;
-        let disk = Mutex::new(Disk { backup, mark, head, version });
-        Self { folder: folder.into(), memory: RwLock::default(), database, disk, _lock: lock }
+    pub fn new(entries: Entries, storage: Option<Box<dyn Storage>>) -> Self {
+        Self {
+            memory: RwLock::new(Memory { committed: Arc::new(entries), ..Memory::default() }),
+            committer: Mutex::new(Committer { storage, since_last_turn: Duration::ZERO }),
+        }
     }
 
+    /// As [`peek`](Self::peek), unless there is a failure to report.
+    #[inline]
     pub fn get(&self, key: &str) -> Result<Option<Bytes>, Error> {
-        let memory = self.read()?;
-        if let Some(value) = memory.newest_first().iter().find_map(|changes| changes.get(key)) {
-            return Ok(value.clone());
-        }
-        drop(memory);
-        self.database.get(key).map_err(Error::at(&self.folder))
+        Ok(self.read_or_report()?.get(key))
+    }
+
+    pub fn peek(&self, key: &str) -> Option<Bytes> {
+        self.read().get(key)
     }
 
     /// The entries under `prefix`, all as of one moment.
-    pub fn entries(&self, prefix: &str) -> Result<Entries, Error> {
-        let memory = self.read()?;
-        let mut entries = self.database.entries(prefix).map_err(Error::at(&self.folder))?;
-        memory.newest_first().iter().rev().for_each(|c| commit::apply(&mut entries, c, prefix));
-        Ok(entries)
+    pub fn listing(&self, prefix: &str) -> Result<Listing, Error> {
+        let memory = self.read_or_report()?;
+        let committed = memory.committed.starting_with(prefix);
+        let mut listing = committed.map(|(key, value)| (key.clone(), value.clone())).collect();
+        overlay(&mut listing, &memory.committing, prefix);
+        overlay(&mut listing, &memory.waiting, prefix);
+        Ok(listing)
+    }
+
+    /// Gives a background commit's failure, once.
+    pub fn report(&self) -> Result<(), Error> {
+        self.read_or_report().map(drop)
     }
 
     /// Makes the changes visible together. They will be in one commit.
-    pub fn put(
-        &self,
-        changes: impl IntoIterator<Item = (String, Option<Bytes>)>,
-    ) -> Result<(), Error> {
-        let mut memory = self.memory();
-        memory.failure.take().map_or(Ok(()), Err)?;
-        memory.reported = false;
+    pub fn put(&self, changes: impl IntoIterator<Item = (Text, Option<Bytes>)>) {
+        let mut memory = self.write();
+        memory.is_reported = false;
         memory.waiting.extend(changes);
-        Ok(())
     }
 
     /// A failed background commit is tried again here, so only the new outcome counts.
     pub fn flush(&self) -> Result<(), Error> {
-        let mut disk = self.disk();
-        let outcome = self.commit(&mut disk);
-        let mut memory = self.memory();
-        (memory.failure, memory.reported) = (None, outcome.is_err());
+        let mut committer = self.committer();
+        let outcome = self.commit(&mut committer);
+        let mut memory = self.write();
+        (memory.unseen_failure, memory.is_reported) = (None, outcome.is_err());
         outcome
     }
 
-    fn commit_in_background(&self) {
-        let mut disk = self.disk();
-        if let Err(error) = self.commit(&mut disk) {
-            let mut memory = self.memory();
-            if !mem::replace(&mut memory.reported, true) {
-                memory.failure = Some(error);
-            }
+    /// Commits, and lets the storage do its own work, if that is due.
+    pub fn pump(&self, elapsed: Duration) {
+        let mut committer = self.committer();
+        committer.since_last_turn = committer.since_last_turn.saturating_add(elapsed);
+        if committer.since_last_turn < COMMIT_EVERY {
+            return;
         }
-    }
-
-    fn commit(&self, disk: &mut Disk) -> Result<(), Error> {
-        let mut memory = self.memory();
-        if memory.waiting.is_empty() {
-            return Ok(());
+        let elapsed = mem::take(&mut committer.since_last_turn);
+        let outcome = self.commit(&mut committer);
+        let mut memory = self.write();
+        match outcome {
+            Ok(()) => memory.unseen_failure = None,
+            Err(_) if memory.is_reported => {}
+            Err(error) => (memory.unseen_failure, memory.is_reported) = (Some(error), true),
         }
-        let changes = Arc::new(mem::take(&mut memory.waiting));
-        memory.committing = changes.clone();
-        let database_works = memory.stranded.is_empty();
+        let committed = memory.committed.clone();
         drop(memory);
-
-        let logged = self.log(disk, &changes);
-        let stored =
-            logged.is_ok() && database_works && self.database.write(disk.head, &changes).is_ok();
-
-        let mut memory = self.memory();
-        memory.committing = Arc::default();
-        if logged.is_err() {
-            let newer = mem::replace(&mut memory.waiting, Arc::unwrap_or_clone(changes));
-            memory.waiting.extend(newer);
-            return logged;
+        if let Some(storage) = &mut committer.storage {
+            storage.maintain(&committed, elapsed);
         }
-        if !stored {
-            memory.stranded.extend(Arc::unwrap_or_clone(changes));
-        }
-        drop(memory);
-        let mark = Mark { version: disk.version, commit: disk.head.commit };
-        mark.write(&disk.mark).map_err(Error::at(&self.folder))?;
-        disk.backup.compact(&self.folder, disk.head, || self.database.entries("").ok())
     }
 
-    /// Puts the next commit into the backup, after which it is durable.
-    fn log(&self, disk: &mut Disk, changes: &Changes) -> Result<(), Error> {
-        let Head { commit, mut digest } = disk.head;
-        for (key, new) in changes {
-            let stranded = self.peek().stranded.get(key).cloned();
-            let old = stranded.map_or_else(|| self.database.get(key), Ok);
-            let old = old.map_err(Error::at(&self.folder))?;
-            let [old, new] = [&old, new].map(|v| v.as_ref().map_or(0, |value| weight(key, value)));
-            digest = digest.wrapping_sub(old).wrapping_add(new);
-        }
-        let head = Head { commit: commit.wrapping_add(1), digest };
-        disk.backup.append(head, changes).map_err(Error::at(&self.folder.join(backup::FILE)))?;
-        disk.head = head;
-        if let Some(Some(version)) = changes.get(key::VERSION) {
-            disk.version = value::decode("version", version)?;
-        }
-        Ok(())
+    pub fn problem(&self) -> Option<String> {
+        self.read().problem.clone()
     }
 
-    fn read(&self) -> Result<RwLockReadGuard<'_, Memory>, Error> {
-        let memory = self.peek();
-        if memory.failure.is_none() {
+    pub fn set_problem(&self, problem: Option<String>) {
+        self.write().problem = problem;
+    }
+
+    fn commit(&self, committer: &mut Committer) -> Result<(), Error> {
+        let Some(storage) = &mut committer.storage else { return Ok(()) };
+        let Some((before, changes)) = self.write().start_commit() else { return Ok(()) };
+        let outcome = storage.commit(&Commit { before: &before, changes: &changes });
+        let outcome = outcome.map_err(Error::from_storage);
+        // With these gone, the entries are changed in place.
+        drop((before, changes));
+
+        let mut memory = self.write();
+        memory.problem = outcome.as_ref().err().map(Error::to_string);
+        if outcome.is_ok() {
+            let changes = Arc::unwrap_or_clone(mem::take(&mut memory.committing));
+            Arc::make_mut(&mut memory.committed).apply(changes);
+        }
+        outcome
+    }
+
+    #[inline]
+    fn read_or_report(&self) -> Result<RwLockReadGuard<'_, Memory>, Error> {
+        let memory = self.read();
+        if memory.unseen_failure.is_none() {
             return Ok(memory);
         }
         drop(memory);
-        let failure = self.memory().failure.take();
-        failure.map_or_else(|| Ok(self.peek()), Err)
+        let failure = self.write().unseen_failure.take();
+        failure.map_or_else(|| Ok(self.read()), Err)
     }
 
-    // No code of the caller's runs under these locks.
-    fn peek(&self) -> RwLockReadGuard<'_, Memory> {
+    // No code of the caller's runs under these two.
+    #[inline]
+    fn read(&self) -> RwLockReadGuard<'_, Memory> {
         self.memory.read().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn memory(&self) -> RwLockWriteGuard<'_, Memory> {
+    fn write(&self) -> RwLockWriteGuard<'_, Memory> {
         self.memory.write().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn disk(&self) -> MutexGuard<'_, Disk> {
-        self.disk.lock().unwrap_or_else(PoisonError::into_inner)
+    /// A storage that panicked is like one that failed: its changes are still in `committing`.
+    fn committer(&self) -> MutexGuard<'_, Committer> {
+        self.committer.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 impl Memory {
-    fn newest_first(&self) -> [&Changes; 3] {
-        [&self.waiting, &self.committing, &self.stranded]
+    #[inline]
+    fn get(&self, key: &str) -> Option<Bytes> {
+        match self.waiting.get(key).or_else(|| self.committing.get(key)) {
+            Some(changed) => changed.clone(),
+            None => self.committed.get(key).cloned(),
+        }
+    }
+
+    /// What the storage holds and what it lacks, unless that is nothing.
+    fn start_commit(&mut self) -> Option<(Arc<Entries>, Arc<Changes>)> {
+        if !self.waiting.is_empty() {
+            Arc::make_mut(&mut self.committing).append(&mut self.waiting);
+        }
+        (!self.committing.is_empty()).then(|| (self.committed.clone(), self.committing.clone()))
     }
 }
 
@@ -185,27 +185,29 @@ impl Drop for Store {
     fn drop(&mut self) {
         // Nobody is left to tell. A caller who wants to know flushes first.
         let _ = self.flush();
-        self.disk().backup.trim();
-        let _ = self.database.sync().and_then(|()| self.disk().mark.sync_data());
+        let committed = self.read().committed.clone();
+        if let Some(storage) = &mut self.committer().storage {
+            storage.close(&committed);
+        }
     }
 }
 
-/// The thread that commits. Dropping this waits for it.
-pub(super) struct Committer(Option<(Sender<()>, JoinHandle<()>)>);
+/// The thread that pumps a store. Dropping this waits for it.
+pub(super) struct PumpThread(Option<(Sender<()>, JoinHandle<()>)>);
 
-impl Committer {
+impl PumpThread {
     pub fn start(store: Arc<Store>) -> std::io::Result<Self> {
         let (stop, stopped) = mpsc::channel();
         let thread = thread::Builder::new().name("userdata".into()).spawn(move || {
             while stopped.recv_timeout(COMMIT_EVERY) == Err(RecvTimeoutError::Timeout) {
-                store.commit_in_background();
+                store.pump(COMMIT_EVERY);
             }
         })?;
         Ok(Self(Some((stop, thread))))
     }
 }
 
-impl Drop for Committer {
+impl Drop for PumpThread {
     fn drop(&mut self) {
         if let Some((stop, thread)) = self.0.take() {
             drop(stop);

@@ -6,10 +6,12 @@ use std::path::Path;
 use ciborium::Value;
 use serde::{Serialize, Serializer};
 
-use super::commit::{Changes, Entries};
+use super::batch::Batch;
+use super::entries::{Changes, Listing};
+use super::error::{Error, FORMAT, refuse_newer};
+use super::handle::UserData;
 use super::json::{self, Json, Mistake, Node};
-use super::recovery::{refuse_newer, version_of};
-use super::{Error, FORMAT, UserData, key, value};
+use super::{key, value};
 use crate::atomic_file;
 
 const FORMAT_KEY: &str = "userdata_format";
@@ -32,18 +34,18 @@ impl UserData {
     /// Writes everything in the store to a readable JSON file: the game's keys, the slots and the
     /// player's settings, secret ones too.
     pub fn export(&self, file: impl AsRef<Path>) -> Result<(), Error> {
-        write(&self.open.store.entries("")?, file.as_ref())
+        write(&self.open.store.listing("")?, file.as_ref())
     }
 
     /// Replaces everything in the store with an export, migrating it if it is older, and flushes.
-    /// What was there is first exported to `before-import.json` in the store's folder.
+    /// On disk, what was there is first exported to `before-import.json` in the store's folder.
     ///
     /// A `Config` that is already loaded does not see imported settings.
     ///
     /// # Errors
     /// If the file has any mistake, or a migration fails, nothing changes.
     pub fn import(&self, file: impl AsRef<Path>) -> Result<(), Error> {
-        let (file, options) = (file.as_ref(), &self.open.options);
+        let (file, migrations) = (file.as_ref(), &self.open.migrations);
         let bytes = std::fs::read(file).map_err(Error::at(file))?;
         let refuse = |why| Error::Refused(format!("cannot import {}:{why}", file.display()));
         let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
@@ -51,21 +53,33 @@ impl UserData {
             return Err(refuse(" it is not UTF-8 text".into()));
         }
         let (version, changes) = json::parse(&text, read).map_err(refuse)??;
-        refuse_newer(version, options.version())?;
-        Self { area: key::GAME.into(), ..self.clone() }.batch(|batch| {
-            let before = batch.entries("")?;
-            batch.clear("")?;
+        refuse_newer(version, migrations.version())?;
+        if self.is_read_only() {
+            return Err(Error::ReadOnly);
+        }
+        self.whole_store().batch(|batch| {
+            let before = batch.listing("")?;
+            batch.clear_content()?;
             batch.changes.extend(changes);
-            batch.changes.insert(key::VERSION.into(), Some(value::encode("version", &version)?));
-            options.versions_after(version).try_for_each(|next| options.migrate(batch, next))?;
-            write(&before, &self.path().join("before-import.json"))
+            migrations.run_all(batch, version)?;
+            keep(&before, self.path(), "before-import.json")
         })?;
         self.flush()
     }
 }
 
-fn write(entries: &Entries, file: &Path) -> Result<(), Error> {
-    let version = version_of(entries);
+/// Exports the store into its own folder, before its data is replaced.
+pub(super) fn keep_export(batch: &Batch, folder: &Path, name: &str) -> Result<(), Error> {
+    keep(&batch.listing("")?, folder, name)
+}
+
+/// A store that is not on disk has an empty path, and nowhere to keep one.
+fn keep(entries: &Listing, folder: &Path, name: &str) -> Result<(), Error> {
+    if folder.as_os_str().is_empty() { Ok(()) } else { write(entries, &folder.join(name)) }
+}
+
+fn write(entries: &Listing, file: &Path) -> Result<(), Error> {
+    let version = value::version_in(entries.get(key::VERSION));
     let mut export = Export { userdata_format: FORMAT, version, ..Export::default() };
     for (stored, bytes) in entries {
         if let Some(key) = stored.strip_prefix(key::GAME) {

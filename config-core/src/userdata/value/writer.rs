@@ -1,15 +1,20 @@
-//! Stores `0.1f32` as `0.1`, so that an export shows it so, and not as `0.10000000149011612`.
+//! Stands between a type and ciborium as a value is written.
+//!
+//! - It stores `0.1f32` as `0.1`, so that an export shows it so, and not as `0.10000000149011612`.
+//! - It asks for the readable form of a type that has two, and notes that there was one.
+
+use std::cell::Cell;
 
 use serde::ser::{self, Serialize, Serializer};
 
 use crate::value::Number;
 
-/// A serializer, or a value, whose floats keep their shortest spelling.
-pub(super) struct ShortestFloats<T>(pub T);
+/// A value or a serializer, and whether any type has asked `is_human_readable`.
+pub(super) struct Tidy<'a, T>(pub T, pub &'a Cell<bool>);
 
-impl<T: Serialize + ?Sized> Serialize for ShortestFloats<&T> {
+impl<T: Serialize + ?Sized> Serialize for Tidy<'_, &T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.0.serialize(ShortestFloats(serializer))
+        self.0.serialize(Tidy(serializer, self.1))
     }
 }
 
@@ -26,21 +31,21 @@ macro_rules! unchanged {
 macro_rules! wrapping {
     ($($method:ident($($argument:ident: $ty:ty),*);)*) => {$(
         fn $method<T: Serialize + ?Sized>(self, $($argument: $ty,)* value: &T) -> Result<S::Ok, S::Error> {
-            self.0.$method($($argument,)* &ShortestFloats(value))
+            self.0.$method($($argument,)* &Tidy(value, self.1))
         }
     )*};
 }
 
 macro_rules! opening {
     ($($method:ident($($argument:ident: $ty:ty),*) -> $compound:ident;)*) => {$(
-        type $compound = ShortestFloats<S::$compound>;
+        type $compound = Tidy<'a, S::$compound>;
         fn $method(self, $($argument: $ty),*) -> Result<Self::$compound, S::Error> {
-            self.0.$method($($argument),*).map(ShortestFloats)
+            self.0.$method($($argument),*).map(|inner| Tidy(inner, self.1))
         }
     )*};
 }
 
-impl<S: Serializer> Serializer for ShortestFloats<S> {
+impl<'a, S: Serializer> Serializer for Tidy<'a, S> {
     type Ok = S::Ok;
     type Error = S::Error;
 
@@ -49,7 +54,8 @@ impl<S: Serializer> Serializer for ShortestFloats<S> {
     }
 
     fn is_human_readable(&self) -> bool {
-        self.0.is_human_readable()
+        self.1.set(true);
+        true
     }
 
     unchanged! {
@@ -80,11 +86,11 @@ impl<S: Serializer> Serializer for ShortestFloats<S> {
 
 macro_rules! compounds {
     ($($compound:ident { $($method:ident($($key:ident)?)),+ })*) => {$(
-        impl<S: ser::$compound> ser::$compound for ShortestFloats<S> {
+        impl<S: ser::$compound> ser::$compound for Tidy<'_, S> {
             type Ok = S::Ok;
             type Error = S::Error;
             $(fn $method<T: Serialize + ?Sized>(&mut self, $($key: Name,)? value: &T) -> Result<(), S::Error> {
-                self.0.$method($($key,)? &ShortestFloats(value))
+                self.0.$method($($key,)? &Tidy(value, self.1))
             })+
             fn end(self) -> Result<S::Ok, S::Error> {
                 self.0.end()

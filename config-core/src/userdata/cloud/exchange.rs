@@ -1,0 +1,289 @@
+//! Exporting and importing cloud saves, and settling a conflict.
+
+use std::fs::File;
+use std::io::{ErrorKind, Read};
+use std::path::Path;
+
+use super::lineage::{Lineage, Standing};
+use super::save::{CloudSave, Scope, content_id};
+use crate::atomic_file;
+use crate::userdata::batch::Batch;
+use crate::userdata::entries::{Bytes, Entries, Listing};
+use crate::userdata::error::{Error, refuse_newer};
+use crate::userdata::handle::UserData;
+use crate::userdata::store::Store;
+use crate::userdata::transfer::keep_export;
+use crate::userdata::{key, value};
+
+const MAX_BYTES: usize = 1 << 30;
+
+/// What [`UserData::import_cloud`] found. Only a newer save changes the data.
+#[derive(Debug)]
+#[non_exhaustive]
+#[must_use = "a conflict is for the player to settle"]
+pub enum CloudImport {
+    /// It has what the store has.
+    Same,
+    /// The store has that version or a later one. Export, to bring the cloud up to date.
+    Older,
+    /// It came from the store's version, or the store had nothing to lose. It has been taken.
+    Newer,
+    /// Both have changed since their last common version. Both are kept until one is chosen.
+    Diverged(CloudConflict),
+}
+
+/// Two versions of a save, between which the player is to choose.
+///
+/// Dropping it decides nothing: the game goes on with its own version, and
+/// [`UserData::cloud_conflicts`] has the conflict again, also after a restart.
+#[derive(Debug)]
+pub struct CloudConflict {
+    ours: UserData,
+    theirs: UserData,
+    /// The other machine's save, as it is kept in the store.
+    kept: Kept,
+}
+
+struct Kept(Bytes);
+
+impl UserData {
+    /// This slot, or else the whole store, as checksummed bytes for a cloud service to keep.
+    ///
+    /// Sync such a save, and never the store's folder. Import at the start, and export after saving.
+    ///
+    /// ```
+    /// use config_core::UserData;
+    /// use config_core::userdata::CloudImport;
+    ///
+    /// let (desktop, laptop) = (UserData::temporary()?, UserData::temporary()?);
+    /// desktop.set("gold", &10)?;
+    /// assert!(matches!(laptop.import_cloud(&desktop.export_cloud()?)?, CloudImport::Newer));
+    ///
+    /// desktop.set("gold", &20)?;
+    /// laptop.set("gold", &30)?;
+    /// if let CloudImport::Diverged(conflict) = laptop.import_cloud(&desktop.export_cloud()?)? {
+    ///     // Show both, and ask.
+    ///     assert_eq!(conflict.theirs().get("gold")?, Some(20));
+    ///     conflict.take_theirs()?;
+    /// }
+    /// assert_eq!(laptop.get("gold")?, Some(20));
+    /// # Ok::<(), config_core::userdata::Error>(())
+    /// ```
+    pub fn export_cloud(&self) -> Result<Vec<u8>, Error> {
+        let scope = Scope(self.slot_name());
+        let export = |batch: &mut Batch| {
+            let (content, mut lineage) = (scope.content(batch)?, Lineage::read(batch, scope)?);
+            lineage.advance_to(content_id(&content));
+            if !self.is_read_only() {
+                lineage.write(batch, scope)?;
+            }
+            let version = value::version_in(batch.stored(key::VERSION)?.as_ref());
+            let slot = scope.0.map(str::to_owned);
+            Ok(CloudSave { slot, version, ancestry: lineage.versions, content })
+        };
+        self.batch(export)?.to_bytes()
+    }
+
+    /// As [`export_cloud`](Self::export_cloud), into a file that is replaced whole.
+    ///
+    /// # Errors
+    /// If the file holds a save that this store has not seen, which would be lost. Import it first.
+    pub fn export_cloud_file(&self, file: impl AsRef<Path>) -> Result<(), Error> {
+        let file = file.as_ref();
+        let there = match read(file) {
+            Err(Error::Io { cause, .. }) if cause.kind() == ErrorKind::NotFound => None,
+            bytes => Some(bytes?),
+        };
+        if let Some(there) = there
+            && !self.has_seen(&there)?
+        {
+            let why = "it holds a save that this store has not seen; import it first";
+            return Err(Error::Refused(format!("cannot export to {}: {why}", file.display())));
+        }
+        atomic_file::replace(file, &self.export_cloud()?).map_err(Error::at(file))
+    }
+
+    /// Compares a cloud save with what the store has, takes it if it is newer, and flushes.
+    ///
+    /// A slot's save goes to this handle's slot, or else to the one that it came from. One from an
+    /// older version of the game is migrated; the steps then see nothing but what the save holds. A
+    /// `Config` that is already loaded does not see imported settings.
+    ///
+    /// # Errors
+    /// If the bytes are damaged or from a newer game, nothing changes.
+    pub fn import_cloud(&self, bytes: &[u8]) -> Result<CloudImport, Error> {
+        if bytes.len() > MAX_BYTES {
+            return Err(Error::Refused("a cloud save may have 1 GiB".into()));
+        }
+        let save = CloudSave::from_bytes(bytes)?;
+        let target = match (self.slot_name(), &save.slot) {
+            (None, Some(slot)) => self.slot(slot)?,
+            (Some(slot), None) => {
+                let why = format!("a cloud save of a whole store cannot go into the slot `{slot}`");
+                return Err(Error::Refused(why));
+            }
+            _ => self.clone(),
+        };
+        let scope = Scope(target.slot_name());
+        let (theirs, content) = target.open_save(&save)?;
+        let outcome = target.batch(|batch| {
+            let (ours, mut lineage) = (scope.content(batch)?, Lineage::read(batch, scope)?);
+            let (our_id, their_id) = (content_id(&ours), content_id(&content));
+            let standing = lineage.standing_of(&save.ancestry, our_id);
+            // A slot that was deleted and then exported is a version like any other.
+            let has_nothing_to_lose = ours.is_empty() && !lineage.is_at(our_id);
+            let outcome = match standing {
+                Standing::Older if our_id == their_id && lineage.is_at(our_id) => {
+                    return Ok(CloudImport::Same);
+                }
+                _ if our_id == their_id => CloudImport::Same,
+                _ if has_nothing_to_lose => CloudImport::Newer,
+                Standing::Newer => CloudImport::Newer,
+                Standing::Older => return Ok(CloudImport::Older),
+                Standing::Diverged => {
+                    let kept = Bytes::from(bytes);
+                    batch.changes.insert(scope.key(key::CONFLICTS), Some(kept.clone()));
+                    let (ours, kept) = (target.clone(), Kept(kept));
+                    return Ok(CloudImport::Diverged(CloudConflict { ours, theirs, kept }));
+                }
+            };
+            if our_id != their_id {
+                scope.replace(batch, content)?;
+            }
+            lineage.join(&save.ancestry, their_id);
+            lineage.write(batch, scope)?;
+            forget_settled_conflict(batch, scope, &lineage).map(|()| outcome)
+        })?;
+        self.flush().map(|()| outcome)
+    }
+
+    /// As [`import_cloud`](Self::import_cloud), from a file.
+    pub fn import_cloud_file(&self, file: impl AsRef<Path>) -> Result<CloudImport, Error> {
+        let file = file.as_ref();
+        self.import_cloud(&read(file)?).map_err(|error| match error {
+            Error::Refused(why) => {
+                Error::Refused(format!("cannot import {}: {why}", file.display()))
+            }
+            other => other,
+        })
+    }
+
+    /// The conflicts that have not been settled: at most one for each slot, and one for the store.
+    pub fn cloud_conflicts(&self) -> Result<Vec<CloudConflict>, Error> {
+        let conflict = |(key, bytes): (crate::value::Text, Bytes)| {
+            let slot = &key[key::CONFLICTS.len()..];
+            let ours = if slot.is_empty() { self.whole_store() } else { self.slot(slot)? };
+            let (theirs, _) = ours.open_save(&CloudSave::from_bytes(&bytes)?)?;
+            Ok(CloudConflict { ours, theirs, kept: Kept(bytes) })
+        };
+        self.open.store.listing(key::CONFLICTS)?.into_iter().map(conflict).collect()
+    }
+
+    /// The save as a store in memory, migrated and turned to this handle's slot, and its content.
+    fn open_save(&self, save: &CloudSave) -> Result<(Self, Listing), Error> {
+        let (scope, migrations) = (Scope(self.slot_name()), &self.open.migrations);
+        refuse_newer(save.version, migrations.version())?;
+        let store = Store::new(Entries::new(), None);
+        let content = Batch::run(&store, key::GAME, |batch| {
+            scope.replace(batch, save.content.clone())?;
+            migrations.run_all(batch, save.version)?;
+            scope.content(batch)
+        })?;
+        Ok((Self { area: self.area.clone(), ..Self::in_memory(store, migrations) }, content))
+    }
+
+    /// Whether overwriting `bytes` loses nothing. Bytes that are no save have nothing to lose.
+    fn has_seen(&self, bytes: &[u8]) -> Result<bool, Error> {
+        let save = match CloudSave::from_bytes(bytes) {
+            Err(Error::Refused(_)) => return Ok(true),
+            save => save?,
+        };
+        let scope = Scope(self.slot_name());
+        self.batch(|batch| {
+            let versions = Lineage::read(batch, scope)?.versions;
+            Ok(save.ancestry.last().is_some_and(|id| versions.contains(id))
+                || batch.stored(&scope.key(key::CONFLICTS))?.as_deref() == Some(bytes)
+                || save.content == scope.content(batch)?)
+        })
+    }
+}
+
+impl CloudConflict {
+    /// The slot, or `None` for the whole store.
+    pub fn slot(&self) -> Option<&str> {
+        self.ours.slot_name()
+    }
+
+    /// This machine's version, which the game is using.
+    pub fn ours(&self) -> &UserData {
+        &self.ours
+    }
+
+    /// The other version, for reading only.
+    pub fn theirs(&self) -> &UserData {
+        &self.theirs
+    }
+
+    /// Drops the other version. The next export is then newer than both.
+    pub fn keep_ours(self) -> Result<(), Error> {
+        self.settle(|batch, scope, lineage, save| {
+            lineage.absorb(&save.ancestry, content_id(&scope.content(batch)?));
+            Ok(())
+        })
+    }
+
+    /// Replaces this machine's version. On disk, the store is first exported to
+    /// `before-import.json` in its folder.
+    pub fn take_theirs(self) -> Result<(), Error> {
+        let (_, content) = self.ours.open_save(&CloudSave::from_bytes(&self.kept.0)?)?;
+        self.settle(|batch, scope, lineage, save| {
+            keep_export(batch, self.ours.path(), "before-import.json")?;
+            // A version of its own, since the other machine may have chosen ours meanwhile.
+            lineage.absorb(&save.ancestry, content_id(&content));
+            scope.replace(batch, content)
+        })
+    }
+
+    fn settle(
+        &self,
+        choose: impl FnOnce(&mut Batch, Scope, &mut Lineage, &CloudSave) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let (scope, save) = (Scope(self.slot()), CloudSave::from_bytes(&self.kept.0)?);
+        self.ours.batch(|batch| {
+            if batch.stored(&scope.key(key::CONFLICTS))?.as_ref() != Some(&self.kept.0) {
+                let why = "this conflict has been settled, or a later one has taken its place";
+                return Err(Error::Refused(why.into()));
+            }
+            let mut lineage = Lineage::read(batch, scope)?;
+            choose(batch, scope, &mut lineage, &save)?;
+            batch.changes.insert(scope.key(key::CONFLICTS), None);
+            lineage.write(batch, scope)
+        })?;
+        self.ours.flush()
+    }
+}
+
+/// A conflict is over once our version comes after theirs, as when it was settled over there.
+fn forget_settled_conflict(batch: &mut Batch, scope: Scope, ours: &Lineage) -> Result<(), Error> {
+    let key = scope.key(key::CONFLICTS);
+    let theirs = batch.stored(&key)?.map(|bytes| CloudSave::from_bytes(&bytes)).transpose()?;
+    if theirs.and_then(|mut save| save.ancestry.pop()).is_some_and(|id| ours.versions.contains(&id))
+    {
+        batch.changes.insert(key, None);
+    }
+    Ok(())
+}
+
+/// Reads one byte past the limit at most.
+fn read(file: &Path) -> Result<Vec<u8>, Error> {
+    let mut bytes = Vec::new();
+    let read =
+        File::open(file).and_then(|it| it.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes));
+    read.map(|_| bytes).map_err(Error::at(file))
+}
+
+impl std::fmt::Debug for Kept {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{} bytes", self.0.len())
+    }
+}

@@ -1,0 +1,9 @@
+//! Where a store's bytes are kept.
+
+mod conformance;
+mod contract;
+mod memory;
+
+pub use conformance::{Conformance, Nonconformance};
+pub use contract::{Commit, Storage};
+pub use memory::MemoryStorage;

@@ -1,0 +1,95 @@
+//! Values that a binary format easily gets wrong.
+
+use std::collections::BTreeMap;
+use std::net::SocketAddr;
+
+use config_core::UserData;
+use config_core::userdata::{Error, MemoryStorage};
+use fastrand::Rng;
+use serde::de::{DeserializeOwned, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
+
+use crate::laws::samples::{Json, Law, Sample, check_types};
+use crate::laws::types::Link;
+use crate::laws::{Verdict, same};
+
+fn store() -> UserData {
+    UserData::options().without_thread().open_in(MemoryStorage::new()).unwrap()
+}
+
+fn read_as<T: DeserializeOwned>(value: &impl Serialize) -> Result<T, Error> {
+    let data = store();
+    data.set("v", value).unwrap();
+    data.get("v").map(Option::unwrap)
+}
+
+#[test]
+fn every_type_comes_back_also_through_an_export() {
+    struct Saved;
+    impl Law for Saved {
+        fn check<S: Sample>(random: &mut Rng) -> Verdict {
+            let (data, imported, folder) = (store(), store(), tempfile::tempdir()?);
+            let values: Vec<_> = (0..8).map(|_| S::random(random)).collect();
+            data.set("v", &values)?;
+            data.export(folder.path().join("all.json"))?;
+            imported.import(folder.path().join("all.json"))?;
+            for data in [data, imported] {
+                let back: Vec<S::Value> = data.get("v")?.unwrap();
+                if S::JSON != Json::Lossy {
+                    same("the values", &back, &values)?;
+                }
+            }
+            Ok(())
+        }
+    }
+    check_types::<Saved>();
+}
+
+#[test]
+fn an_address_comes_back_from_inside_a_tagged_enum() {
+    let link = Link::Direct { address: "127.0.0.1:80".parse().unwrap() };
+    assert_eq!(read_as::<Link>(&link).unwrap(), link);
+}
+
+#[test]
+fn an_address_in_its_compact_form_still_reads() {
+    let compact = BTreeMap::from([("V4", ([127, 0, 0, 1], 80))]);
+    assert_eq!(read_as::<SocketAddr>(&compact).unwrap().to_string(), "127.0.0.1:80");
+}
+
+#[test]
+fn a_longer_list_is_another_type() {
+    let misread = read_as::<([u32; 2], u32)>(&([1, 2, 3], 500));
+    assert!(matches!(misread, Err(Error::WrongType { .. })), "{misread:?}");
+    assert!(read_as::<(u32, u32)>(&[1, 2, 3]).is_err());
+    assert_eq!(read_as::<([u32; 3], u32)>(&([1, 2, 3], 500)).unwrap(), ([1, 2, 3], 500));
+}
+
+#[test]
+fn a_whole_number_serves_as_a_float() {
+    assert_eq!(read_as::<f32>(&120).unwrap(), 120.0);
+    assert_eq!(read_as::<Vec<Option<f64>>>(&[-1, 2]).unwrap(), [Some(-1.0), Some(2.0)]);
+    assert!(read_as::<u32>(&0.5).is_err() && read_as::<f32>(&"1").is_err());
+}
+
+#[test]
+fn long_text_reaches_a_type_that_borrows_it() {
+    struct Length(usize);
+    impl<'de> Deserialize<'de> for Length {
+        fn deserialize<D: Deserializer<'de>>(text: D) -> Result<Self, D::Error> {
+            text.deserialize_str(Length(0))
+        }
+    }
+    impl Visitor<'_> for Length {
+        type Value = Self;
+
+        fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+            f.write_str("text")
+        }
+
+        fn visit_str<E>(self, text: &str) -> Result<Self, E> {
+            Ok(Self(text.len()))
+        }
+    }
+    assert_eq!(read_as::<Length>(&"é".repeat(5000)).unwrap().0, 10_000);
+}
