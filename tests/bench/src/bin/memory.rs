@@ -3,6 +3,7 @@
 use std::hint::black_box;
 
 use anyhow::{Result, bail, ensure};
+use config_core::UserData;
 use config_core_bench::cost::{LATE_MODULES, long_list, measure, register};
 use config_core_bench::declared::Module0;
 use config_core_bench::files::{self, Input};
@@ -13,7 +14,8 @@ fn main() -> Result<()> {
     match std::env::args().nth(1).as_deref() {
         Some("memory") => loads_and_reads(),
         Some("cost") => large_inputs(),
-        _ => bail!("name a group: memory or cost"),
+        Some("store") => stores(),
+        _ => bail!("name a group: memory, cost or store"),
     }
 }
 
@@ -39,6 +41,41 @@ fn large_inputs() -> Result<()> {
     row("a 2 MiB list and one typo", "the clean file", lists, 1.5);
     let modules = [register(peak, LATE_MODULES)?, register(peak, LATE_MODULES / 10)?];
     row("register 500 modules", "50 modules", modules, 12.0);
+    Ok(())
+}
+
+fn stores() -> Result<()> {
+    for keys in [10_000, 100_000] {
+        let entries: Vec<_> =
+            (0..keys).map(|number| (format!("quest.{number}"), "done".into())).collect();
+        store(&format!("a store of {},000 keys", keys / 1000), &entries, keys)?;
+    }
+    let saves: Vec<_> =
+        (0..10).map(|slot| (format!("save {slot}"), "x".repeat(5_000_000))).collect();
+    store("a store of ten 5 MB saves", &saves, 1)
+}
+
+/// The peak of filling a store, with a flush after every `per_flush` keys, and of opening it again.
+/// Only this thread is counted, so the store has none of its own.
+fn store(work: &str, entries: &[(String, String)], per_flush: usize) -> Result<()> {
+    let folder = files::scratch()?;
+    let open = || UserData::options().without_thread().open(&folder);
+    let (filling, data) = measure(peak, || {
+        let data = open()?;
+        for some in entries.chunks(per_flush) {
+            some.iter().try_for_each(|(key, value)| data.set(key, value))?;
+            data.flush()?;
+        }
+        Ok(data)
+    })?;
+    drop(data);
+    let (opening, data) = measure(peak, || Ok(open()?))?;
+    for (key, value) in entries {
+        ensure!(data.get::<String>(key)?.as_ref() == Some(value), "a wrong value at {key}");
+    }
+    let allowed: usize =
+        entries.iter().map(|(key, value)| 3 * (key.len() + value.len()) + 200).sum();
+    row(work, "3× its data + 200 B a key", [filling.max(opening), allowed as f64], 1.0);
     Ok(())
 }
 

@@ -60,6 +60,7 @@ where
         ],
     )?;
     let (figment_goal, confique_goal) = match input {
+        _ if keys < LARGE => (Some(0.7), None),
         Input::Json | Input::CommentedJson => (Some(0.5), None),
         Input::Toml => (Some(0.7), Some(1.4)),
     };

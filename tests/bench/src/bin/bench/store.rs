@@ -39,7 +39,7 @@ pub fn run() -> Result<()> {
             ("SQLite", &mut || sqlite.write(20, true)),
         ],
     )?;
-    durable.beside(&peers[0], "UserData durable write", Some(1.25));
+    durable.beside(&peers[0], "UserData durable write", Some(1.1));
     durable.beside(&peers[1], "", None);
 
     let table = redb.store.begin_read()?.open_table(TABLE)?;
@@ -55,7 +55,7 @@ pub fn run() -> Result<()> {
     )?;
     drop(table);
     read.beside(&peers[0], "UserData warm read", Some(0.75));
-    read.beside(&peers[1], "", None);
+    read.beside(&peers[1], "", Some(1.0));
 
     let [write, peer] = race(
         ROUNDS,
@@ -76,7 +76,8 @@ pub fn run() -> Result<()> {
     let Filled { store, entries, writes } = large;
     drop(store);
     Filled { store: UserData::open(at("large"))?, entries, writes }.check()?;
-    ours.check().and(redb.check()).and(sqlite.check())
+    ours.check().and(redb.check()).and(sqlite.check())?;
+    super::count_memory("store")
 }
 
 impl<S: Store> Filled<S> {
