@@ -131,6 +131,9 @@ fn an_export_does_not_overwrite_a_save_that_was_never_seen() {
     assert_eq!(name(&b.import_cloud_file(&file).unwrap()), "Diverged");
     b.export_cloud_file(&file).unwrap();
     b.set("gold", &3).and(b.export_cloud_file(&file)).unwrap();
+
+    fs::write(&file, &a.export_cloud().unwrap()[..50]).unwrap();
+    assert_has(b.export_cloud_file(&file).unwrap_err(), "still arriving");
 }
 
 fn tenfold() -> Options {
@@ -151,6 +154,27 @@ fn an_update_of_the_game_is_no_conflict() {
     assert_eq!((gold(&updated), send(&a, &updated), gold(&updated)), (10, "Newer".into(), 20));
     let newer = a.import_cloud(&updated.export_cloud().unwrap());
     assert!(matches!(newer, Err(Error::NewerData { found: 1, .. })));
+}
+
+#[test]
+fn a_migration_that_reaches_beyond_a_slot_loses_nothing() {
+    let (storage, other) = (MemoryStorage::new(), machine().slot("s").unwrap());
+    let old = UserData::options().open_in(storage.clone()).unwrap();
+    old.set("gold", &500).and(other.set("level", &1)).unwrap();
+    send(&other, &old);
+    drop(old);
+    other.set("level", &2).unwrap();
+
+    let moving = UserData::options().migration(1, |data| {
+        let gold: u32 = data.get("gold")?.unwrap_or(0);
+        data.remove("gold")?;
+        Ok(data.slot("s")?.set("gold", &gold)?)
+    });
+    assert_eq!(send(&other, &moving.open_in(storage).unwrap()), "Diverged");
+
+    let renaming = UserData::options().migration(1, |data| Ok(data.copy_slot("s", "t")?));
+    let fresh = renaming.open_in(MemoryStorage::new()).unwrap();
+    assert_has(fresh.import_cloud(&other.export_cloud().unwrap()).unwrap_err(), "out of the slot");
 }
 
 /// Each write adds a key of its own, so what a version knows is plain to see.
@@ -179,7 +203,7 @@ fn three_machines_lose_no_write_unless_a_player_chooses() {
                     let outcome = name(&data.import_cloud(bytes)?);
                     story.push(format!("{index} has {ours:?} and imports {theirs:?}"));
                     // An empty store that was exported is a version, which others need not have had.
-                    if !ours.is_empty() && !theirs.is_empty() {
+                    if !theirs.is_empty() {
                         same("the outcome", &*outcome, expected)?;
                     }
                     same("the keys", &keys(data), if outcome == "Newer" { theirs } else { &ours })?;

@@ -124,7 +124,7 @@ fn a_folder_mixed_from_two_machines_keeps_both_sides() {
         let mut both = [&here, &there].map(|side| gold(folder_of(side).path()));
         let mixed = with_backup(here, &there);
         let Err(Error::DataLost(conflict)) = UserData::open(&mixed) else { panic!("not reported") };
-        assert!(conflict.has_other_side);
+        assert!(conflict.has_other_history);
         assert_has(&conflict, "two different histories");
         let mut found = [gold(mixed.path()), gold(&conflict.set_aside)];
         found.sort();
@@ -177,6 +177,7 @@ fn files_that_are_replaced_while_open_are_left_alone() {
             fs::create_dir_all(folder.path().join(name).parent().unwrap()).unwrap();
             fs::write(folder.path().join(name), bytes).unwrap();
         }
+        assert!(data.flush().is_err());
         data.set("gold", &2).unwrap();
         assert_has(data.flush().unwrap_err(), "replaced while they were open");
         assert_eq!(data.get("gold").unwrap(), Some(2));
@@ -219,4 +220,31 @@ fn a_reader_migrates_and_mends_in_memory_only() {
     drop(data);
     assert!(files(folder.path()) == damaged);
     assert!(matches!(options.open(folder.path().join("typo")), Err(Error::Io { .. })));
+}
+
+#[test]
+fn another_machines_copy_is_noticed_by_a_reader_and_outlasts_a_writer() {
+    let common = played(&Files::new(), &[1]);
+    let (there, folder) = (played(&common, &[20, 21, 22]), folder_of(&common));
+    let data = UserData::open(&folder).unwrap();
+    data.set("gold", &10).and(data.flush()).unwrap();
+    for (name, bytes) in there.iter().filter(|(name, _)| name.starts_with("sled")) {
+        fs::write(folder.path().join(name), bytes).unwrap();
+    }
+    drop(data);
+    for options in [UserData::options().read_only(), UserData::options()] {
+        let data = options.accept_loss().open(&folder).unwrap();
+        assert!(data.recovery().unwrap().has_other_history);
+    }
+}
+
+#[test]
+fn a_failing_migration_does_not_hide_a_loss() {
+    let mut damaged = played(&Files::new(), &[1]);
+    let later = played(&damaged, &[2]);
+    damaged.insert("commit".into(), later[Path::new("commit")].clone());
+    let folder = folder_of(&damaged);
+    let options = UserData::options().accept_loss().migration(1, |_| Err("no".into()));
+    assert!(matches!(options.clone().open(&folder), Err(Error::DataLost(_))));
+    assert!(matches!(options.open(&folder), Err(Error::Migration { .. })));
 }

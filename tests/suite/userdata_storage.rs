@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::io;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, mpsc};
 use std::time::Duration;
 
@@ -37,7 +39,7 @@ impl Storage for Blob {
 struct Faulty {
     mistake: &'static str,
     entries: Arc<Mutex<BTreeMap<String, Vec<u8>>>>,
-    is_full: Arc<Mutex<bool>>,
+    is_full: Arc<AtomicBool>,
 }
 
 impl Storage for Faulty {
@@ -48,9 +50,10 @@ impl Storage for Faulty {
     }
 
     fn commit(&mut self, commit: &Commit) -> io::Result<()> {
+        assert!(self.mistake != "panics" || !self.is_full.load(Relaxed), "on purpose");
         let mut entries = self.entries.lock().unwrap();
         for (index, (key, value)) in commit.changes().enumerate() {
-            match (self.mistake, *self.is_full.lock().unwrap()) {
+            match (self.mistake, self.is_full.load(Relaxed)) {
                 ("hides errors", true) => return Ok(()),
                 ("tears", true) if index == 0 => {}
                 (_, true) => return Err(io::ErrorKind::StorageFull.into()),
@@ -86,7 +89,7 @@ fn the_conformance_suite_finds_each_mistake() {
         let mut places: HashMap<String, Faulty> = HashMap::new();
         let new = || Faulty { mistake, ..Faulty::default() };
         Conformance::new(|place| places.entry(place.into()).or_insert_with(new).clone())
-            .failing_with(|storage, fails| *storage.is_full.lock().unwrap() = fails)
+            .with_failure_switch(|storage, fails| storage.is_full.store(fails, Relaxed))
             .largest_value(1000)
             .run()
     };
@@ -100,6 +103,19 @@ fn the_conformance_suite_finds_each_mistake() {
     ] {
         assert_has(run(mistake).unwrap_err(), check);
     }
+}
+
+#[test]
+fn a_storage_that_panics_has_failed() {
+    let storage = Faulty { mistake: "panics", ..Faulty::default() };
+    let data = pumped(storage.clone());
+    storage.is_full.store(true, Relaxed);
+    data.set("gold", &1).unwrap();
+    data.pump(TURN);
+    assert_has(data.save_problem().unwrap(), "panicked");
+    storage.is_full.store(false, Relaxed);
+    data.pump(TURN);
+    assert_eq!(pumped(storage).get("gold").unwrap(), Some(1));
 }
 
 #[test]

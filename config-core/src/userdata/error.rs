@@ -33,7 +33,7 @@ pub enum Error {
         /// The version of the last [migration](super::Options::migration).
         known: u32,
     },
-    /// Damage cost some of the data. The store has been repaired, and opens the next time.
+    /// Damage cost some of the data. Once the store [is repaired](Recovery::is_repaired), it opens.
     #[error("{0}")]
     DataLost(Recovery),
     /// A migration step failed. The data is as the step before it left it.

@@ -74,7 +74,8 @@ impl Options {
     ///
     /// Steps run in the order of their versions, each as one batch, after data on disk is exported to
     /// `before-version-N.json` in its folder. A step reaches the slots through
-    /// [`Batch::slots`]. A new store starts at the highest version, and runs no step.
+    /// [`Batch::slots`]. A new store starts at the highest version, and runs no step. A step also
+    /// runs on an older export or cloud save, so it should change nothing but the batch.
     pub fn migration(
         mut self,
         version: u32,
@@ -96,6 +97,8 @@ impl Options {
     /// Opens for reading only: nothing is written, repaired or locked, so this works beside a running
     /// game. The data is as of that game's last commit, and does not follow later ones. Migrations
     /// run in memory. A folder that does not exist is an error.
+    ///
+    /// Any other storage, even one that wraps a [`DiskStorage`], is loaded as usual and then dropped.
     pub fn read_only(self) -> Self {
         Self { is_read_only: true, ..self }
     }
@@ -164,7 +167,11 @@ impl Options {
             // A storage that takes no writes shows in `save_problem`.
             let _ = store.flush();
         } else {
-            self.migrate(&store, version, if is_read_only { Path::new("") } else { &folder })?;
+            let exports = if is_read_only { Path::new("") } else { &folder };
+            // The next opening fails in the migration again, but would no longer know of the loss.
+            let loss = recovery.clone().filter(|found| found.lost_data);
+            self.migrate(&store, version, exports)
+                .map_err(|error| loss.map_or(error, Error::DataLost))?;
         }
         let has_thread = !is_read_only && !self.lacks_thread;
         let pump_thread = has_thread.then(|| PumpThread::start(store.clone())).transpose();

@@ -18,7 +18,7 @@ pub struct Recovery {
     pub lost_data: bool,
     /// Whether the folder held two histories, as when it was mixed from two machines. The one with
     /// more commits was opened. `set_aside` is then a store that holds the other.
-    pub has_other_side: bool,
+    pub has_other_history: bool,
     /// False if the files were left as they were.
     pub is_repaired: bool,
 }
@@ -26,7 +26,7 @@ pub struct Recovery {
 impl fmt::Display for Recovery {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let (damaged, aside) = (self.damaged.join("`, `"), self.set_aside.display());
-        if self.has_other_side {
+        if self.has_other_history {
             f.write_str(
                 "the user data is in conflict: its files hold two different histories, as when a \
                  folder is synced between machines; the longer one was opened",
@@ -41,7 +41,7 @@ impl fmt::Display for Recovery {
             };
             write!(f, "the user data was damaged (`{damaged}`); {outcome}")?;
         }
-        match (self.is_repaired, self.has_other_side) {
+        match (self.is_repaired, self.has_other_history) {
             (false, _) => f.write_str(". The files are as they were, until they can be written"),
             (true, true) => write!(f, ". The other is a store of its own in {aside}"),
             (true, false) => write!(f, ". The old files are in {aside}"),

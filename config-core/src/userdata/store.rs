@@ -1,10 +1,11 @@
 //! An open store: reads come from memory, and writes wait there for the next commit.
 
-use std::mem;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
+use std::{io, mem};
 
 use super::entries::{Bytes, Changes, Entries, Listing, overlay};
 use super::error::Error;
@@ -83,8 +84,14 @@ impl Store {
     /// A failed background commit is tried again here, so only the new outcome counts.
     pub fn flush(&self) -> Result<(), Error> {
         let mut committer = self.committer();
-        let outcome = self.commit(&mut committer);
+        let outcome = match (self.commit(&mut committer), &mut committer.storage) {
+            (Ok(false), Some(storage)) => storage.verify().map_err(Error::from_storage),
+            (outcome, _) => outcome.map(drop),
+        };
         let mut memory = self.write();
+        if let Err(error) = &outcome {
+            memory.problem = Some(error.to_string());
+        }
         (memory.unseen_failure, memory.is_reported) = (None, outcome.is_err());
         outcome
     }
@@ -100,7 +107,7 @@ impl Store {
         let outcome = self.commit(&mut committer);
         let mut memory = self.write();
         match outcome {
-            Ok(()) => memory.unseen_failure = None,
+            Ok(_) => memory.unseen_failure = None,
             Err(_) if memory.is_reported => {}
             Err(error) => (memory.unseen_failure, memory.is_reported) = (Some(error), true),
         }
@@ -119,10 +126,14 @@ impl Store {
         self.write().problem = problem;
     }
 
-    fn commit(&self, committer: &mut Committer) -> Result<(), Error> {
-        let Some(storage) = &mut committer.storage else { return Ok(()) };
-        let Some((before, changes)) = self.write().start_commit() else { return Ok(()) };
-        let outcome = storage.commit(&Commit { before: &before, changes: &changes });
+    /// False if there was nothing to commit.
+    fn commit(&self, committer: &mut Committer) -> Result<bool, Error> {
+        let Some(storage) = &mut committer.storage else { return Ok(false) };
+        let Some((before, changes)) = self.write().start_commit() else { return Ok(false) };
+        // A panic would end the thread that commits, and every later write would wait in silence.
+        let commit = || storage.commit(&Commit { before: &before, changes: &changes });
+        let outcome = catch_unwind(AssertUnwindSafe(commit))
+            .unwrap_or_else(|_| Err(io::Error::other("its commit panicked")));
         let outcome = outcome.map_err(Error::from_storage);
         // With these gone, the entries are changed in place.
         drop((before, changes));
@@ -133,7 +144,7 @@ impl Store {
             let changes = Arc::unwrap_or_clone(mem::take(&mut memory.committing));
             Arc::make_mut(&mut memory.committed).apply(changes);
         }
-        outcome
+        outcome.map(|()| true)
     }
 
     #[inline]
@@ -157,7 +168,6 @@ impl Store {
         self.memory.write().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// A storage that panicked is like one that failed: its changes are still in `committing`.
     fn committer(&self) -> MutexGuard<'_, Committer> {
         self.committer.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -196,7 +206,7 @@ impl Drop for Store {
 pub(super) struct PumpThread(Option<(Sender<()>, JoinHandle<()>)>);
 
 impl PumpThread {
-    pub fn start(store: Arc<Store>) -> std::io::Result<Self> {
+    pub fn start(store: Arc<Store>) -> io::Result<Self> {
         let (stop, stopped) = mpsc::channel();
         let thread = thread::Builder::new().name("userdata".into()).spawn(move || {
             while stopped.recv_timeout(COMMIT_EVERY) == Err(RecvTimeoutError::Timeout) {

@@ -8,10 +8,9 @@ use super::lineage::{Lineage, Standing};
 use super::save::{CloudSave, Scope, content_id};
 use crate::atomic_file;
 use crate::userdata::batch::Batch;
-use crate::userdata::entries::{Bytes, Entries, Listing};
+use crate::userdata::entries::{Bytes, Listing};
 use crate::userdata::error::{Error, refuse_newer};
 use crate::userdata::handle::UserData;
-use crate::userdata::store::Store;
 use crate::userdata::transfer::keep_export;
 use crate::userdata::{key, value};
 
@@ -50,6 +49,7 @@ impl UserData {
     /// This slot, or else the whole store, as checksummed bytes for a cloud service to keep.
     ///
     /// Sync such a save, and never the store's folder. Import at the start, and export after saving.
+    /// It flushes, and succeeds even if that fails.
     ///
     /// ```
     /// use config_core::UserData;
@@ -81,24 +81,33 @@ impl UserData {
             let slot = scope.0.map(str::to_owned);
             Ok(CloudSave { slot, version, ancestry: lineage.versions, content })
         };
-        self.batch(export)?.to_bytes()
+        let save = self.batch(export)?;
+        // After a crash the store must still know this version. But on a full disk, the cloud is the
+        // one place that is left for it.
+        let _ = self.flush();
+        save.to_bytes()
     }
 
     /// As [`export_cloud`](Self::export_cloud), into a file that is replaced whole.
     ///
     /// # Errors
-    /// If the file holds a save that this store has not seen, which would be lost. Import it first.
+    /// If the file holds a save that this store has not seen, which would be lost: import it first.
+    /// Likewise if it holds anything but a whole save, such as half a download.
     pub fn export_cloud_file(&self, file: impl AsRef<Path>) -> Result<(), Error> {
         let file = file.as_ref();
         let there = match read(file) {
             Err(Error::Io { cause, .. }) if cause.kind() == ErrorKind::NotFound => None,
             bytes => Some(bytes?),
         };
-        if let Some(there) = there
-            && !self.has_seen(&there)?
-        {
-            let why = "it holds a save that this store has not seen; import it first";
-            return Err(Error::Refused(format!("cannot export to {}: {why}", file.display())));
+        let refuse = |why| Error::Refused(format!("cannot export to {}: {why}", file.display()));
+        if let Some(there) = there.filter(|bytes| !bytes.is_empty()) {
+            let damaged =
+                |_| refuse("it is no whole cloud save; unless it is still arriving, remove it");
+            if !self.has_seen(&CloudSave::from_bytes(&there).map_err(damaged)?, &there)? {
+                return Err(refuse(
+                    "it holds a save that this store has not seen; import it first",
+                ));
+            }
         }
         atomic_file::replace(file, &self.export_cloud()?).map_err(Error::at(file))
     }
@@ -110,7 +119,8 @@ impl UserData {
     /// `Config` that is already loaded does not see imported settings.
     ///
     /// # Errors
-    /// If the bytes are damaged or from a newer game, nothing changes.
+    /// If the bytes are damaged or from a newer game, nothing changes. If the flush fails, the
+    /// import has been made, and waits in memory like any other write.
     pub fn import_cloud(&self, bytes: &[u8]) -> Result<CloudImport, Error> {
         if bytes.len() > MAX_BYTES {
             return Err(Error::Refused("a cloud save may have 1 GiB".into()));
@@ -131,7 +141,8 @@ impl UserData {
             let (our_id, their_id) = (content_id(&ours), content_id(&content));
             let standing = lineage.standing_of(&save.ancestry, our_id);
             // A slot that was deleted and then exported is a version like any other.
-            let has_nothing_to_lose = ours.is_empty() && !lineage.is_at(our_id);
+            let is_deletion = lineage.is_at(our_id) && lineage.versions.len() > 1;
+            let has_nothing_to_lose = ours.is_empty() && !is_deletion;
             let outcome = match standing {
                 Standing::Older if our_id == their_id && lineage.is_at(our_id) => {
                     return Ok(CloudImport::Same);
@@ -183,21 +194,13 @@ impl UserData {
     fn open_save(&self, save: &CloudSave) -> Result<(Self, Listing), Error> {
         let (scope, migrations) = (Scope(self.slot_name()), &self.open.migrations);
         refuse_newer(save.version, migrations.version())?;
-        let store = Store::new(Entries::new(), None);
-        let content = Batch::run(&store, key::GAME, |batch| {
-            scope.replace(batch, save.content.clone())?;
-            migrations.run_all(batch, save.version)?;
-            scope.content(batch)
-        })?;
+        let migrate = |batch: &mut Batch| migrations.run_all(batch, save.version);
+        let (store, content) = scope.migrated(save.content.clone(), migrate)?;
         Ok((Self { area: self.area.clone(), ..Self::in_memory(store, migrations) }, content))
     }
 
-    /// Whether overwriting `bytes` loses nothing. Bytes that are no save have nothing to lose.
-    fn has_seen(&self, bytes: &[u8]) -> Result<bool, Error> {
-        let save = match CloudSave::from_bytes(bytes) {
-            Err(Error::Refused(_)) => return Ok(true),
-            save => save?,
-        };
+    /// Whether overwriting `save`, which has these `bytes`, loses nothing.
+    fn has_seen(&self, save: &CloudSave, bytes: &[u8]) -> Result<bool, Error> {
         let scope = Scope(self.slot_name());
         self.batch(|batch| {
             let versions = Lineage::read(batch, scope)?.versions;

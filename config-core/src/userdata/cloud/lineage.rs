@@ -91,22 +91,28 @@ impl Lineage {
 }
 
 /// Runs a migration, which every machine runs too, so that it does not count as playing on.
+///
+/// It does count for a slot that the migration fills from outside, as with the game's own keys.
+/// Another machine's slot would lack those, and must not pass for newer.
 pub(in crate::userdata) fn keeping_lineages(
     batch: &mut Batch,
-    migrate: impl FnOnce(&mut Batch) -> Result<(), Error>,
+    migrate: impl Fn(&mut Batch) -> Result<(), Error>,
 ) -> Result<(), Error> {
     let keys: Vec<_> = batch.listing(key::LINEAGES)?.into_keys().collect();
     let mut unchanged = Vec::new();
     for name in keys.iter().map(|key| &key[key::LINEAGES.len()..]) {
         let scope = Scope(Some(name).filter(|name| !name.is_empty()));
-        let lineage = Lineage::read(batch, scope)?;
-        if lineage.is_at(content_id(&scope.content(batch)?)) {
-            unchanged.push((scope, lineage));
+        let (lineage, content) = (Lineage::read(batch, scope)?, scope.content(batch)?);
+        if lineage.is_at(content_id(&content)) {
+            unchanged.push((scope, lineage, content));
         }
     }
     migrate(batch)?;
-    for (scope, lineage) in unchanged {
-        Lineage { content: content_id(&scope.content(batch)?), ..lineage }.write(batch, scope)?;
+    for (scope, lineage, before) in unchanged {
+        let after = scope.content(batch)?;
+        if scope.0.is_none() || scope.migrated(before, &migrate).is_ok_and(|(_, it)| it == after) {
+            Lineage { content: content_id(&after), ..lineage }.write(batch, scope)?;
+        }
     }
     Ok(())
 }

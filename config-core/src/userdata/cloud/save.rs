@@ -3,9 +3,10 @@
 use sha2::{Digest, Sha256};
 
 use crate::userdata::batch::Batch;
-use crate::userdata::entries::Listing;
+use crate::userdata::entries::{Entries, Listing};
 use crate::userdata::error::Error;
 use crate::userdata::frames::{Kind, state_from_bytes, state_to_bytes};
+use crate::userdata::store::Store;
 use crate::userdata::{key, value};
 use crate::value::Text;
 
@@ -43,6 +44,26 @@ impl Scope<'_> {
         let area = key::slot_area(slot)?;
         let entries = batch.listing(&area)?.into_iter();
         Ok(entries.map(|(key, value)| (key[area.len()..].into(), value)).collect())
+    }
+
+    /// A store in memory that has only `content`, after `migrate`, and what is then in this scope.
+    pub fn migrated(
+        self,
+        content: Listing,
+        migrate: impl FnOnce(&mut Batch) -> Result<(), Error>,
+    ) -> Result<(Store, Listing), Error> {
+        let (store, had_keys) = (Store::new(Entries::new(), None), !content.is_empty());
+        let content = Batch::run(&store, key::GAME, |batch| {
+            self.replace(batch, content)?;
+            migrate(batch)?;
+            match self.0 {
+                Some(slot) if had_keys && batch.slots()? != [slot] => Err(Error::Refused(format!(
+                    "a migration moves data out of the slot `{slot}`, so its older save cannot come alone"
+                ))),
+                _ => self.content(batch),
+            }
+        })?;
+        Ok((store, content))
     }
 
     pub fn replace(self, batch: &mut Batch, content: Listing) -> Result<(), Error> {

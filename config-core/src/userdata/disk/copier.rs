@@ -90,9 +90,9 @@ impl Copier {
 
     /// An empty copy, if the present one is far larger than the data that is left.
     pub fn shrink(&mut self, store: &Folder, live: Size) -> Option<Built> {
-        // A fresh copy takes about twice its data.
-        let most = 3 * live.bytes.max(live.framed * 3 / 4) + (3 << 20);
-        if self.job.as_ref().is_some_and(|job| 2 * job.live.framed > most) {
+        // A fresh copy is always well within this.
+        let most = (2 * live.bytes).max(live.framed * 5 / 4) + (2 << 20);
+        if self.job.as_ref().is_some_and(|job| job.live.framed > most) {
             self.call_off();
         }
         if self.size > most { self.empty(store).ok() } else { None }

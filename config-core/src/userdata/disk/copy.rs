@@ -52,17 +52,24 @@ pub(super) fn inspect(copy: &Folder) -> io::Result<Found> {
         let unsealed = Found::Unsealed { had_seal: bytes.is_some() };
         return Ok(if copy.has(database::DATA)? { unsealed } else { Found::Damaged(None) });
     };
-    let Some(head) = seal.get(HEAD_KEY).and_then(|head| (**head).try_into().ok()) else {
-        return Ok(Found::Empty);
-    };
-    let history = seal.get(history::KEY).map_or(Vec::new(), |history| history.to_vec());
-    let stamp = Stamp { head: Head::from_bytes(head), history };
+    let Some(stamp) = stamp_in(&seal) else { return Ok(Found::Empty) };
     for (key, expected) in seal.starting_with(FILE_KEY) {
         if checksum(copy, &key[FILE_KEY.len()..])?.is_none_or(|found| found != **expected) {
             return Ok(Found::Damaged(Some(stamp)));
         }
     }
     Ok(Found::Sealed(stamp))
+}
+
+/// What the seal says, whatever the other files hold.
+pub(super) fn sealed_stamp(copy: &Folder) -> io::Result<Option<Stamp>> {
+    let seal = frames::state_from_bytes(SEAL_KIND, &copy.read(SEAL)?.unwrap_or_default())?;
+    Ok(seal.and_then(|(_, seal)| stamp_in(&seal)))
+}
+
+fn stamp_in(seal: &Entries) -> Option<Stamp> {
+    let head = Head::from_bytes((**seal.get(HEAD_KEY)?).try_into().ok()?);
+    Some(Stamp { head, history: seal.get(history::KEY)?.to_vec() })
 }
 
 pub(super) fn size(copy: &Folder) -> u64 {

@@ -21,11 +21,10 @@ use crate::userdata::frames::{Head, STATE, state_from_bytes};
 
 /// sled's own name for its data file, which it locks.
 pub(super) const DATA: &str = "db";
-/// A page's key is this, and then its number. No entry's key is, as those are text.
-const PAGE: u8 = 0xff;
-const PAGE_BYTES: usize = 64 << 10;
-/// sled can let go of a page only once it has been flushed.
-const PAGES_PER_FLUSH: u32 = 16;
+/// Each page is alone in a tree, whose name is this and its number. Pages that shared one would be
+/// written again when it splits, and sled would keep both.
+const PAGE: &str = "page ";
+const PAGE_BYTES: usize = 512 << 10;
 /// In a database with a key for each entry, the key of the head.
 const HEAD: &[u8] = b"c";
 
@@ -65,8 +64,9 @@ pub(super) fn read(path: &Path) -> io::Result<Option<State>> {
 
 fn by_pages(db: &sled::Db) -> sled::Result<Option<(Head, Entries)>> {
     let mut bytes = Vec::new();
-    for page in db.scan_prefix([PAGE]).values() {
-        bytes.extend_from_slice(&page?);
+    for number in 0.. {
+        let Some(page) = db.open_tree(format!("{PAGE}{number}"))?.get("")? else { break };
+        bytes.extend_from_slice(&page);
     }
     Ok(state_from_bytes(STATE, &bytes).map_err(io::Error::from)?)
 }
@@ -97,22 +97,10 @@ struct Pages {
     count: u32,
 }
 
-impl Pages {
-    fn store_page(&mut self, flushes: bool) -> io::Result<()> {
-        let (key, page) =
-            ([&[PAGE][..], &self.count.to_be_bytes()].concat(), mem::take(&mut self.page));
-        self.count += 1;
-        self.sled.run(move |db| {
-            db.insert(key, page)?;
-            if flushes { db.flush().map(drop) } else { Ok(()) }
-        })
-    }
-}
-
 impl Write for Pages {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         if self.page.len() == PAGE_BYTES {
-            self.store_page(self.count.is_multiple_of(PAGES_PER_FLUSH))?;
+            self.flush()?;
         }
         let taken = bytes.len().min(PAGE_BYTES - self.page.len());
         self.page.extend_from_slice(&bytes[..taken]);
@@ -120,7 +108,12 @@ impl Write for Pages {
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.store_page(true)
+        let (name, page) = (format!("{PAGE}{}", self.count), mem::take(&mut self.page));
+        self.count += 1;
+        self.sled.run(move |db| {
+            db.open_tree(name)?.insert("", page)?;
+            db.flush().map(drop)
+        })
     }
 }
 

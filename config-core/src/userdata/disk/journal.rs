@@ -186,14 +186,22 @@ impl Journal {
     }
 
     /// Fails if the file no longer ends with our last record: somebody has replaced it.
-    pub fn open<'a>(&self, folder: &'a Folder) -> io::Result<OpenFile<'a>> {
+    pub fn check(&self, folder: &Folder) -> io::Result<()> {
+        self.check_end(&mut folder.open_to_read(FILE)?.ok_or(io::ErrorKind::NotFound)?)
+    }
+
+    fn open<'a>(&self, folder: &'a Folder) -> io::Result<OpenFile<'a>> {
         let mut file = folder.open(FILE)?;
+        self.check_end(&mut file).map(|()| file)
+    }
+
+    fn check_end(&self, file: &mut OpenFile) -> io::Result<()> {
         let mut found = Vec::with_capacity(32);
         file.go_to(self.end.offset - 4)?;
-        (&mut file).take(12).read_to_end(&mut found)?;
+        file.take(12).read_to_end(&mut found)?;
         let after = found.strip_prefix(&self.end.checksum);
         if after.is_some_and(|after| self.has_leftovers || after.iter().all(|byte| *byte == 0)) {
-            return Ok(file);
+            return Ok(());
         }
         Err(io::Error::other(
             "the files were replaced while they were open, so nothing is written to them; export \

@@ -83,7 +83,7 @@ impl OpenFolder {
             self.lock = Some(Lock::take(&folder.path)?);
         }
         if let Some(journal) = &self.journal {
-            journal.open(folder)?;
+            journal.check(folder)?;
         }
         repair::clear_leftovers(folder)?;
         if let Some(set_aside) = to_do.set_aside.as_ref().filter(|_| !to_do.is_set_aside) {
@@ -143,6 +143,11 @@ impl OpenFolder {
         Ok(())
     }
 
+    /// Fails if the journal has been replaced or removed.
+    pub fn verify(&self) -> io::Result<()> {
+        self.journal.as_ref().map_or(Ok(()), |journal| journal.check(&self.folder))
+    }
+
     pub fn maintain(&mut self, entries: &Entries, elapsed: Duration) {
         // A disk that is full needs no copy besides.
         let elapsed = if self.has_failed { Duration::ZERO } else { elapsed };
@@ -154,7 +159,7 @@ impl OpenFolder {
     }
 
     pub fn close(&mut self, entries: &Entries) {
-        if !self.is_prepared() || !self.is_still_ours() {
+        if !self.is_prepared() || self.verify().is_err() {
             return;
         }
         if !self.has_failed
@@ -209,7 +214,7 @@ impl OpenFolder {
     }
 
     fn install(&mut self, built: Built) {
-        if !self.is_still_ours() {
+        if self.verify().is_err() || self.has_foreign_copy() {
             return built.discard(&self.folder);
         }
         self.is_mark_durable = false;
@@ -231,8 +236,13 @@ impl OpenFolder {
         Mark { version: self.version, commit: self.stamp.head.commit }
     }
 
-    fn is_still_ours(&self) -> bool {
-        self.journal.as_ref().is_some_and(|journal| journal.open(&self.folder).is_ok())
+    /// Whether another machine's copy has arrived since the opening. It is left for the next to find.
+    fn has_foreign_copy(&self) -> bool {
+        let stamp = copy::sealed_stamp(&self.folder.inner(copy::FOLDER)).ok().flatten();
+        stamp.is_some_and(|copy| {
+            copy.head.commit > self.stamp.head.commit
+                || self.stamp.descends_from(&copy) == Some(false)
+        })
     }
 }
 

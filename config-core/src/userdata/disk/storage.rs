@@ -106,7 +106,7 @@ impl DiskStorage {
             damaged: set_aside.damaged.iter().map(|name| (*name).to_owned()).collect(),
             set_aside: self.folder.path.join(&set_aside.name),
             lost_data: survey.lost_data,
-            has_other_side: set_aside.other_side.is_some(),
+            has_other_history: set_aside.other_side.is_some(),
             is_repaired: false,
         });
         Some(set_aside)
@@ -135,6 +135,10 @@ impl Storage for DiskStorage {
     fn commit(&mut self, commit: &Commit) -> io::Result<()> {
         let open = self.open.as_mut().ok_or(Error::ReadOnly)?;
         open.commit(commit).map_err(|error| self.explained(error))
+    }
+
+    fn verify(&mut self) -> io::Result<()> {
+        self.open.as_ref().map_or(Ok(()), OpenFolder::verify).map_err(|error| self.explained(error))
     }
 
     fn maintain(&mut self, committed: &Entries, elapsed: Duration) {

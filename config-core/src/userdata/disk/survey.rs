@@ -52,7 +52,8 @@ struct Copy {
 /// `known_version` is the newest that the game reads. Nothing is written but the [`GUARD`], and that
 /// only if `may_write`.
 pub(super) fn survey(folder: &Folder, known_version: u32, may_write: bool) -> io::Result<Survey> {
-    // In this order, a game that is running can only have added to the journal since the mark.
+    // In this order, a game that is running can only have added to the journal since the others.
+    let sealed = copy::sealed_stamp(&folder.inner(copy::FOLDER))?;
     let (mark, replay) = (Mark::read(folder)?, journal::replay(folder)?);
     let in_journal = replay.as_ref().map(|replay| version_of(&replay.state.entries));
     refuse_newer(in_journal.max(mark.map(|mark| mark.version)).unwrap_or(0), known_version)?;
@@ -61,8 +62,11 @@ pub(super) fn survey(folder: &Folder, known_version: u32, may_write: bool) -> io
         mark.commit <= replay.state.stamp.head.commit
             && !matches!(replay.tail, Tail::LaterCommit(_))
     });
-    // A running game may be replacing its copy, and a reader has no use for it.
-    let copy = if journal_has_all && !may_write {
+    let copy_has_more = sealed.zip(replay.as_ref()).is_some_and(|(stamp, replay)| {
+        matches!(relation(&stamp, replay), Relation::Ahead | Relation::Diverged)
+    });
+    // A running game may be replacing its copy, so a reader looks into it only if it must.
+    let copy = if journal_has_all && !copy_has_more && !may_write {
         Copy::default()
     } else {
         examine_copy(folder, replay.as_ref(), journal_has_all, may_write)?

@@ -23,7 +23,7 @@ type Check<S> = fn(&mut Run<S>) -> Outcome;
 ///
 /// let mut places: HashMap<String, MemoryStorage> = HashMap::new();
 /// Conformance::new(|place| places.entry(place.into()).or_default().clone())
-///     .failing_with(MemoryStorage::set_full)
+///     .with_failure_switch(MemoryStorage::set_full)
 ///     .run()?;
 /// # Ok::<(), config_core::userdata::Nonconformance>(())
 /// ```
@@ -55,7 +55,7 @@ impl<'a, S: Storage> Conformance<'a, S> {
 
     /// Adds the check of failing commits. `set_failing` makes a storage's writes fail, as by
     /// filling its disk, and with `false` mends that.
-    pub fn failing_with(self, set_failing: impl FnMut(&S, bool) + 'a) -> Self {
+    pub fn with_failure_switch(self, set_failing: impl FnMut(&S, bool) + 'a) -> Self {
         Self { set_failing: Some(Box::new(set_failing)), ..self }
     }
 
@@ -139,9 +139,10 @@ fn failing<S: Storage>(run: &mut Run<S>) -> Outcome {
     if run.suite.set_failing.is_none() {
         return Ok(());
     }
-    run.commit(&set([("a", "old"), ("b", "old")]))?;
+    run.commit(&set([("a", "old"), ("b", "old"), ("d", "old")]))?;
     for (restarts, value) in [(false, "new"), (true, "newer")] {
-        let changes = set([("a", value), ("c", value)]);
+        let mut changes = set([("a", value), ("c", value)]);
+        changes.insert(if restarts { "b" } else { "d" }.into(), None);
         run.set_failing(true);
         let outcome = run.commit(&changes);
         run.set_failing(false);

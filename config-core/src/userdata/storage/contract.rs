@@ -11,6 +11,7 @@ use crate::userdata::frames::{STATE, state_from_bytes, state_to_bytes};
 ///
 /// Open a store in one with [`Options::open_in`](crate::userdata::Options::open_in), and test one
 /// with [`Conformance`](super::Conformance). Reads never reach it, and `set` never waits for it.
+/// If two processes can reach one storage, it is for the storage to keep the second out.
 ///
 /// This one keeps a single blob. A storage with keys of its own would use [`Commit::changes`].
 ///
@@ -59,11 +60,18 @@ pub trait Storage: Any + Send {
     /// Its changes then come again as a part of the next.
     fn commit(&mut self, commit: &Commit) -> io::Result<()>;
 
+    /// A flush with nothing to commit calls this. It fails if the earlier commits are no longer
+    /// there, as when a memory card was swapped.
+    fn verify(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+
     /// For work that no commit should wait for. It is called a few times a second, with what has
     /// been committed and the time since the last call.
     fn maintain(&mut self, _committed: &Entries, _elapsed: Duration) {}
 
-    /// The last call, when the store is dropped. After a crash there is none.
+    /// The last call, when the store is dropped. There is none after a crash, nor for a store that
+    /// was opened for reading only, which calls nothing but `load`.
     fn close(&mut self, _committed: &Entries) {}
 }
 

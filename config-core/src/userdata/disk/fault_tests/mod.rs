@@ -298,6 +298,53 @@ fn check_power_loss(case: &Case, model: &Synced, flushed: u32, seed: u32) {
     }
 }
 
+/// A repair overwrites the journal that lost a conflict, or is damaged. Until then, and from then on
+/// in `damaged-N`, some file must have what it held.
+#[test]
+fn a_loss_of_power_in_a_repair_loses_nothing_that_it_sets_aside() {
+    const MARKER: &[u8] = b"only in this journal";
+    for is_conflict in [true, false] {
+        let (root, elsewhere) = (PLAIN.template().0, tempdir().unwrap());
+        let journal = root.path().join(STORE).join(journal::FILE);
+        // Large enough for sled to put it in a file of its own.
+        UserData::open(root.path().join(STORE)).unwrap().set("big", &"x".repeat(200_000)).unwrap();
+        if is_conflict {
+            UserData::open(&elsewhere).unwrap().set("m", str::from_utf8(MARKER).unwrap()).unwrap();
+            fs::copy(elsewhere.path().join(journal::FILE), &journal).unwrap();
+        } else {
+            fs::write(&journal, MARKER).unwrap();
+        }
+        let synced = Arc::new(Mutex::new(Synced::new(root.path())));
+        let (mut storage, model) = (DiskStorage::new(root.path().join(STORE)), synced.clone());
+        storage.folder.observer = Some(Arc::new(move |step, path| {
+            let mut model = model.lock().unwrap();
+            if matches!(step, Step::SyncFile | Step::SyncFolder) {
+                for luck in [Luck::Nothing, Luck::OuterNames] {
+                    let after = tempdir().unwrap();
+                    model.lose_power(after.path(), luck);
+                    let folder = Folder { path: after.path().join(STORE), observer: None };
+                    let mut files = folder.files().unwrap().into_iter();
+                    assert!(files.any(|(name, _)| {
+                        let bytes = fs::read(folder.path.join(name)).unwrap();
+                        bytes.windows(MARKER.len()).take(1000).any(|part| part == MARKER)
+                    }));
+                }
+                model.sync(path);
+            }
+            Ok(())
+        }));
+        let data = UserData::options().accept_loss().without_thread().open_in(storage).unwrap();
+        assert_eq!(data.recovery().unwrap().has_other_history, is_conflict);
+        write_round(&data, 3);
+        drop(data);
+
+        let after = tempdir().unwrap();
+        synced.lock().unwrap().lose_power(after.path(), Luck::Nothing);
+        assert_eq!(reopen(after.path()).unwrap(), (3, None));
+        assert_eq!(repairs(after.path()), 1);
+    }
+}
+
 #[test]
 fn the_disk_storage_conforms() {
     let (root, fails) = (tempdir().unwrap(), Arc::new(AtomicBool::new(false)));
@@ -310,5 +357,5 @@ fn the_disk_storage_conforms() {
         storage
     };
     let suite = Conformance::new(open);
-    suite.failing_with(|_, is_on| fails.store(is_on, SeqCst)).run().unwrap();
+    suite.with_failure_switch(|_, is_on| fails.store(is_on, SeqCst)).run().unwrap();
 }
