@@ -201,7 +201,7 @@ impl OpenFolder {
 
     /// Gives back the room of what is outdated.
     fn shrink<'a>(
-        &mut self,
+        &'a mut self,
         live: Size,
         entries: impl Iterator<Item = (&'a str, &'a [u8])> + Clone,
     ) {
@@ -209,7 +209,7 @@ impl OpenFolder {
             self.install(empty);
         }
         if let Some(journal) = self.journal.as_mut().filter(|journal| journal.is_outgrown(live)) {
-            journal.compact(&self.folder, &self.stamp, entries.map(|(key, value)| (key, value)));
+            journal.compact(&self.folder, &self.stamp, entries);
         }
     }
 

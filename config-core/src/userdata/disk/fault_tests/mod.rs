@@ -1,4 +1,5 @@
 //! Makes each step on the disk fail in turn, and cuts the power before each.
+#![expect(clippy::print_stdout, reason = "a failure shows the step that it came at")]
 
 mod power;
 
