@@ -8,6 +8,7 @@
 //! - [`Builder`] stacks the layers, and [`Config`] is the result.
 //! - [`Live`] and [`ReadOnly`] are the handles that a module keeps.
 //! - [`BuildSettings`] is what was resolved at start-up.
+//! - [`Edit`] and [`menu`] are for an options screen.
 //!
 //! No Cargo feature is on by default:
 //!
@@ -44,8 +45,8 @@ pub mod watch;
 mod writer_lock;
 
 pub use config::{
-    BuildSettings, Builder, Change, Changes, Config, LayerUpdate, Live, ModuleWatcher, ReadOnly,
-    Target, Transaction, Watcher,
+    BuildSettings, Builder, Change, Changes, Config, Edit, Forced, LayerUpdate, Live,
+    ModuleWatcher, ReadOnly, Replicated, Target, Transaction, Trial, Watcher, menu,
 };
 pub use config_core_derive::Settings;
 pub use declare::{Modules, SettingInfo, Settings, Tier};
@@ -64,7 +65,7 @@ pub mod __glue {
     pub use crate::declare::codec::{Codec, decoded, default, switch, typed, verdict};
     pub use crate::declare::erased::{AnyValue, erase};
     pub use crate::declare::settings::{defaults, value};
-    pub use crate::declare::table::{Declaration, Field, Gate, KeyIndex, Kind, Range};
+    pub use crate::declare::table::{Declaration, Field, ForMenus, Gate, KeyIndex, Kind, Range};
     pub use crate::value::bounds::{Bounds, excluded, included};
     pub use crate::value::merge::Merging;
     pub use crate::value::{Encoder, Number};

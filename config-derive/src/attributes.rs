@@ -43,6 +43,13 @@ pub struct FieldAttributes {
     pub rename: Option<LitStr>,
     pub aliases: Vec<LitStr>,
     pub unit: Option<LitStr>,
+    pub confirm: Option<Span>,
+    pub preset: Option<Span>,
+    pub replicated: Option<Span>,
+    pub label: Option<LitStr>,
+    pub group: Option<LitStr>,
+    pub step: Option<Expr>,
+    pub enabled: Option<Path>,
 }
 
 /// When a setting may change.
@@ -57,7 +64,8 @@ pub enum Tier {
 const STRUCT_OPTIONS: &str =
     "module, rename_all, requires, validate, crate, readonly, read_write, persist, default";
 const FIELD_OPTIONS: &str = "feature, readonly, read_write, default, required, range, validate, \
-    persist, merge, whole, with, schema, hidden, secret, cheat, requires, rename, alias, unit";
+    persist, merge, whole, with, schema, hidden, secret, cheat, requires, rename, alias, unit, \
+    confirm, preset, replicated, label, group, step, enabled";
 
 impl StructAttributes {
     pub fn parse(attributes: &[Attribute]) -> Result<Self> {
@@ -118,6 +126,13 @@ impl FieldAttributes {
             "rename" => value(meta, &mut self.rename, "\"key\""),
             "alias" => operand(meta, "\"former_key\"").map(|alias| self.aliases.push(alias)),
             "unit" => value(meta, &mut self.unit, "\"m/s\""),
+            "confirm" => flag(meta, &mut self.confirm),
+            "preset" => flag(meta, &mut self.preset),
+            "replicated" => flag(meta, &mut self.replicated),
+            "label" => value(meta, &mut self.label, "\"hud-fov\""),
+            "group" => value(meta, &mut self.group, "\"display\""),
+            "step" => value(meta, &mut self.step, "0.05"),
+            "enabled" => value(meta, &mut self.enabled, "path::to::function"),
             _ => Err(unknown(meta, FIELD_OPTIONS)),
         }
     }

@@ -19,7 +19,7 @@ pub fn module(module: &Module) -> TokenStream {
     let doc = doc_text(&input.attrs);
     let requires = optional(options.requires.as_ref().map(required_gate));
     let validate = optional(options.validate.as_ref().map(|function| validator(name, function)));
-    let rows = settings.iter().map(row);
+    let rows = settings.iter().map(|setting| row(name, setting));
     let (key_index, has_similar_keys) = (key_index(settings), has_similar_keys(settings));
     let default = options.default.map(|span| default_impl(name, span));
     let constants = settings.iter().filter_map(constant);
@@ -54,6 +54,7 @@ pub fn module(module: &Module) -> TokenStream {
             #default
 
             #[automatically_derived]
+            #[allow(clippy::unnecessary_cast)]
             impl #krate::Settings for #name {
                 type Api = #api;
 
@@ -73,6 +74,11 @@ pub fn module(module: &Module) -> TokenStream {
                     // A field that is used only through its handle is not dead code.
                     #(let _ = &#source.#fields;)*
                     #source
+                }
+
+                #[inline]
+                fn __values(&self) -> ::std::vec::Vec<&__glue::AnyValue> {
+                    ::std::vec![#(&self.#fields,)*]
                 }
 
                 #[inline]
@@ -127,11 +133,12 @@ fn constant(setting: &Setting) -> Option<TokenStream> {
 }
 
 /// One row of the table. Options that were not written are left to `Field::BLANK`.
-fn row(setting: &Setting) -> TokenStream {
+fn row(name: &Ident, setting: &Setting) -> TokenStream {
     let Setting { key, options, field, .. } = setting;
     let doc = doc_text(&field.attrs);
     let (kind, codec) = (kind(setting), codec(setting));
     let mut row = quote!(key: #key, doc: #doc, kind: &#kind, codec: &#codec,);
+    let menu = menu(name, setting);
     let mut add = |name: &str, value: Option<TokenStream>| {
         let name = Ident::new(name, Span::call_site());
         row.extend(value.map(|value| quote!(#name: #value,)));
@@ -145,16 +152,37 @@ fn row(setting: &Setting) -> TokenStream {
     add("unit", some(options.unit.as_ref().map(LitStr::to_token_stream)));
     let aliases = &options.aliases;
     add("aliases", (!aliases.is_empty()).then(|| quote!(&[#(#aliases),*])));
+    add("menu", menu);
     add("merging", merging(setting));
     for (name, flag) in [
         ("persist", options.persist),
         ("hidden", options.hidden),
         ("secret", options.secret),
         ("cheat", options.cheat),
+        ("preset", options.preset),
+        ("replicated", options.replicated),
     ] {
         add(name, flag.map(|_| quote!(true)));
     }
     quote!(__glue::Field { #row ..__glue::Field::BLANK })
+}
+
+fn menu(name: &Ident, setting: &Setting) -> Option<TokenStream> {
+    let options = &setting.options;
+    let given = [
+        options.label.as_ref().map(LitStr::to_token_stream),
+        options.group.as_ref().map(LitStr::to_token_stream),
+        options.step.as_ref().map(|step| quote_spanned!(step.span()=> (#step) as f64)),
+        options.enabled.as_ref().map(|function| validator(name, function)),
+    ];
+    let confirm = options.confirm.is_some();
+    if !confirm && given.iter().all(Option::is_none) {
+        return None;
+    }
+    let [label, group, step, enabled] = given.map(optional);
+    Some(quote! {
+        &__glue::ForMenus { label: #label, group: #group, step: #step, enabled: #enabled, confirm: #confirm }
+    })
 }
 
 fn merging(setting: &Setting) -> Option<TokenStream> {

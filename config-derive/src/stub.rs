@@ -41,6 +41,7 @@ pub fn with_error(input: &DeriveInput, error: &Error) -> TokenStream {
             type Api = #api;
             const __DECLARATION: &'static #krate::__glue::Declaration = ::core::unreachable!();
             fn __from_values(_: &[&#krate::__glue::AnyValue]) -> Self { ::core::unreachable!() }
+            fn __values(&self) -> ::std::vec::Vec<&#krate::__glue::AnyValue> { ::core::unreachable!() }
             fn __api(_: &#krate::__glue::AnyValue) -> #api { ::core::unreachable!() }
         }
     }

@@ -73,6 +73,17 @@ fn setting(setting: &Setting) -> Result<()> {
     if let (Some(whole), Some(_)) = (options.whole, options.merge) {
         return Err(Error::new(whole, "a `whole` setting does not `merge`: remove one of the two"));
     }
+    if let (Some(replicated), Some(_)) = (options.replicated, options.secret) {
+        return Err(Error::new(
+            replicated,
+            "a `secret` is never `replicated`: remove one of the two",
+        ));
+    }
+    if let Some(step) =
+        options.step.as_ref().filter(|step| number(step).is_some_and(|it| it <= 0.0))
+    {
+        return Err(Error::new_spanned(step, "write a `step` above 0"));
+    }
     let written = type_name(&setting.field.ty).filter(|_| options.with.is_none());
     let written = written.as_deref().unwrap_or_default();
     let no_number = matches!(written, "bool" | "String" | "Vec");
@@ -97,6 +108,8 @@ fn feature(setting: &Setting) -> Result<()> {
         ("persist", options.persist),
         ("merge", options.merge),
         ("whole", options.whole),
+        ("confirm", options.confirm),
+        ("preset", options.preset),
         ("secret", options.secret),
         ("cheat", options.cheat),
         ("alias", options.aliases.first().map(LitStr::span)),

@@ -147,6 +147,9 @@ impl Game {
             remote.poll(self);
             self.remote = Some(remote);
         }
+        if let Some(options) = &mut self.options {
+            options.tick(std::time::Duration::from_secs(1).div_f64(STEPS_PER_SECOND.into()));
+        }
         if !self.is_paused && self.screen().is_none() {
             self.advance();
         }

@@ -2,22 +2,27 @@
 
 mod command_line;
 mod concurrency;
+mod conditions;
 mod console;
 mod console_server;
 mod declaring;
 mod diagnostics;
 mod editor;
 mod editor_client;
+mod edits;
 mod explaining;
 mod fixture;
+mod forcing;
 mod formats;
 mod laws;
 mod layer_model;
 mod loading;
+mod menu_fixture;
 mod merging;
 mod operations;
 mod player;
 mod player_parts;
+mod presets;
 mod problem_kinds;
 mod profiles;
 mod rules_across_fields;

@@ -18,6 +18,9 @@ pub fn table(config: &Config) -> Result<String, Error> {
         if let Some(feature) = setting.missing_feature() {
             origin += &format!(" (no effect without `{feature}`)");
         }
+        if setting.is_preset() {
+            origin += if config.is_custom(key) { " (a preset, now custom)" } else { " (a preset)" };
+        }
         rows.push([key.to_owned(), value, setting.tier().to_string(), origin]);
     }
     let width =
@@ -43,6 +46,7 @@ pub(super) fn json(config: &Config) -> Result<Value, Error> {
             "tier": setting.tier().to_string(),
             "origin": explanation.origin.to_string(),
             "pending": explanation.pending,
+            "custom": setting.is_preset().then_some(explanation.is_custom),
             "default": setting.default_value(),
             "doc": setting.doc(),
             "unit": setting.unit(),

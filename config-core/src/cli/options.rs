@@ -20,6 +20,9 @@ pub struct Options {
     /// Turns on the files' `when` sections of this name; repeatable
     #[arg(long, value_name = "TAG")]
     pub tag: Vec<String>,
+    /// Tells the files' `conditions` a fact about this machine; repeatable
+    #[arg(long, value_name = "NAME=VALUE", value_parser = fact)]
+    pub fact: Vec<(String, String)>,
     /// Where saves and downloads are kept [default: the system's folder for application data]
     #[arg(long, value_name = "DIR", global = true)]
     pub data_dir: Option<PathBuf>,
@@ -41,9 +44,15 @@ impl Options {
     pub fn for_game(self, name: impl Into<String>, builder: Builder) -> Game {
         let builder = self.settings.into_iter().fold(builder, Builder::file);
         let builder = self.tag.into_iter().fold(builder, Builder::tag).overrides(self.set);
+        let builder = self.fact.into_iter().fold(builder, |all, (name, it)| all.fact(name, it));
         let (opening, store) = Default::default();
         Game { name: name.into(), builder, data_dir: self.data_dir, opening, store }
     }
+}
+
+fn fact(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("write it as NAME=VALUE")?;
+    Ok((name.trim().into(), value.into()))
 }
 
 /// Without the values of `--set`, since any of them may be a secret.
@@ -56,7 +65,7 @@ impl fmt::Debug for Options {
             .collect();
         let mut fields = f.debug_struct("Options");
         fields.field("settings", &self.settings).field("set", &keys).field("tag", &self.tag);
-        fields.field("data_dir", &self.data_dir).finish()
+        fields.field("fact", &self.fact).field("data_dir", &self.data_dir).finish()
     }
 }
 

@@ -15,7 +15,7 @@ use super::watch::ModuleWatcher;
 use crate::declare::{Address, Entry, Registry, SettingId, SettingInfo, Settings};
 use crate::error::Error;
 use crate::problem::Problem;
-use crate::stack::{Explanation, Origin, View, text};
+use crate::stack::{Explanation, Mode, Origin, View, text};
 
 impl Config {
     /// What was resolved at start-up.
@@ -144,7 +144,9 @@ impl Config {
     pub fn explain(&self, key: &str) -> Result<Explanation, Error> {
         let id = self.address(key)?.id;
         let (stack, running) = self.module_state(id.module);
-        Ok(stack.explain(id.field, &running.values, self.inner.mode))
+        let explanation = stack.explain(id.field, &running.values);
+        let is_custom = explanation.setting.is_preset() && self.is_custom(key);
+        Ok(Explanation { is_custom, ..explanation })
     }
 
     /// Every setting that is not `hidden`, in the order of declaration.
@@ -159,7 +161,7 @@ impl Config {
 
     /// The warnings about the present layers. The library prints nothing, so show these.
     pub fn warnings(&self) -> Vec<Problem> {
-        self.state().stack.problems()
+        self.state().stack.problems(Mode::Running)
     }
 
     pub(crate) fn address(&self, key: &str) -> Result<Address, Error> {
@@ -180,12 +182,6 @@ impl Config {
             .iter()
             .rev()
             .find_map(|layer| Some(layer.content.variable_prefix()?.to_owned()))
-    }
-
-    /// A number that grows whenever any layer or write changes.
-    #[cfg(feature = "editor")]
-    pub(crate) fn revision(&self) -> u64 {
-        self.state().revision
     }
 
     fn handles<T: Settings>(&self, section: Option<&str>) -> Result<T::Api, Error> {

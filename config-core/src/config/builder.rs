@@ -10,7 +10,7 @@ use super::state::Config;
 use crate::declare::{Modules, Registry, Settings};
 use crate::error::Error;
 use crate::files::SettingsFile;
-use crate::stack::{Content, Layer, LayerId, LayerKind, Mode, Stack};
+use crate::stack::{Content, Layer, LayerId, LayerKind, Mode, Stack, Tags};
 
 /// Gathers modules and layers for a [`Config`].
 ///
@@ -38,6 +38,7 @@ pub struct Builder {
     sources: Vec<(LayerKind, Pending)>,
     overrides: Vec<String>,
     tags: Vec<String>,
+    facts: Vec<(String, String)>,
     mode: Mode,
     choices: Option<Arc<dyn ChoiceStore>>,
 }
@@ -153,6 +154,13 @@ impl Builder {
         self
     }
 
+    /// Tells the files' `conditions` something about this machine or player. Each test reads the
+    /// value's text as it needs: as a number, a switch, a version or a name.
+    pub fn fact(mut self, name: impl Into<String>, value: impl fmt::Display) -> Self {
+        self.facts.push((name.into(), value.to_string()));
+        self
+    }
+
     /// Makes bad values and files that do not parse warnings, as suits a shipped game.
     pub fn lenient(self) -> Self {
         Self { mode: Mode::Lenient, ..self }
@@ -187,11 +195,15 @@ impl Builder {
             layers.push(player::read_layer(&**store, registry.modules.iter().enumerate())?);
         }
         let profile = if cfg!(debug_assertions) { "debug" } else { "release" };
-        let mut tags = vec![std::env::consts::OS.to_owned(), profile.to_owned()];
+        let built_in = vec![std::env::consts::OS.to_owned(), profile.to_owned()];
+        let mut tags = Tags { built_in, ..Tags::default() };
         for tag in self.tags {
-            tags.retain(|earlier| *earlier != tag);
-            tags.push(tag);
+            tags.built_in.retain(|earlier| *earlier != tag);
+            tags.given.retain(|earlier| *earlier != tag);
+            tags.given.push(tag);
         }
+        tags.facts.extend(self.facts.into_iter().map(|(name, value)| (name.into(), value)));
+        tags.facts_at_start = tags.facts.clone();
         let loaded = Stack::load(Arc::new(registry), layers, tags.into(), self.mode);
         Ok(Config::new(loaded.map_err(Error::Load)?, files, self.choices))
     }

@@ -5,7 +5,8 @@
 //! nobody sees any of it, so a failure changes nothing.
 
 use std::collections::{BTreeMap, HashSet};
-use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, MutexGuard, PoisonError};
 
 use super::changes::Change;
 use super::module_draft::{ModuleDraft, ResolvedDraft};
@@ -16,20 +17,26 @@ use super::write::{Action, Write};
 use crate::declare::SettingId;
 use crate::error::Error;
 use crate::problem::{Problem, Problems};
-use crate::stack::finding::{Finding, list_problems};
-use crate::stack::{Layer, LayerId, Mode, Reader};
+use crate::stack::finding::{Finding, Gravity, list_problems};
+use crate::stack::{Layer, LayerId, Mode, Patch, Reader, Tags};
 use crate::value::ProblemKind;
 use crate::writer_lock::WriterGuard;
 
 pub(super) struct Commit<'a> {
-    config: &'a Config,
+    pub config: &'a Config,
     _writer: WriterGuard<'a>,
-    modules: BTreeMap<usize, ModuleDraft>,
+    pub modules: BTreeMap<usize, ModuleDraft>,
     removed_layers: Vec<LayerId>,
     /// Each with what its reading found.
     added_layers: Vec<(Layer, Vec<Finding>)>,
     /// Whether a write gives a value, rather than taking one back.
     gives_values: bool,
+    /// Whether values of other layers may be set aside for it, as for a forced layer.
+    pub lets_others_give_way: bool,
+    /// New ones, if a fact changes.
+    pub tags: Option<Arc<Tags>>,
+    /// What is wrong with the presets' tables, if layers change; each with its module.
+    pub preset_findings: Vec<(usize, Finding)>,
 }
 
 /// What a commit did.
@@ -58,6 +65,9 @@ impl Config {
             removed_layers: Vec::new(),
             added_layers: Vec::new(),
             gives_values: false,
+            lets_others_give_way: false,
+            tags: None,
+            preset_findings: Vec::new(),
         })
     }
 
@@ -71,8 +81,21 @@ impl Config {
     /// A commit of nothing but these writes.
     pub(super) fn write(&self, writes: impl IntoIterator<Item = Write>) -> Result<(), Error> {
         let mut commit = self.begin()?;
-        writes.into_iter().try_for_each(|write| commit.write(write))?;
+        commit.write_all(writes)?;
         commit.finish().map(drop)
+    }
+
+    /// Takes away the layer of a guard or an edit. It cannot fail: whatever leant on it gives way.
+    pub(super) fn release(&self, layer: LayerId) {
+        let Ok(mut commit) = self.begin() else { return self.released().push(layer) };
+        commit.remove_layer(layer);
+        commit.lets_others_give_way = true;
+        // With no write and no new layer, there is nothing in it to refuse.
+        let _ = commit.finish();
+    }
+
+    fn released(&self) -> MutexGuard<'_, Vec<LayerId>> {
+        self.inner.released.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -86,7 +109,11 @@ impl Commit<'_> {
         self.gives_values |= action.gives_value();
 
         let draft = self.module(id.module);
-        let is_lasting = matches!(action, Action::Set(_) | Action::SetOnRestart(_) | Action::Reset);
+        action.permit_beside(setting, &path, &draft.stack.fields[id.field])?;
+        let is_lasting = matches!(
+            action,
+            Action::Set(_) | Action::SetOnRestart(_) | Action::Reset | Action::ClearTweak
+        );
         draft.outlasts_previews |= is_lasting;
         #[cfg(feature = "editor")]
         if let Action::Unsaved(_, super::write::UnsavedAction::Propose(_)) = action {
@@ -105,12 +132,30 @@ impl Commit<'_> {
         self.removed_layers.push(layer);
     }
 
+    /// Takes an edit's preview away, as a part of writes that take its place.
+    pub fn remove_preview(&mut self, layer: LayerId) {
+        let modules = self.config.state().stack.modules_with(layer);
+        modules.into_iter().for_each(|module| self.module(module).remove_patches(layer));
+    }
+
+    /// A setting's patches, with what the commit has done so far.
+    pub fn patches(&self, id: SettingId) -> Vec<Patch> {
+        match self.modules.get(&id.module).and_then(|draft| draft.settings.get(&id.field)) {
+            Some(draft) => draft.patches.to_vec(),
+            None => self.config.module_state(id.module).0.fields[id.field].to_vec(),
+        }
+    }
+
+    pub fn changes_layers(&self) -> bool {
+        !self.added_layers.is_empty() || !self.removed_layers.is_empty()
+    }
+
     /// A layer that cannot be parsed is an error even in a lenient configuration, so that the last
     /// good values stay.
     pub fn add_layer(&mut self, layer: Layer) -> Result<(), Error> {
         let (registry, tags) = {
             let stack = &self.config.state().stack;
-            (stack.registry.clone(), stack.tags.clone())
+            (stack.registry.clone(), self.tags.as_ref().unwrap_or(&stack.tags).clone())
         };
         let mut sink = |id: SettingId, patch| self.module(id.module).add_patch(id.field, patch);
         let findings = Reader::new(&registry, &tags, &mut sink).read(&layer).findings;
@@ -124,7 +169,6 @@ impl Commit<'_> {
     }
 
     /// Says whether [`finish`](Self::finish) would succeed, and changes nothing.
-    #[cfg(any(feature = "console", feature = "editor"))]
     pub fn rehearse(mut self) -> Result<(), Error> {
         self.check().map(drop)
     }
@@ -132,29 +176,49 @@ impl Commit<'_> {
     pub fn finish(mut self) -> Result<Committed, Error> {
         let verdict = self.check()?;
         self.store_choices()?;
-        Ok(self.publish(verdict))
+        let (config, committed) = (self.config, self.publish(verdict));
+        let released = std::mem::take(&mut *config.released());
+        released.into_iter().for_each(|layer| config.release(layer));
+        Ok(committed)
     }
 
-    fn module(&mut self, index: usize) -> &mut ModuleDraft {
+    pub fn module(&mut self, index: usize) -> &mut ModuleDraft {
         self.modules
             .entry(index)
             .or_insert_with(|| ModuleDraft::new(self.config.module_state(index)))
     }
 
-    fn check(&mut self) -> Result<Verdict, Error> {
-        let mode = self.config.inner.mode;
-        let mut modules = Vec::with_capacity(self.modules.len());
+    /// Works out what the player's store is to hold.
+    pub fn record_choices(&mut self) -> Result<(), Error> {
+        self.apply_presets()?;
         for draft in self.modules.values_mut() {
             for (field, setting_draft) in &mut draft.settings {
                 let setting = &draft.stack.module.settings[*field];
-                setting_draft
-                    .record_player_choice(setting)
-                    .map_err(|error| Error::invalid(setting, error))?;
+                if !setting.is_preset() {
+                    let recorded = setting_draft.record_player_choice(setting);
+                    recorded.map_err(|error| Error::invalid(setting, error))?;
+                }
             }
-            modules.push(draft.resolve(mode));
         }
-        let changes_layers = !self.added_layers.is_empty() || !self.removed_layers.is_empty();
-        let warnings = if changes_layers {
+        Ok(())
+    }
+
+    fn check(&mut self) -> Result<Verdict, Error> {
+        let mode = self.config.inner.mode;
+        self.record_choices()?;
+        for (_, finding) in std::mem::take(&mut self.preset_findings) {
+            let source = finding.source.as_ref().map(|source| source.layer);
+            match self.added_layers.iter_mut().find(|(layer, _)| Some(layer.id) == source) {
+                Some((_, findings)) => findings.push(finding),
+                // A new table has come between an older one and its key.
+                None if finding.is_error(mode) => {
+                    return Err(Error::Load(Problems(list_problems(vec![finding], mode))));
+                }
+                None => {}
+            }
+        }
+        let modules: Vec<_> = self.modules.values().map(|draft| draft.resolve(mode)).collect();
+        let warnings = if self.changes_layers() {
             self.check_layers(&modules, mode)?
         } else {
             self.check_writes(&modules, mode).map(|()| Vec::new())?
@@ -175,8 +239,21 @@ impl Commit<'_> {
         let mut seen = HashSet::new();
         let of_values = of_values.filter(|finding| seen.insert(finding.identity()));
         let of_keys = self.added_layers.iter().flat_map(|(_, findings)| findings);
+        let weighed = |finding: &Finding| {
+            let layer = finding.source.as_ref().map(|source| source.layer);
+            let is_written = layer.is_some_and(|layer| layer.is_written());
+            let is_own =
+                is_of_new_layer(&finding) || layer.is_none() && !self.added_layers.is_empty();
+            let mut finding = finding.clone();
+            if self.lets_others_give_way && !is_own {
+                finding.gravity = Gravity::Notice;
+            } else if is_written {
+                finding.gravity = Gravity::Fatal;
+            }
+            finding
+        };
         let findings = of_keys.chain(of_values).filter(|finding| finding.is_in_force());
-        let problems = list_problems(findings.cloned().collect(), mode);
+        let problems = list_problems(findings.map(weighed).collect(), mode);
         if problems.iter().any(Problem::is_error) {
             return Err(Error::Load(Problems(problems)));
         }
@@ -257,7 +334,10 @@ impl Commit<'_> {
         self.added_layers
             .into_iter()
             .for_each(|(layer, findings)| state.stack.add_layer(layer, findings));
-        state.revision += 1;
+        if let Some(tags) = self.tags {
+            state.stack.tags = tags;
+        }
+        self.config.inner.revision.fetch_add(1, Ordering::Release);
 
         for (id, value) in resolved_ids {
             state.cells.get(&id).into_iter().for_each(|cell| cell.store(value.clone()));

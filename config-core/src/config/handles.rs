@@ -49,7 +49,7 @@ pub struct Live<T> {
 /// ```
 pub struct ReadOnly<T> {
     value: Arc<T>,
-    setting: SettingRef,
+    pub(super) setting: SettingRef,
 }
 
 /// One setting of one `Config`.
@@ -111,7 +111,7 @@ impl<T: Clone + Send + Sync + 'static> Live<T> {
         let mut value = typed::<T>(&*before.typed).clone();
         change(&mut value);
         let action = Action::Set(Input::Changes { before, after: erase(value) });
-        commit.write(Write { id: *id, path: Vec::new(), action })?;
+        commit.write_all([Write { id: *id, path: Vec::new(), action }])?;
         commit.finish().map(drop)
     }
 

@@ -1,14 +1,16 @@
 //! Adding a module to a running game.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use super::player;
 use super::state::Config;
 use crate::declare::{Module, Mount, Registry, SettingId, Settings, ShapeCache};
 use crate::error::Error;
 use crate::problem::Problems;
-use crate::stack::finding::list_problems;
-use crate::stack::{Layer, ModuleStack, Reader, Resolved};
+use crate::stack::finding::{Finding, list_problems};
+use crate::stack::presets::{Presets, choices, out_of_reach};
+use crate::stack::{Layer, ModuleStack, Patch, Reader, Resolved, Tags};
 
 impl Config {
     /// Adds a module after loading, as for a plugin, and gives its handles. Its values come from
@@ -47,7 +49,7 @@ impl Config {
 
         let mut state = self.state();
         state.stack.add_module(registry, stack);
-        state.revision += 1;
+        self.inner.revision.fetch_add(1, Ordering::Release);
         self.published().add_module(module, values).map_err(Error::Declaration)
     }
 
@@ -75,13 +77,46 @@ impl Config {
             let reading = Reader::new(registry, &tags, &mut sink).only_for(&module).read(layer);
             has_errors |= reading.findings.iter().any(|finding| finding.is_error(mode));
         }
+        has_errors |= self.apply_presets(registry, &mut stack).iter().any(|it| it.is_error(mode));
         let values = stack.first_values();
+        stack.findings.extend(keys_of_earlier_modules(registry, &tags, &layers));
         if !has_errors && !stack.findings.iter().any(|finding| finding.is_error(mode)) {
             return Ok((stack, values));
         }
         // Now it is worth reading everything, for the suggestions.
         let read = |layer| Reader::new(registry, &tags, &mut |_, _| {}).read(layer).findings;
-        let findings = layers.iter().flat_map(read).chain(stack.findings).collect();
+        let of_presets = self.apply_presets(registry, &mut stack);
+        let findings =
+            layers.iter().flat_map(read).chain(of_presets).chain(stack.findings).collect();
         Err(Error::Load(Problems(list_problems(findings, mode))))
     }
+
+    /// Gives the new module's settings their presets' tables, and says what is wrong with those.
+    fn apply_presets(&self, registry: &Registry, new: &mut ModuleStack) -> Vec<Finding> {
+        if registry.presets.is_empty() {
+            return Vec::new();
+        }
+        let mut modules = self.state().stack.modules.clone();
+        let index = modules.len();
+        modules.push(Arc::new(new.clone()));
+        let presets = Presets::of_modules(registry, &modules);
+        for (member, choice) in presets.members().filter(|(member, _)| member.module == index) {
+            let chosen =
+                choices(registry.setting(choice), &modules[choice.module].fields[choice.field]);
+            presets.apply(member, registry.setting(member), &chosen, &mut new.fields[member.field]);
+        }
+        presets.findings.into_iter().filter(|(of, _)| *of == index).map(|(_, it)| it).collect()
+    }
+}
+
+/// Only the new module is resolved, so a preset of its own could not move the keys of another.
+fn keys_of_earlier_modules(registry: &Registry, tags: &Tags, layers: &[Layer]) -> Vec<Finding> {
+    let (new, mut findings) = (registry.modules.len() - 1, Vec::new());
+    if registry.presets.iter().any(|choice| choice.module == new) {
+        let mut sink = |id, patch: Patch| findings.extend(out_of_reach(registry, new, id, &patch));
+        for layer in layers {
+            Reader::new(registry, tags, &mut sink).read(layer);
+        }
+    }
+    findings
 }

@@ -7,19 +7,26 @@ mod builder;
 mod cell;
 mod changes;
 mod commit;
+mod edit;
+mod facts;
+mod forced;
 mod handles;
 mod late_module;
 mod layers;
+pub mod menu;
 mod module_draft;
 mod player;
+mod presets;
 mod published;
 #[cfg(feature = "watch")]
 mod reload;
 #[cfg(any(feature = "console", feature = "editor"))]
 mod save;
 mod setting_draft;
+mod sketch;
 mod state;
 mod transaction;
+mod trial;
 #[cfg(any(feature = "console", feature = "editor"))]
 mod unsaved;
 mod watch;
@@ -28,6 +35,8 @@ mod write;
 pub use build_settings::BuildSettings;
 pub use builder::Builder;
 pub use changes::{Change, Changes};
+pub use edit::Edit;
+pub use forced::{Forced, Replicated};
 pub use handles::{Live, ReadOnly, live, read_only};
 pub use layers::LayerUpdate;
 #[cfg(feature = "cli")]
@@ -36,6 +45,7 @@ pub(crate) use player::{ChoiceEdits, ChoiceStore};
 pub(crate) use save::Save;
 pub use state::Config;
 pub use transaction::{Target, Transaction};
+pub use trial::Trial;
 #[cfg(any(feature = "console", feature = "editor"))]
 pub(crate) use unsaved::Unsaved;
 #[cfg(feature = "console")]

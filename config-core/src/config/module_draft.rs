@@ -66,12 +66,16 @@ impl ModuleDraft {
 
     pub fn remove_layer(&mut self, layer: LayerId) {
         self.note_layer(layer);
+        self.remove_patches(layer);
+        self.inactive().retain(|(_, patch)| patch.source.layer != layer);
+    }
+
+    pub fn remove_patches(&mut self, layer: LayerId) {
         for (field, patches) in self.stack.clone().fields.iter().enumerate() {
             if patches.iter().any(|patch| patch.source.layer == layer) {
                 self.setting(field).patches.retain(|patch| patch.source.layer != layer);
             }
         }
-        self.inactive().retain(|(_, patch)| patch.source.layer != layer);
     }
 
     fn note_layer(&mut self, layer: LayerId) {
@@ -94,7 +98,7 @@ impl ModuleDraft {
         let mut new_findings = self.new_among(findings.clone(), || self.stack.findings.clone());
 
         let has_previews = |(_, patches): &(usize, &[Patch])| {
-            patches.last().is_some_and(|top| top.source.layer.is_preview())
+            patches.last().is_some_and(|top| !View::WITHOUT_PREVIEWS.includes(top.source.layer))
         };
         // Otherwise the previews could not be taken back.
         if self.outlasts_previews && selection.fields.iter().any(has_previews) {

@@ -101,7 +101,7 @@ fn write_setting(
 
     let beneath = View::NEXT_START.below(source.layer);
     let patches = &changed.stack.fields[changed.id.field];
-    let lower = patches.iter().filter(|patch| beneath.includes(patch.source.layer));
+    let lower = patches.iter().filter(|patch| beneath.sees(patch));
     let mut recording =
         Recording::new(setting, lower.collect(), source.clone(), file.had(&key).cloned());
     recording.avoids_null = !file.has_null();

@@ -51,6 +51,14 @@ impl SettingDraft {
         }));
     }
 
+    /// Changes the presets' tables among the patches, and among those that the writer saw.
+    pub fn change_presets(&mut self, change: impl Fn(&mut Patches)) {
+        change(&mut self.patches);
+        if let Some(choice) = &mut self.choice {
+            change(&mut choice.seen);
+        }
+    }
+
     pub fn has_written(&self, source: &Arc<Source>) -> bool {
         self.new_sources.iter().any(|own| Arc::ptr_eq(own, source))
     }
@@ -65,7 +73,7 @@ impl SettingDraft {
             Action::Set(input) => {
                 let parts = self.parts(setting, path, input, View::WITHOUT_PREVIEWS)?;
                 let paths = parts.iter().map(|part| &part.path);
-                if self.patches.last().is_some_and(|top| top.source.layer.is_preview()) {
+                if self.patches.iter().any(|patch| patch.source.layer.is_preview()) {
                     take_back(&mut self.patches, &PathSet::new(paths.clone()), LayerId::is_preview);
                 }
                 if let Some(choice) = &mut self.choice {
@@ -87,7 +95,12 @@ impl SettingDraft {
                     written::write(&mut choice.for_restart, &source, parts);
                 }
             }
-            Action::Reset => self.reset(setting, path)?,
+            Action::Preview(layer, input) => {
+                let parts = self.parts(setting, path, input, View::NOW)?;
+                let source = self.new_source(layer, Origin::Temporary);
+                written::write(&mut self.patches, &source, parts);
+            }
+            Action::Reset | Action::ClearTweak => self.reset(setting, path)?,
             Action::ClearTemporary => self.clear(path, LayerId::TEMPORARY),
             #[cfg(any(feature = "console", feature = "editor"))]
             Action::Unsaved(layer, action) => self.change_unsaved(setting, path, layer, action)?,
@@ -121,11 +134,14 @@ impl SettingDraft {
             UnsavedAction::Propose(input) => write_changes(self, input)?,
             #[cfg(feature = "editor")]
             UnsavedAction::Undo => {
-                let first = self.patches.iter().position(|patch| patch.source.layer == layer);
-                self.patches.truncate(first.unwrap_or(usize::MAX));
+                let first = self.patches.iter().position(|patch| is_own(patch, layer));
+                let later: Vec<_> =
+                    self.patches.drain(first.unwrap_or(self.patches.len())..).collect();
+                self.patches
+                    .extend(later.into_iter().filter(|patch| patch.source.layer.is_forced()));
             }
             UnsavedAction::Restore(patches) => {
-                self.patches.retain(|patch| patch.source.layer != layer);
+                self.patches.retain(|patch| !is_own(patch, layer));
                 patches.into_iter().for_each(|patch| patch.add_to(&mut self.patches));
             }
         }
@@ -185,7 +201,7 @@ impl SettingDraft {
         ];
         let mut recording = recording(setting, &self.patches, choice.stored.clone());
         for (paths, view, on_top) in writes.into_iter().filter(|(paths, ..)| !paths.is_empty()) {
-            let patches = self.patches.iter().filter(|patch| view.includes(patch.source.layer));
+            let patches = self.patches.iter().filter(|patch| view.sees(patch));
             let after = strict_value(setting, patches.chain(on_top), |patch| {
                 self.has_written(&patch.source)
             })?;
@@ -223,7 +239,12 @@ impl ChoiceDraft {
 }
 
 fn is_choice(patch: &Patch) -> bool {
-    patch.source.layer.policy().is_stored
+    patch.source.layer.policy().is_stored && patch.source.preset.is_none()
+}
+
+#[cfg(any(feature = "console", feature = "editor"))]
+fn is_own(patch: &Patch, layer: LayerId) -> bool {
+    patch.source.layer == layer && patch.source.preset.is_none()
 }
 
 fn choice_source() -> Arc<Source> {
@@ -236,6 +257,6 @@ fn recording<'a>(
     stored: Option<Value>,
 ) -> Recording<'a> {
     let beneath = View::NEXT_START.below(LayerId::PLAYER);
-    let lower = patches.iter().filter(|patch| beneath.includes(patch.source.layer));
+    let lower = patches.iter().filter(|patch| beneath.sees(patch));
     Recording::new(setting, lower.collect(), choice_source(), stored)
 }

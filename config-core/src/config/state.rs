@@ -1,5 +1,6 @@
 //! What a `Config` holds.
 
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use foldhash::HashMap;
@@ -55,9 +56,12 @@ pub(super) struct Inner {
     /// The layers that are files on disk, lowest first.
     pub files: Vec<(LayerId, SettingsFile)>,
     pub choices: Option<Arc<dyn ChoiceStore>>,
-    /// How many owners of unsaved changes there have been.
-    #[cfg(any(feature = "console", feature = "editor"))]
-    pub owners: std::sync::atomic::AtomicU32,
+    /// How many edits, guards, consoles and editors there have been.
+    owners: AtomicU32,
+    /// Counts the commits.
+    pub revision: AtomicU64,
+    /// The layers whose guards were dropped in the middle of a commit, and that go after it.
+    pub released: Mutex<Vec<LayerId>>,
 }
 
 pub(super) struct State {
@@ -65,8 +69,6 @@ pub(super) struct State {
     /// Made when a handle is first asked for, so that a load pays nothing for them.
     pub cells: HashMap<SettingId, Arc<dyn AnyCell>>,
     pub subscribers: Subscribers,
-    /// Counts the commits.
-    pub revision: u64,
 }
 
 impl Config {
@@ -82,15 +84,31 @@ impl Config {
             disk: Mutex::default(),
             writer: WriterLock::default(),
             mode: stack.mode,
-            state: Mutex::new(State { stack, cells, subscribers, revision: 0 }),
+            state: Mutex::new(State { stack, cells, subscribers }),
             build_settings: BuildSettings::new(published.clone(), undeclared),
             published,
             files,
             choices,
-            #[cfg(any(feature = "console", feature = "editor"))]
             owners: 0.into(),
+            revision: 0.into(),
+            released: Mutex::default(),
         };
         Self { inner: Arc::new(inner) }
+    }
+
+    /// A number above 0 that no other owner of a layer has.
+    pub(super) fn new_owner(&self) -> u32 {
+        self.inner.owners.fetch_add(1, Ordering::Relaxed) + 1
+    }
+
+    /// A number that grows whenever any layer or write changes.
+    pub(crate) fn revision(&self) -> u64 {
+        self.inner.revision.load(Ordering::Acquire)
+    }
+
+    /// The same for its clones, and another for any other that is alive.
+    pub(super) fn identity(&self) -> usize {
+        Arc::as_ptr(&self.inner).addr()
     }
 
     pub(super) fn state(&self) -> MutexGuard<'_, State> {

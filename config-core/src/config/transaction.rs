@@ -3,14 +3,14 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::handles::Live;
+use super::handles::{Live, ReadOnly, SettingRef};
 use super::state::Config;
 use super::write::{Action, Write};
 use crate::declare::erased::erase;
 use crate::declare::{Address, Entry, SettingId, Tier, is_within};
 use crate::error::Error;
 use crate::stack::written::Input;
-use crate::value::{ValueError, encode};
+use crate::value::{Path, ValueError, encode};
 
 /// Writes that are validated and published together, by [`Config::transaction`].
 pub struct Transaction<'a> {
@@ -18,72 +18,93 @@ pub struct Transaction<'a> {
     writes: Vec<Write>,
 }
 
-/// What a [`Transaction`] can write a `V` to: a dotted key, or a `&Live<V>`.
+/// What a [`Transaction`] or an [`Edit`](crate::Edit) can write a `V` to: a dotted key, or a handle.
 pub trait Target<V>: sealed::Target<V> {}
 
 impl<V: Serialize> Target<V> for &str {}
 impl<V: Serialize> Target<V> for &String {}
 impl<V: Send + Sync + 'static> Target<V> for &Live<V> {}
+impl<V: Send + Sync + 'static> Target<V> for &ReadOnly<V> {}
+
+/// The setting that `target` names, the part of it, and the value to write there.
+pub(super) fn input_for<V>(
+    target: impl Target<V>,
+    config: &Config,
+    value: V,
+) -> Result<(SettingId, Path, Input), Error> {
+    let sealed::Sealed(id, path, input) = target.input(config, value)?;
+    Ok((id, path, input))
+}
 
 impl Transaction<'_> {
     /// As [`Live::set`] or [`Config::set`].
     pub fn set<V>(&mut self, target: impl Target<V>, value: V) -> Result<(), Error> {
-        self.writes.push(target.write(self.config, value, sealed::Verb(Action::Set))?.0);
-        Ok(())
+        self.give(target, value, Action::Set)
     }
 
     /// As [`Live::set_temporary`] or [`Config::set_temporary`].
     pub fn set_temporary<V>(&mut self, target: impl Target<V>, value: V) -> Result<(), Error> {
-        self.writes.push(target.write(self.config, value, sealed::Verb(Action::SetTemporary))?.0);
-        Ok(())
+        self.give(target, value, Action::SetTemporary)
     }
 
     /// As [`Config::set_on_restart`].
     pub fn set_on_restart(&mut self, key: &str, value: impl Serialize) -> Result<(), Error> {
-        let write =
-            sealed::Target::write(key, self.config, value, sealed::Verb(Action::SetOnRestart))?;
-        self.writes.push(write.0);
-        Ok(())
+        self.give(key, value, Action::SetOnRestart)
     }
 
     /// As [`Config::reset`].
     pub fn reset(&mut self, key: &str) -> Result<(), Error> {
-        let registry = self.config.registry();
-        let modules: Vec<_> = match registry.sections.entry(key) {
-            Some(Entry::Section(_)) => {
-                let all = registry.modules.iter().enumerate();
-                all.filter(|(_, module)| is_within(&module.mount.path, key)).collect()
-            }
-            _ => Vec::new(),
-        };
-        if modules.is_empty() {
-            return self.push(key, Action::Reset);
-        }
-        let has_store = self.config.inner.choices.is_some();
-        for (index, module) in modules {
-            for (field, setting) in module.settings.iter().enumerate() {
-                if setting.tier() == Tier::ReadWrite || has_store && setting.is_persistent() {
-                    let id = SettingId { module: index, field };
-                    self.writes.push(Write { id, path: Vec::new(), action: Action::Reset });
-                }
-            }
-        }
+        self.writes.extend(self.config.resets(key)?);
         Ok(())
     }
 
     /// As [`Config::clear_temporary`].
     pub fn clear_temporary(&mut self, key: &str) -> Result<(), Error> {
-        self.push(key, Action::ClearTemporary)
+        let Address { id, path, .. } = self.config.address(key)?;
+        self.writes.push(Write { id, path, action: Action::ClearTemporary });
+        Ok(())
     }
 
-    fn push(&mut self, key: &str, action: Action) -> Result<(), Error> {
-        let Address { id, path, .. } = self.config.address(key)?;
-        self.writes.push(Write { id, path, action });
+    fn give<V>(
+        &mut self,
+        target: impl Target<V>,
+        value: V,
+        verb: fn(Input) -> Action,
+    ) -> Result<(), Error> {
+        let (id, path, input) = input_for(target, self.config, value)?;
+        self.writes.push(Write { id, path, action: verb(input) });
         Ok(())
     }
 }
 
 impl Config {
+    /// The writes that reset a setting, a part or a section.
+    pub(super) fn resets(&self, key: &str) -> Result<Vec<Write>, Error> {
+        let registry = self.registry();
+        let is_section = matches!(registry.sections.entry(key), Some(Entry::Section(_)));
+        let modules = registry.modules.iter().enumerate();
+        let modules: Vec<_> =
+            modules.filter(|(_, it)| is_section && is_within(&it.mount.path, key)).collect();
+        if modules.is_empty() {
+            let Address { id, path, .. } = self.address(key)?;
+            return Ok(vec![Write { id, path, action: Action::Reset }]);
+        }
+        let mut writes = Vec::new();
+        for (index, module) in modules {
+            let (stack, _) = self.module_state(index);
+            for (field, setting) in module.settings.iter().enumerate() {
+                let is_kept = self.inner.choices.is_some() && setting.is_persistent();
+                let is_forced =
+                    stack.fields[field].iter().any(|patch| patch.source.layer.is_forced());
+                if (setting.tier() == Tier::ReadWrite || is_kept) && !is_forced {
+                    let id = SettingId { module: index, field };
+                    writes.push(Write { id, path: Vec::new(), action: Action::Reset });
+                }
+            }
+        }
+        Ok(writes)
+    }
+
     /// Validates and publishes several writes together: all of them, or after any error none.
     /// Reads inside `gather` still see the old values.
     ///
@@ -130,15 +151,14 @@ impl fmt::Debug for Transaction<'_> {
 mod sealed {
     use super::*;
 
-    pub struct Verb(pub(super) fn(Input) -> Action);
-    pub struct Sealed(pub(super) Write);
+    pub struct Sealed(pub(super) SettingId, pub(super) Path, pub(super) Input);
 
     pub trait Target<V> {
-        fn write(self, config: &Config, value: V, verb: Verb) -> Result<Sealed, Error>;
+        fn input(self, config: &Config, value: V) -> Result<Sealed, Error>;
     }
 
     impl<V: Serialize> Target<V> for &str {
-        fn write(self, config: &Config, value: V, verb: Verb) -> Result<Sealed, Error> {
+        fn input(self, config: &Config, value: V) -> Result<Sealed, Error> {
             let Address { id, path, .. } = config.address(self)?;
             let setting = config.published().setting(id);
             let tree = encode(&value)
@@ -148,23 +168,36 @@ mod sealed {
             let is_own_type =
                 path.is_empty() && type_name::<V>().trim_start_matches('&') == own_type;
             let input = if is_own_type { Input::CompleteTree(tree) } else { Input::Tree(tree) };
-            Ok(Sealed(Write { id, path, action: verb.0(input) }))
+            Ok(Sealed(id, path, input))
         }
     }
 
     impl<V: Serialize> Target<V> for &String {
-        fn write(self, config: &Config, value: V, verb: Verb) -> Result<Sealed, Error> {
-            self.as_str().write(config, value, verb)
+        fn input(self, config: &Config, value: V) -> Result<Sealed, Error> {
+            self.as_str().input(config, value)
         }
     }
 
     impl<V: Send + Sync + 'static> Target<V> for &Live<V> {
-        fn write(self, config: &Config, value: V, verb: Verb) -> Result<Sealed, Error> {
-            if !std::sync::Arc::ptr_eq(&self.setting.config.inner, &config.inner) {
-                return Err(Error::UnknownModule("the handle belongs to another `Config`".into()));
-            }
-            let action = verb.0(Input::Typed(erase(value)));
-            Ok(Sealed(Write { id: self.setting.id, path: Vec::new(), action }))
+        fn input(self, config: &Config, value: V) -> Result<Sealed, Error> {
+            by_handle(&self.setting, config, value)
         }
+    }
+
+    impl<V: Send + Sync + 'static> Target<V> for &ReadOnly<V> {
+        fn input(self, config: &Config, value: V) -> Result<Sealed, Error> {
+            by_handle(&self.setting, config, value)
+        }
+    }
+
+    fn by_handle<V: Send + Sync + 'static>(
+        setting: &SettingRef,
+        config: &Config,
+        value: V,
+    ) -> Result<Sealed, Error> {
+        if setting.config.identity() != config.identity() {
+            return Err(Error::UnknownModule("the handle belongs to another `Config`".into()));
+        }
+        Ok(Sealed(setting.id, Path::new(), Input::Typed(erase(value))))
     }
 }

@@ -4,7 +4,6 @@
 //! changes. Where two change the same part, the later change is in force.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 
 use super::state::Config;
 use super::write::{Action, UnsavedAction, Write};
@@ -37,7 +36,7 @@ pub(crate) struct UnsavedState {
 
 impl Unsaved {
     pub fn new(config: &Config) -> Self {
-        let owner = config.inner.owners.fetch_add(1, Ordering::Relaxed) + 1;
+        let owner = config.new_owner();
         Self { config: config.clone(), layer: LayerId { owner, ..LayerId::TEMPORARY } }
     }
 
@@ -63,7 +62,7 @@ impl Unsaved {
     pub(super) fn own_patches(&self, stack: &ModuleStack, field: usize) -> Vec<Patch> {
         stack.fields[field]
             .iter()
-            .filter(|patch| patch.source.layer == self.layer)
+            .filter(|patch| patch.source.layer == self.layer && patch.source.preset.is_none())
             .cloned()
             .collect()
     }
@@ -162,7 +161,7 @@ impl Unsaved {
             beneath_file: tree_in(setting, patches, View::NOW.below(file)),
             without_changes: tree_in(setting, &others, View::NOW),
             top: tree_in(setting, patches, View::NOW),
-            has_changes: others.len() < patches.len(),
+            has_changes: !self.own_patches(&stack, id.field).is_empty(),
         })
     }
 }
@@ -181,7 +180,7 @@ impl UnsavedSetting {
     /// without the size that somebody else switched on.
     pub(super) fn after(&self) -> Result<Option<crate::declare::Checked>, Error> {
         let all = self.stack.fields[self.id.field].iter();
-        let lasting = all.filter(|patch| View::WITHOUT_PREVIEWS.includes(patch.source.layer));
+        let lasting = all.filter(|patch| View::WITHOUT_PREVIEWS.sees(patch));
         let is_own = |patch: &Patch| patch.source.layer.is_preview();
         let after = crate::stack::written::strict_value(
             self.setting(),

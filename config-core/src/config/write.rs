@@ -3,10 +3,11 @@
 use crate::declare::{SettingId, SettingInfo, Tier};
 use crate::error::Error;
 use crate::stack::written::Input;
-#[cfg(any(feature = "console", feature = "editor"))]
 use crate::stack::{LayerId, Patch};
+use crate::value::path::overlap;
 use crate::value::{Path, ProblemKind};
 
+#[derive(Clone)]
 pub(super) struct Write {
     pub id: SettingId,
     /// The part of the value that is written; empty for all of it.
@@ -14,18 +15,24 @@ pub(super) struct Write {
     pub action: Action,
 }
 
+#[derive(Clone)]
 pub(super) enum Action {
     Set(Input),
     SetTemporary(Input),
     SetOnRestart(Input),
     Reset,
+    /// As `Reset`, for a key of a preset that is being chosen. Any setting takes it.
+    ClearTweak,
     ClearTemporary,
+    /// Writes to an edit's own layer.
+    Preview(LayerId, Input),
     /// Changes a layer of unsaved changes.
     #[cfg(any(feature = "console", feature = "editor"))]
     Unsaved(LayerId, UnsavedAction),
 }
 
 #[cfg(any(feature = "console", feature = "editor"))]
+#[derive(Clone)]
 pub(super) enum UnsavedAction {
     #[cfg(feature = "console")]
     Set(Input),
@@ -51,6 +58,36 @@ struct Needs {
 impl Action {
     pub fn gives_value(&self) -> bool {
         self.needs().gives_value
+    }
+
+    /// Whether an earlier write to the same part counts for nothing after it.
+    pub fn replaces_all_at_its_path(&self) -> bool {
+        match self {
+            Self::Set(Input::Tree(value)) | Self::SetOnRestart(Input::Tree(value)) => {
+                value.is_scalar()
+            }
+            Self::Set(input) | Self::SetOnRestart(input) => !matches!(input, Input::Changes { .. }),
+            _ => matches!(self, Self::Reset),
+        }
+    }
+
+    /// Refuses a write to a part that a forced layer gives. A preset may be chosen beneath one.
+    pub fn permit_beside(
+        &self,
+        setting: &SettingInfo,
+        path: &Path,
+        patches: &[Patch],
+    ) -> Result<(), Error> {
+        let is_write = self.gives_value() || matches!(self, Self::Reset);
+        if !is_write || matches!(self, Self::Preview(..)) {
+            return Ok(());
+        }
+        let mut forced = patches.iter().rev().take_while(|patch| patch.source.layer.is_forced());
+        let gives_it = |patch: &&Patch| patch.parts(setting).iter().any(|part| overlap(part, path));
+        let Some(patch) = forced.find(gives_it) else { return Ok(()) };
+        let layer = patch.source.forcer();
+        let reason = format!("is forced by `{layer}`, and cannot be changed until that ends");
+        Err(Error::not_writable(setting.key(), ProblemKind::Forced { layer }, &reason))
     }
 
     /// Refuses a write that could never take effect. `is_kept` says whether the setting has
@@ -92,7 +129,8 @@ impl Action {
         let needs =
             |gives_value, changes_it_now| Needs { gives_value, changes_it_now, stores: false };
         match self {
-            Self::Set(_) | Self::SetTemporary(_) => needs(true, true),
+            Self::Set(_) | Self::SetTemporary(_) | Self::Preview(..) => needs(true, true),
+            Self::ClearTweak => needs(false, false),
             Self::SetOnRestart(_) => Needs { stores: true, ..needs(true, false) },
             Self::Reset | Self::ClearTemporary => needs(false, true),
             #[cfg(feature = "console")]

@@ -27,6 +27,7 @@ impl<S: 'static> Interpreter<S> {
                 notes.push(format!("from {origin}"));
             }
         }
+        notes.extend(explanation.is_custom.then(|| "now custom".into()));
         if let Some(next) = explanation.pending {
             notes.push(format!(
                 "after a restart {}",

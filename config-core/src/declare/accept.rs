@@ -6,7 +6,7 @@ use super::setting::{Checked, SettingInfo};
 use crate::value::check::{Check, Doubt, is_plainly_right};
 use crate::value::diff::with_omitted_fields;
 use crate::value::shape::Form;
-use crate::value::{ProblemKind, Value, ValueError};
+use crate::value::{ProblemKind, Value, ValueError, ValueKind};
 
 impl SettingInfo {
     /// Decodes a complete value, which is within the limits of the shape, and checks the result.
@@ -92,6 +92,9 @@ impl SettingInfo {
         }
         if self.merges_entries() && !self.shape.is_map() {
             return Err(format!("`{}` has `merge`, but is not a map", self.key()));
+        }
+        if field.preset && (self.kind() != ValueKind::Choice || self.shape.is_nullable()) {
+            return Err(format!("`{}` is a `preset`, but no enum without data", self.key()));
         }
         let is_checked = field.has_literal_default && self.primitive.is_some();
         if let Some(make) = field.default.filter(|_| !is_checked) {

@@ -21,6 +21,7 @@ pub struct Codec {
     pub(crate) equal: fn(&AnyValue, &AnyValue) -> bool,
     /// Clones a value into an `Option` of its type.
     pub(crate) clone_into: fn(&AnyValue, &mut dyn Any),
+    pub(crate) erase_clone: fn(&AnyValue) -> Erased,
     pub(crate) schema: fn(&mut SchemaGenerator) -> Schema,
     pub(crate) identity: fn() -> Identity,
     /// Whether the type's own serde code is used, and no `with` module.
@@ -55,6 +56,7 @@ impl Codec {
                     *slot = value.downcast_ref::<T>().cloned();
                 }
             },
+            erase_clone: |value| erase(typed::<T>(value).clone()),
             schema: SchemaGenerator::subschema_for::<S>,
             identity: || Identity {
                 value_type: TypeId::of::<T>(),

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::module::Module;
 use super::modules::{Modules, Mount};
-use super::sections::{Entry, SectionId, Sections, SettingId};
+use super::sections::{CONDITIONS, Entry, PRESETS, SectionId, Sections, SettingId, WHEN};
 use super::setting::{SettingInfo, ShapeCache};
 use super::settings::Settings;
 use super::spelling::variable_name;
@@ -23,6 +23,8 @@ pub(crate) struct Registry {
     pub sections: Sections,
     /// The sections that were given to `passthrough`.
     pub passthrough: Vec<String>,
+    /// The settings that have `preset`.
+    pub presets: Vec<SettingId>,
     /// How the variables of each such section begin, and of each late module, which closes one.
     is_open_by_variable: HashMap<String, bool>,
     variables: VariableNames,
@@ -85,6 +87,8 @@ impl Registry {
         self.by_type.entry(mount.type_id).or_default().push(index);
         self.modules.push(module.clone());
 
+        let presets = module.settings.iter().enumerate().filter(|(_, setting)| setting.is_preset());
+        self.presets.extend(presets.map(|(field, _)| SettingId { module: index, field }));
         self.variables.add_module(&self.modules)?;
         for (field, former) in module.all_former_keys() {
             let id = SettingId { module: index, field };
@@ -99,6 +103,11 @@ impl Registry {
     #[inline]
     pub fn setting(&self, id: SettingId) -> &SettingInfo {
         &self.modules[id.module].settings[id.field]
+    }
+
+    /// Whether a top-level key of a file is ours, and no setting or section of the program's.
+    pub fn is_reserved(&self, name: &str) -> bool {
+        [WHEN, PRESETS, CONDITIONS].contains(&name) && self.sections.entry(name).is_none()
     }
 
     pub fn settings(&self) -> impl Iterator<Item = &SettingInfo> {

@@ -7,6 +7,9 @@ use crate::value::{Text, path};
 
 /// The top-level key of a file's tagged sections.
 pub(crate) const WHEN: &str = "when";
+/// The top-level keys of a file's presets and conditions, unless the program uses them.
+pub(crate) const PRESETS: &str = "presets";
+pub(crate) const CONDITIONS: &str = "conditions";
 
 #[derive(Clone)]
 pub(crate) struct Sections(Vec<Section>);

@@ -173,6 +173,36 @@ impl SettingInfo {
         self.field.cheat
     }
 
+    /// Whether its variants name tables of other settings' values.
+    pub fn is_preset(&self) -> bool {
+        self.field.preset
+    }
+
+    /// Whether a server may force it.
+    pub fn is_replicated(&self) -> bool {
+        self.field.replicated || self.field.cheat && !self.field.secret
+    }
+
+    /// Whether a menu should try a change before it keeps it.
+    pub fn needs_confirmation(&self) -> bool {
+        self.field.menu.confirm
+    }
+
+    /// Its `label`: a key for the game's translations.
+    pub fn label(&self) -> Option<&'static str> {
+        self.field.menu.label
+    }
+
+    /// Its `group` in a menu.
+    pub fn group(&self) -> Option<&'static str> {
+        self.field.menu.group
+    }
+
+    /// How far one notch of a slider moves it.
+    pub fn step(&self) -> Option<f64> {
+        self.field.menu.step
+    }
+
     /// The Cargo features that it, or its module, `requires`.
     pub fn requires(&self) -> Vec<&'static str> {
         self.gates().map(|gate| gate.feature).collect()

@@ -54,6 +54,11 @@ use super::table::{Declaration, Field};
 /// | `rename = "key"` | The key, if it is not the field's name. |
 /// | `alias = "old"` | A former key, repeatable. With a dot it is a whole key: `"sound.volume"`. |
 /// | `unit = "m/s"` | A label for tools. |
+/// | `preset` | An enum whose variants name tables of other settings' values. |
+/// | `replicated` | A server may force it, through [`follow`](crate::Config::follow). A `cheat` is too, unless `secret`. |
+/// | `confirm` | A menu should [try](crate::Edit::try_for) a change before it keeps it. |
+/// | `label = "hud-fov"`, `group = "…"`, `step = 0.05` | For [menus](crate::menu). The label is a key for the game's translations. |
+/// | `enabled = path` | A `fn(&Self) -> Result<(), impl Display>`: why a menu greys the row out. |
 ///
 /// # On the struct: `#[settings(…)]`
 ///
@@ -77,6 +82,9 @@ pub trait Settings: Sized + Send + Sync + 'static {
 
     #[doc(hidden)]
     fn __from_values(values: &[&AnyValue]) -> Self;
+
+    #[doc(hidden)]
+    fn __values(&self) -> Vec<&AnyValue>;
 
     #[doc(hidden)]
     fn __api(module: &AnyValue) -> Self::Api;

@@ -57,6 +57,19 @@ pub struct Field {
     pub hidden: bool,
     pub secret: bool,
     pub cheat: bool,
+    pub preset: bool,
+    pub replicated: bool,
+    pub menu: &'static ForMenus,
+}
+
+/// The options that only a menu reads.
+pub struct ForMenus {
+    pub label: Option<&'static str>,
+    pub group: Option<&'static str>,
+    pub step: Option<f64>,
+    /// It is given the whole struct.
+    pub enabled: Option<Validator>,
+    pub confirm: bool,
 }
 
 /// A field's tier. The compile-time ones end with the name of the declaring package.
@@ -112,6 +125,9 @@ impl Field {
         hidden: false,
         secret: false,
         cheat: false,
+        preset: false,
+        replicated: false,
+        menu: &ForMenus { label: None, group: None, step: None, enabled: None, confirm: false },
     };
 
     /// The value that Cargo features give it, if any of them is on.

@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 use super::form::{self, Draft};
 use super::sections::{Key, Part, Section};
 use super::{profile, prose};
-use crate::declare::{Registry, WHEN, variable_name};
+use crate::declare::{CONDITIONS, PRESETS, Registry, WHEN, variable_name};
 use crate::value::merge::Merging;
 use crate::value::shape::Form;
 use crate::{SettingInfo, Tier};
@@ -28,10 +28,17 @@ impl Writer<'_> {
                 (name.clone(), json!({"$ref": format!("#/properties/{}", fragment(name))}))
             };
             let sections: Map<_, _> = properties.keys().map(link).collect();
+            let values =
+                json!({"type": "object", "properties": sections, "additionalProperties": false});
+            let reserved = [(CONDITIONS, Some(conditions())), (PRESETS, self.presets(&values))];
+            for (name, schema) in reserved.into_iter().filter(|it| self.registry.is_reserved(it.0))
+            {
+                properties.extend(schema.map(|schema| (name.to_owned(), schema)));
+            }
             let when = json!({
                 "description": "Sections that apply only with a tag: the system's name, `debug`, `release`, or the game's own.",
                 "type": "object",
-                "additionalProperties": {"type": "object", "properties": sections, "additionalProperties": false},
+                "additionalProperties": values,
             });
             properties.insert(WHEN.into(), when);
         }
@@ -54,6 +61,21 @@ impl Writer<'_> {
             "title": if self.part == Part::Settings { "Settings" } else { "Build profile" },
             "type": "object",
         })
+    }
+
+    /// `values` is the schema of one table.
+    fn presets(&self, values: &Value) -> Option<Value> {
+        let closed = |properties: Map<_, _>| json!({"type": "object", "properties": properties, "additionalProperties": false});
+        let tables = self.registry.presets.iter().map(|id| {
+            let setting = self.registry.setting(*id);
+            let variants =
+                setting.choices().into_iter().map(|name| (name.to_owned(), values.clone()));
+            (setting.key().to_owned(), closed(variants.collect()))
+        });
+        let mut schema = closed(tables.collect());
+        schema["description"] =
+            "For each preset, the values that each of its choices gives.".into();
+        (!self.registry.presets.is_empty()).then_some(schema)
     }
 
     fn properties(&self, section: &Section) -> Map<String, Value> {
@@ -108,7 +130,7 @@ impl Writer<'_> {
     }
 
     /// `null` leaves a keyword out.
-    fn metadata(&self, setting: &SettingInfo) -> [(&'static str, Value); 17] {
+    fn metadata(&self, setting: &SettingInfo) -> [(&'static str, Value); 23] {
         let flag = |on: bool| json!(on.then_some(true));
         let list = |names: Vec<&str>| json!(Some(names).filter(|names| !names.is_empty()));
         let (doc, tier) = (prose::doc(setting), setting.tier());
@@ -120,6 +142,12 @@ impl Writer<'_> {
             ("writeOnly", flag(setting.is_secret())),
             ("x-cargo-features", list(setting.cargo_features())),
             ("x-cheat", flag(setting.is_cheat())),
+            ("x-confirm", flag(setting.needs_confirmation())),
+            ("x-group", json!(setting.group())),
+            ("x-label", json!(setting.label())),
+            ("x-preset", flag(setting.is_preset())),
+            ("x-replicated", flag(setting.is_replicated())),
+            ("x-step", json!(setting.step())),
             ("x-env", json!((tier != Tier::Feature).then_some(variable))),
             ("x-hidden", flag(setting.is_hidden())),
             ("x-merge", flag(setting.merges_entries())),
@@ -133,6 +161,31 @@ impl Writer<'_> {
             ("x-unit", json!(setting.unit())),
         ]
     }
+}
+
+fn conditions() -> Value {
+    let (value, share) = (
+        json!({"type": ["boolean", "number", "string"]}),
+        json!({"type": "number", "minimum": 0, "maximum": 100}),
+    );
+    let tests = json!({
+        "type": "object",
+        "minProperties": 1,
+        "additionalProperties": false,
+        "properties": {
+            "min": {"type": "number"},
+            "max": {"type": "number"},
+            "matches": {"type": "string", "description": "`*` is any text, and `?` any one character."},
+            "version": {"type": "string", "description": "Such as `>=1.2`."},
+            "percent": {"type": "array", "items": share, "minItems": 2, "maxItems": 2},
+        },
+    });
+    let test = json!({"anyOf": [value, {"type": "array", "items": value}, tests]});
+    json!({
+        "description": "Tags for this file's `when` sections. Each is on when all its tests of the facts hold.",
+        "type": "object",
+        "additionalProperties": {"type": "object", "additionalProperties": test},
+    })
 }
 
 /// A section's name within a URI. Its ASCII characters are all allowed there.

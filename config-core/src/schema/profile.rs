@@ -37,7 +37,7 @@ pub(crate) fn options(setting: &SettingInfo) -> Vec<Value> {
 
 pub(crate) fn read(registry: &Registry, file: &SettingsFile) -> Result<Vec<Choice>, Error> {
     let layer = file.layer(LayerId::new(LayerKind::File, 0), file.read().as_deref());
-    let source = layer.source(None, true);
+    let source = std::sync::Arc::new(layer.source(None));
     let mut reader =
         Reader { registry, source: &source, findings: Vec::new(), choices: Vec::new() };
     match &*layer.content {

@@ -27,6 +27,9 @@ pub(super) fn facts(setting: &SettingInfo) -> String {
         Tier::ReadWrite => "Changes live.".into(),
     });
     facts.extend(setting.is_persistent().then(|| "The player's choice is kept.".into()));
+    let tables =
+        || format!("A preset: each choice's values stand under `presets.\"{}\"`.", setting.key());
+    facts.extend(setting.is_preset().then(tables));
     facts.extend(setting.field.default.is_none().then(|| "Required.".into()));
     facts.extend(setting.requires().iter().map(|name| format!("Requires the feature `{name}`.")));
     facts.join(" ")

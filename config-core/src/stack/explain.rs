@@ -27,6 +27,8 @@ pub struct Explanation {
     pub origin: Origin,
     /// A readonly setting's value after a restart, if that differs.
     pub pending: Option<serde_json::Value>,
+    /// Whether it is a preset, and one of its keys has been given another value.
+    pub is_custom: bool,
     /// The default and each layer's value, lowest first.
     pub layers: Vec<Contribution>,
 }
@@ -71,9 +73,9 @@ pub enum Standing {
 
 impl ModuleStack {
     /// `running` has the module's current values.
-    pub fn explain(&self, field: usize, running: &[Resolved], mode: Mode) -> Explanation {
+    pub fn explain(&self, field: usize, running: &[Resolved]) -> Explanation {
         let (setting, current) = (&self.module.settings[field], &running[field]);
-        let mut layers = self.contributions(field, running, mode);
+        let mut layers = self.contributions(field, running);
         if let (Tier::Feature, Some(built_in)) = (setting.tier(), layers.last_mut()) {
             (built_in.origin, built_in.value) = (Origin::Feature, setting.show(&current.value));
         }
@@ -82,6 +84,7 @@ impl ModuleStack {
             value: setting.show(&current.value),
             origin: current.origin(setting),
             pending: self.pending(field, current).map(|next| setting.show(&next)),
+            is_custom: false,
             layers,
         }
     }
@@ -96,12 +99,10 @@ impl ModuleStack {
     ) -> Option<&Patch> {
         let setting = &self.module.settings[field];
         let errors = self.errors_of(field, view, running);
-        self.fields[field].iter().rev().filter(|patch| view.includes(patch.source.layer)).find(
-            |patch| {
-                let gives = parts_in_force(setting, patch, &errors);
-                gives.iter().any(|part| overlap(part, path)) && !patch.leaves_to_lower_layers(path)
-            },
-        )
+        self.fields[field].iter().rev().filter(|patch| view.sees(patch)).find(|patch| {
+            let gives = parts_in_force(setting, patch, &errors);
+            gives.iter().any(|part| overlap(part, path)) && !patch.leaves_to_lower_layers(path)
+        })
     }
 
     fn errors_of(&self, field: usize, view: View, running: &[Resolved]) -> Vec<PatchError<'_>> {
@@ -111,10 +112,11 @@ impl ModuleStack {
         errors
     }
 
-    fn contributions(&self, field: usize, running: &[Resolved], mode: Mode) -> Vec<Contribution> {
+    fn contributions(&self, field: usize, running: &[Resolved]) -> Vec<Contribution> {
         let setting = &self.module.settings[field];
         let errors = self.errors_of(field, View::NOW, running);
         let inactive = self.inactive.iter().filter(|(of, _)| *of == field).map(|(_, patch)| patch);
+        let inactive = inactive.filter(|patch| patch.source.preset.is_none());
         let mut patches: Vec<&Patch> = self.fields[field].iter().chain(inactive).collect();
         patches.retain(|patch| View::NOW.includes(patch.source.layer));
         patches.sort_by_key(|patch| patch.source.layer.rank());
@@ -125,6 +127,8 @@ impl ModuleStack {
             let own_errors = errors.iter().filter(|error| std::ptr::eq(error.patch, patch));
             let standing = if !patch.source.is_active {
                 Standing::Inactive
+            } else if !View::NOW.sees(patch) {
+                Standing::Overridden
             } else if own_errors.clone().any(|error| error.rejects_patch) {
                 Standing::Rejected
             } else {
@@ -137,7 +141,7 @@ impl ModuleStack {
                 key: setting.key_at(if setting.is_secret() { &[] } else { &patch.path }),
                 value: setting.shown(&patch.given(setting)),
                 standing,
-                problems: list_problems(findings.collect(), mode),
+                problems: list_problems(findings.collect(), Mode::Running),
             });
         }
         layers.extend(setting.default().as_ref().map(|default| Contribution {
@@ -262,6 +266,14 @@ impl fmt::Display for Explanation {
         }
         if let Some(feature) = setting.missing_feature() {
             write!(f, "\n  no effect: the feature `{feature}` is compiled out")?;
+        }
+        if setting.is_preset() {
+            let state = if self.is_custom {
+                "custom: some of its keys have other values"
+            } else {
+                "its keys have its values"
+            };
+            write!(f, "\n  a preset; {state}")?;
         }
         if let Some(pending) = &self.pending {
             write!(f, "\n  after a restart: {pending}")?;

@@ -101,8 +101,12 @@ impl Finding {
         let policy = self.source.as_ref().map(|source| source.layer.policy());
         match self.gravity {
             Gravity::Fatal => true,
+            // A forced value is never passed over, not even in a lenient configuration.
+            Gravity::Invalid if self.source.as_ref().is_some_and(|it| it.layer.is_forced()) => {
+                mode != Mode::Running
+            }
             _ if policy.is_some_and(|policy| policy.bad_value == BadValue::AWarning) => false,
-            Gravity::Invalid => mode != Mode::Lenient,
+            Gravity::Invalid => matches!(mode, Mode::Normal | Mode::Strict),
             Gravity::Unknown => mode == Mode::Strict,
             Gravity::Notice => false,
         }

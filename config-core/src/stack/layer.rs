@@ -9,9 +9,9 @@ use super::finding::{Gravity, unreadable_file};
 use super::policy::{LayerId, LayerKind};
 use super::provided::Provided;
 use super::source::{Origin, Source, SourceText};
-use crate::declare::{SettingId, variable_prefix};
+use crate::declare::{CONDITIONS, SettingId, variable_prefix};
 use crate::format::Document;
-use crate::value::{Value, ValueError};
+use crate::value::{Table, Value, ValueError};
 
 #[derive(Clone)]
 pub(crate) struct Layer {
@@ -25,6 +25,8 @@ pub(crate) enum Content {
     Nothing,
     Document(Arc<Document>),
     Provided(Provided),
+    /// Forced values.
+    Tree(Table),
     Variables {
         prefix: String,
         variables: Vec<(String, OsString)>,
@@ -70,6 +72,14 @@ impl Content {
         if let Self::Variables { prefix, .. } = self { Some(prefix) } else { None }
     }
 
+    pub fn has_conditions(&self) -> bool {
+        match self {
+            Self::Document(document) => document.root.contains(CONDITIONS),
+            Self::Provided(provided) => provided.profiles.iter().any(|it| it.contains(CONDITIONS)),
+            _ => false,
+        }
+    }
+
     /// Whether the layer as a whole could not be read or parsed.
     pub fn is_broken(&self) -> bool {
         match self {
@@ -81,7 +91,7 @@ impl Content {
 
 impl Layer {
     /// The source of the layer's values, or of those in the `when` section of `tag`.
-    pub fn source(&self, tag: Option<&str>, is_active: bool) -> Arc<Source> {
+    pub fn source(&self, tag: Option<&str>) -> Source {
         let (mut name, tag) = (self.name.clone(), tag.map(Arc::from));
         let text = match &*self.content {
             Content::Document(document) => SourceText::Document(document.clone()),
@@ -98,8 +108,9 @@ impl Layer {
             LayerKind::File => Origin::File { name, tag },
             LayerKind::Player => Origin::Player,
             LayerKind::Override => Origin::Override,
+            LayerKind::Forced | LayerKind::Followed => Origin::Forced { name },
             _ => Origin::Layer { name, tag },
         };
-        Arc::new(Source { layer: self.id, origin, text, is_active, former_key: None })
+        Source { text, ..Source::plain(self.id, origin) }
     }
 }

@@ -6,8 +6,10 @@ use super::finding::{Finding, list_problems};
 use super::fold::Resolved;
 use super::layer::Layer;
 use super::policy::{LayerId, Mode, View};
+use super::presets::{Presets, choices};
 use super::reader::Reader;
 use super::resolve::ModuleStack;
+use super::tags::Tags;
 use crate::declare::Registry;
 use crate::problem::{Problem, Problems};
 use crate::value::Value;
@@ -15,8 +17,7 @@ use crate::value::merge::union;
 
 pub(crate) struct Stack {
     pub registry: Arc<Registry>,
-    /// The active tags, lowest first.
-    pub tags: Arc<[String]>,
+    pub tags: Arc<Tags>,
     pub mode: Mode,
     /// Lowest first. The layers of writes are not among them: those are only patches.
     pub layers: Vec<Layer>,
@@ -40,7 +41,7 @@ impl Stack {
     pub fn load(
         registry: Arc<Registry>,
         mut layers: Vec<Layer>,
-        tags: Arc<[String]>,
+        tags: Arc<Tags>,
         mode: Mode,
     ) -> Result<Loaded, Problems> {
         layers.sort_by_key(|layer| layer.id.rank());
@@ -55,25 +56,38 @@ impl Stack {
                 union(&mut undeclared, &reading.undeclared);
             }
         }
+        if !registry.presets.is_empty() {
+            let presets = Presets::of_modules(&registry, &modules);
+            for (member, choice) in presets.members() {
+                let chosen =
+                    choices(registry.setting(choice), &modules[choice.module].fields[choice.field]);
+                let patches = &mut modules[member.module].fields[member.field];
+                presets.apply(member, registry.setting(member), &chosen, patches);
+            }
+            layer_findings.extend(presets.findings.into_iter().map(|(_, finding)| finding));
+        }
         let values: Vec<_> = modules.iter_mut().map(ModuleStack::first_values).collect();
         let modules = modules.into_iter().map(Arc::new).collect();
         let mut stack =
             Self { registry, tags, mode, layers, modules, layer_findings: Some(layer_findings) };
         if stack.findings().any(|finding| finding.is_error(mode)) {
-            return Err(Problems(stack.problems()));
+            return Err(Problems(stack.problems(mode)));
         }
         Ok(Loaded { stack, values, undeclared })
     }
 
     /// Everything that is wrong with the present layers.
-    pub fn problems(&mut self) -> Vec<Problem> {
+    pub fn problems(&mut self, mode: Mode) -> Vec<Problem> {
         if self.layer_findings.is_none() {
             let read = |layer| {
                 Reader::new(&self.registry, &self.tags, &mut |_, _| {}).read(layer).findings
             };
-            self.layer_findings = Some(self.layers.iter().flat_map(read).collect());
+            let of_presets = Presets::of_modules(&self.registry, &self.modules).findings;
+            let all =
+                self.layers.iter().flat_map(read).chain(of_presets.into_iter().map(|it| it.1));
+            self.layer_findings = Some(all.collect());
         }
-        list_problems(self.findings().cloned().collect(), self.mode)
+        list_problems(self.findings().cloned().collect(), mode)
     }
 
     fn findings(&self) -> impl Iterator<Item = &Finding> {

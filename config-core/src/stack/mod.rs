@@ -1,18 +1,22 @@
 //! The layers, and the values that follow from them. Everything here is a pure function of the
 //! layers: it takes no lock, does no I/O, and knows of no handle.
 
+mod condition;
 mod explain;
+mod file_parts;
 pub(crate) mod finding;
 mod fold;
 mod layer;
 mod layers;
 mod patch;
 pub(crate) mod policy;
+pub(crate) mod presets;
 pub(crate) mod provided;
 mod reader;
 pub(crate) mod record;
 mod resolve;
 mod source;
+mod tags;
 pub(crate) mod text;
 mod variables;
 pub(crate) mod written;
@@ -27,3 +31,4 @@ pub(crate) use reader::{Reader, not_a_table};
 pub(crate) use resolve::{ModuleStack, Selection};
 pub use source::Origin;
 pub(crate) use source::Source;
+pub(crate) use tags::Tags;

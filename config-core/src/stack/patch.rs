@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::policy::LayerKind;
-use super::source::Source;
+use super::policy::{LayerId, LayerKind, View};
+use super::source::{PresetRole, Source};
 use super::text;
 use crate::declare::salvage::Offer;
 use crate::declare::{Checked, SettingInfo};
@@ -193,11 +193,40 @@ impl Patch {
     }
 }
 
+impl View {
+    /// What a restart is taken to have, for a readonly setting with these patches.
+    ///
+    /// That is this launch's variables and overrides too. But they do not hide a choice that the
+    /// player has just made, or a menu would seem to ignore it.
+    pub fn of_restart(patches: &[Patch]) -> Self {
+        let has_new_choice = patches.iter().any(|patch| patch.source.layer == LayerId::NEW_CHOICES);
+        if has_new_choice { Self::NEXT_START } else { Self::RELAUNCH }
+    }
+
+    /// Whether the patch counts. Of a preset, only the highest choice in the view does.
+    #[inline]
+    pub fn sees(self, patch: &Patch) -> bool {
+        match &patch.source.preset {
+            Some(PresetRole::Chosen { outranked_by }) => {
+                self.includes_preset_of(patch.source.layer)
+                    && !outranked_by.iter().any(|layer| self.includes_preset_of(*layer))
+            }
+            _ => self.includes(patch.source.layer),
+        }
+    }
+}
+
 /// How a layer's values merge. The player's choices always merge by fields: one that was stored in
 /// parts must still open after its setting has become `whole`.
 #[inline]
 pub(super) fn layer_rule<'a>(setting: &'a SettingInfo, source: &Source) -> MergeRule<'a> {
     let mut rule = setting.merge_rule();
+    if source.preset.is_some() {
+        return rule;
+    }
+    if source.layer.kind == LayerKind::Followed {
+        rule.merging = Merging::Whole;
+    }
     if source.layer.policy().is_stored {
         rule.merges_durations = true;
         if rule.merging == Merging::Whole {

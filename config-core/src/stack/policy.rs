@@ -27,6 +27,8 @@ macro_rules! layer_kinds {
 
 layer_kinds! {
     //           order  lifetime       stored  a bad value is  when a rule breaks
+    /// The table of a preset's default choice.
+    DefaultPreset: 0,   Lasting,       false,  AnError,        GivesWay;
     /// A settings file, on disk or embedded.
     File:        1,     Lasting,       false,  AnError,        GivesWay;
     /// A provider that was given to the builder.
@@ -40,9 +42,13 @@ layer_kinds! {
     Environment: 4,     CommandLine,   false,  AnError,        GivesWay;
     Override:    5,     CommandLine,   false,  AnError,        GivesWay;
     /// What `set` gave.
-    Runtime:     6,     ThisLaunch,    false,  AnError,        Stays;
-    /// What `set_temporary` gave, or the unsaved changes of one console or editor.
-    Temporary:   7,     Preview,       false,  AnError,        Stays;
+    Runtime:     6,     ThisLaunch,    false,  AnError,        GivesWayLate;
+    /// What `set_temporary` gave, an edit's preview, or the unsaved changes of a console or editor.
+    Temporary:   7,     Preview,       false,  AnError,        GivesWayLate;
+    /// What `force` gave.
+    Forced:      8,     Guarded,       false,  AnError,        GivesWayLast;
+    /// A server's values, which replace whole.
+    Followed:    8,     Guarded,       false,  AnError,        GivesWayLast;
 }
 
 #[derive(Clone, Copy)]
@@ -66,6 +72,8 @@ pub(crate) enum Lifetime {
     ThisLaunch,
     /// It may be taken back at any moment, so the other layers must be valid without it.
     Preview,
+    /// Likewise, and no write can take it over.
+    Guarded,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -78,8 +86,11 @@ pub(crate) enum BadValue {
 /// What becomes of a value when the layers together break a module's rule across fields.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Conflict {
-    /// It was checked when it was written, and is never set aside.
-    Stays,
+    /// It is set aside only for a later one of its kind.
+    GivesWayLast,
+    /// It was checked when it was written. It is set aside only if that of the others does not help:
+    /// when a value is forced, or one that it leant on is taken back.
+    GivesWayLate,
     /// It is set aside if it breaks the rule together with the lower layers.
     GivesWay,
     /// It is set aside before any other.
@@ -89,6 +100,8 @@ pub(crate) enum Conflict {
 /// How grave the problems of a load are.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum Mode {
+    /// For listing the problems of layers that are in force, which are all warnings by then.
+    Running,
     Lenient,
     #[default]
     Normal,
@@ -140,6 +153,15 @@ impl LayerId {
         self.policy().conflict == Conflict::GivesWay
     }
 
+    /// Whether a write gave it, and nothing that was loaded or stored.
+    pub fn is_written(self) -> bool {
+        self.policy().conflict == Conflict::GivesWayLate
+    }
+
+    pub fn is_forced(self) -> bool {
+        self.policy().lifetime == Lifetime::Guarded
+    }
+
     pub fn is_preview(self) -> bool {
         self.policy().lifetime == Lifetime::Preview
     }
@@ -150,7 +172,8 @@ impl LayerId {
 pub(crate) struct View {
     /// One bit for each [`Lifetime`].
     lifetimes: u8,
-    below: Option<Rank>,
+    /// The highest rank, and whether that has only the preset which it chose.
+    top: Option<(Rank, bool)>,
 }
 
 impl View {
@@ -161,27 +184,33 @@ impl View {
     /// What the running game would have if every temporary value were taken back.
     pub const WITHOUT_PREVIEWS: Self =
         Self::LASTING.and(Lifetime::CommandLine).and(Lifetime::ThisLaunch);
-    pub const NOW: Self = Self::WITHOUT_PREVIEWS.and(Lifetime::Preview);
+    pub const NOW: Self = Self::WITHOUT_PREVIEWS.and(Lifetime::Preview).and(Lifetime::Guarded);
 
-    const LASTING: Self = Self { lifetimes: 0, below: None }.and(Lifetime::Lasting);
+    const LASTING: Self = Self { lifetimes: 0, top: None }.and(Lifetime::Lasting);
 
     const fn and(self, lifetime: Lifetime) -> Self {
         Self { lifetimes: self.lifetimes | 1 << lifetime as u8, ..self }
     }
 
-    /// The same view, of only the layers beneath `layer`.
+    /// The same view, of only what lies beneath `layer`. The preset that it chose is among that.
     pub fn below(self, layer: LayerId) -> Self {
-        Self { below: Some(layer.rank()), ..self }
+        Self { top: Some((layer.rank(), true)), ..self }
     }
 
     /// The same view, of only `layer` and those beneath it.
     pub fn up_to(self, layer: LayerId) -> Self {
-        self.below(LayerId { position: layer.position + 1, ..layer })
+        Self { top: Some((layer.rank(), false)), ..self }
+    }
+
+    /// Whether the layer's own values count.
+    #[inline]
+    pub fn includes(self, layer: LayerId) -> bool {
+        self.includes_preset_of(layer) && self.top != Some((layer.rank(), true))
     }
 
     #[inline]
-    pub fn includes(self, layer: LayerId) -> bool {
+    pub fn includes_preset_of(self, layer: LayerId) -> bool {
         self.lifetimes & 1 << layer.policy().lifetime as u8 != 0
-            && self.below.is_none_or(|limit| layer.rank() < limit)
+            && self.top.is_none_or(|(top, _)| layer.rank() <= top)
     }
 }

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use super::finding::{Finding, Gravity, MAX_LISTED};
 use super::layer::{Content, Layer};
 use super::patch::{Patch, PatchContent};
-use super::source::{Source, SourceText};
+use super::source::{Origin, Source, SourceText};
+use super::tags::Tags;
 use crate::declare::{
     Address, Entry, Module, Registry, SectionId, SettingId, SettingInfo, Tier, WHEN,
 };
@@ -31,8 +32,7 @@ pub(crate) struct Reading {
 
 pub(crate) struct Reader<'a> {
     pub(super) registry: &'a Registry,
-    /// The active tags, lowest first.
-    tags: &'a [String],
+    pub(super) tags: &'a Tags,
     /// The sections to read, if not all.
     only_sections: Option<Vec<String>>,
     /// Takes the patches as they are found.
@@ -46,7 +46,7 @@ pub(crate) struct Reader<'a> {
 impl<'a> Reader<'a> {
     pub fn new(
         registry: &'a Registry,
-        tags: &'a [String],
+        tags: &'a Tags,
         sink: &'a mut dyn FnMut(SettingId, Patch),
     ) -> Self {
         let (reading, counts) = Default::default();
@@ -68,7 +68,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn read(mut self, layer: &Layer) -> Reading {
-        let source = layer.source(None, true);
+        let source = Arc::new(layer.source(None));
         match &*layer.content {
             Content::Nothing => {}
             Content::Document(document) => {
@@ -78,6 +78,7 @@ impl<'a> Reader<'a> {
             Content::Provided(provided) => {
                 provided.profiles.iter().for_each(|root| self.file(layer, &source, root));
             }
+            Content::Tree(root) => self.top_level(&source, root),
             Content::Variables { prefix, variables } => self.variables(layer.id, prefix, variables),
             Content::Overrides(assignments) => {
                 assignments.iter().for_each(|assignment| self.assignment(&source, assignment));
@@ -136,10 +137,33 @@ impl<'a> Reader<'a> {
             None => source.clone(),
             former_key => Arc::new(Source { former_key, ..Source::clone(source) }),
         };
+        let is_special = source.is_active != source.was_active || source.layer.is_forced();
+        let source = if is_special && module.settings[id.field].tier() == Tier::ReadOnly {
+            self.for_readonly(&module.settings[id.field], &source)
+        } else {
+            source
+        };
         let is_plain = source.former_key.is_none() && !module.depends_on_features;
         if is_plain || self.remark_on(&module.settings[id.field], &source, &content) {
             (self.sink)(id, Patch { source, path, content });
         }
+    }
+
+    /// Neither a forced layer nor a fact that came after the start changes a readonly setting.
+    #[cold]
+    fn for_readonly(&mut self, setting: &SettingInfo, source: &Arc<Source>) -> Arc<Source> {
+        let (gravity, message, is_active) = if source.layer.is_forced() {
+            (Gravity::Invalid, "is read once, at start-up, and cannot be forced", false)
+        } else {
+            let message =
+                "is read at start-up, so it keeps to the facts that the builder was given";
+            (Gravity::Notice, message, source.was_active)
+        };
+        let key = source.spelling(setting.key());
+        let finding =
+            Finding::new(gravity, Some(source), ValueError::new(ProblemKind::ReadOnly, message));
+        self.report(gravity, || finding.with_key(key).at_key(source.path_in_file(key, &[])));
+        Arc::new(Source { is_active, ..Source::clone(source) })
     }
 
     /// Reports a key that is compile-time, renamed or compiled out. False if it cannot be used.
@@ -209,26 +233,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// The file's own values, then its `when` sections in the order of the active tags.
-    fn file(&mut self, layer: &Layer, source: &Arc<Source>, root: &Table) {
-        self.top_level(source, root);
-        let Some(tagged) = root.get(WHEN).and_then(|when| self.table(source, WHEN, when)) else {
-            return;
-        };
-        let tags = self.tags;
-        let active = tags.iter().filter_map(|tag| Some((tag.as_str(), tagged.get(tag)?, true)));
-        let inactive = tagged.iter().filter(|(tag, _)| !tags.iter().any(|active| active == *tag));
-        for (tag, sections, is_active) in
-            active.chain(inactive.map(|(tag, v)| (tag.as_str(), v, false)))
-        {
-            let source = layer.source(Some(tag), is_active);
-            if let Some(sections) = self.table(&source, "", sections) {
-                self.top_level(&source, sections);
-            }
-        }
-    }
-
-    fn top_level(&mut self, source: &Arc<Source>, root: &Table) {
+    pub(super) fn top_level(&mut self, source: &Arc<Source>, root: &Table) {
         let Some(sections) = self.only_sections.clone() else {
             return self.section(source, SectionId::TOP, "", root);
         };
@@ -246,7 +251,9 @@ impl<'a> Reader<'a> {
 
     fn section(&mut self, source: &Arc<Source>, section: SectionId, path: &str, table: &Table) {
         let is_provided = matches!(source.text, SourceText::Provided(_));
-        let is_top_of_file = section == SectionId::TOP && source.origin.tag().is_none();
+        let is_top_of_file = section == SectionId::TOP
+            && source.origin.tag().is_none()
+            && !matches!(source.origin, Origin::Preset { .. } | Origin::Forced { .. });
         for (name, value) in table.iter() {
             let key = || if path.is_empty() { name.to_string() } else { [path, name].join(".") };
             match self.registry.sections.child(section, name) {
@@ -269,14 +276,14 @@ impl<'a> Reader<'a> {
                         self.section(source, inner, &key, table);
                     }
                 }
-                None if is_top_of_file && (name == WHEN || name == SCHEMA) => {}
+                None if is_top_of_file && (self.registry.is_reserved(name) || name == SCHEMA) => {}
                 _ => self.undeclared(source, path, name, value),
             }
         }
     }
 
     /// The table that a section must be.
-    fn table<'v>(
+    pub(super) fn table<'v>(
         &mut self,
         source: &Arc<Source>,
         key: &str,
@@ -299,9 +306,13 @@ impl<'a> Reader<'a> {
             let in_file = source.path_in_file(section, std::slice::from_ref(name));
             Finding::new(gravity, Some(source), error).with_key(&key).at_key(in_file)
         };
-        if !self.registry.sections.is_open(&key) {
+        // A forced value that no module takes would do nothing. A preset's was surely meant to.
+        let is_open = self.registry.sections.is_open(&key) && !source.layer.is_forced();
+        let is_meant = source.layer.is_forced() || source.preset.is_some();
+        let gravity = if is_meant { Gravity::Invalid } else { Gravity::Unknown };
+        if !is_open {
             let (registry, may_suggest) = (self.registry, self.may_suggest());
-            self.report(Gravity::Unknown, || {
+            self.report(gravity, || {
                 let mut error = if may_suggest {
                     unknown_name(registry, section, name, &key)
                 } else {
@@ -310,7 +321,7 @@ impl<'a> Reader<'a> {
                 if value.as_table().is_some() {
                     error = error.with_message("unknown section");
                 }
-                finding(Gravity::Unknown, error)
+                finding(gravity, error)
             });
         }
         if is_finite(value) {

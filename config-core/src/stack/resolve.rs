@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::finding::{Finding, Gravity};
 use super::fold::{Fold, PatchError, Resolved};
 use super::patch::{Patch, Patches};
-use super::policy::{Conflict, LayerId, View};
+use super::policy::{Conflict, View};
 use super::source::Source;
 use crate::declare::{Checked, Module, Tier};
 use crate::value::{ProblemKind, ValueError};
@@ -77,18 +77,12 @@ impl ModuleStack {
     }
 
     /// What a readonly setting will be after a restart, if that is not what it is now.
-    ///
-    /// A restart is taken to have this launch's variables and overrides. But they do not hide a
-    /// choice that the player has just made, or a menu would seem to ignore it.
     pub fn pending(&self, field: usize, current: &Resolved) -> Option<Checked> {
         let setting = &self.module.settings[field];
         if setting.tier() != Tier::ReadOnly {
             return None;
         }
-        let is_new_choice = |patch: &Patch| patch.source.layer == LayerId::NEW_CHOICES;
-        let has_new_choice = self.fields[field].iter().any(is_new_choice);
-        let next =
-            self.value_in(field, if has_new_choice { View::NEXT_START } else { View::RELAUNCH })?;
+        let next = self.value_in(field, View::of_restart(&self.fields[field]))?;
         (!setting.are_equal(&next, &current.value)).then_some(next)
     }
 
@@ -109,7 +103,9 @@ impl ModuleStack {
         for group in inactive.chunk_by(|a, b| (a.0, a.1.source.layer) == (b.0, b.1.source.layer)) {
             let (field, rank) = (group[0].0, group[0].1.source.layer.rank());
             let setting = &self.module.settings[field];
-            let beneath = self.fields[field].iter().filter(|p| p.source.layer.rank() <= rank);
+            let beneath = self.fields[field]
+                .iter()
+                .filter(|p| p.source.layer.rank() <= rank && View::NOW.sees(p));
             let mut fold = Fold::new(setting, field);
             fold.add(&beneath.collect::<Vec<_>>());
             let beneath = fold.take_value();
@@ -137,28 +133,36 @@ impl<'a> Selection<'a> {
         for &(field, patches) in &self.fields {
             // The usual setting has one plain value, and that needs no folding.
             if let ([only], None) = (patches, running)
-                && view.includes(only.source.layer)
+                && view.sees(only)
                 && let Some(value) = only.plain_value(&self.module.settings[field])
             {
                 values.push(Some(Resolved { value, source: Some(only.source.clone()) }));
                 continue;
             }
-            let mut fold = self.fold(field, patches, |patch| view.includes(patch.source.layer));
+            let mut fold = self.fold(field, patches, |patch| view.sees(patch));
             values.push(self.fixed_value(field, running).or_else(|| fold.take_value()));
             errors.append(&mut fold.errors);
         }
         let mut resolution = Resolution { values, errors, broken_rule: None };
-        if self.check_rule(&resolution.values).is_err() {
-            ConflictSearch::new(self, view, running, &mut resolution).run();
-            resolution.broken_rule = self.check_rule(&resolution.values).err();
+        resolution.broken_rule = self.check_rule(&resolution.values).err();
+        for firmest in [Conflict::GivesWay, Conflict::GivesWayLate, Conflict::GivesWayLast] {
+            if resolution.broken_rule.is_some() {
+                ConflictSearch::new(self, view, running, firmest, &mut resolution).run();
+                resolution.broken_rule = self.check_rule(&resolution.values).err();
+            }
         }
         resolution
     }
 
     /// Everything that is wrong with a resolution of this selection.
     pub fn findings(&self, resolution: &Resolution) -> Vec<Finding> {
+        // A bad value in a preset's table is reported once, for the table.
+        let is_news = |error: &&PatchError| {
+            error.patch.source.preset.is_none()
+                || matches!(error.error.kind, ProblemKind::BreaksRule { .. })
+        };
         let mut findings: Vec<_> =
-            resolution.errors.iter().map(|e| e.finding(self.module)).collect();
+            resolution.errors.iter().filter(is_news).map(|e| e.finding(self.module)).collect();
         for ((field, _), _) in
             self.fields.iter().zip(&resolution.values).filter(|(_, v)| v.is_none())
         {
@@ -236,13 +240,13 @@ impl<'s, 'a> ConflictSearch<'s, 'a> {
         selection: &'s Selection<'a>,
         view: View,
         running: Option<&[Resolved]>,
+        firmest: Conflict,
         resolution: &'s mut Resolution<'a>,
     ) -> Self {
         let mut candidates = Vec::new();
         for &(field, patches) in &selection.fields {
             let can_give_way = |patch: &&Patch| {
-                let layer = patch.source.layer;
-                view.includes(layer) && layer.policy().conflict != Conflict::Stays
+                view.sees(patch) && patch.source.layer.policy().conflict >= firmest
             };
             if selection.fixed_value(field, running).is_none() {
                 candidates.extend(
@@ -250,8 +254,12 @@ impl<'s, 'a> ConflictSearch<'s, 'a> {
                 );
             }
         }
-        candidates
-            .sort_by_key(|c| (c.patch.source.layer.policy().conflict, c.patch.source.layer.rank()));
+        candidates.sort_by_key(|candidate| {
+            let layer = candidate.patch.source.layer;
+            // The later force is let in first.
+            let lateness = if layer.is_forced() { layer.position } else { 0 };
+            (layer.policy().conflict, std::cmp::Reverse(lateness), layer.rank())
+        });
         Self { selection, view, resolution, candidates, set_aside: HashSet::new() }
     }
 
@@ -311,8 +319,7 @@ impl<'s, 'a> ConflictSearch<'s, 'a> {
         }
         for &Candidate { field, .. } in candidates {
             let counts = |patch: &Patch| {
-                self.view.includes(patch.source.layer)
-                    && !self.set_aside.contains(&std::ptr::from_ref(patch))
+                self.view.sees(patch) && !self.set_aside.contains(&std::ptr::from_ref(patch))
             };
             // With a rule the selection has every field, so a field is its own position.
             let mut fold = self.selection.fold(field, self.selection.fields[field].1, counts);

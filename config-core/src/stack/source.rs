@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::policy::LayerId;
 use super::provided::ProvidedFiles;
-use crate::declare::WHEN;
+use crate::declare::{PRESETS, SettingId, WHEN};
 use crate::format::Document;
 use crate::value::{Path, Text};
 
@@ -56,8 +56,22 @@ pub enum Origin {
     Override,
     /// A `set` while running.
     Runtime,
-    /// A `set_temporary`, as from the console.
+    /// A `set_temporary`, an edit's preview, or a change in the console or the editor.
     Temporary,
+    /// The table of a preset.
+    #[non_exhaustive]
+    Preset {
+        /// The setting that chooses it.
+        key: Arc<str>,
+        /// Its variant.
+        name: Arc<str>,
+    },
+    /// A layer of [`force`](crate::Config::force) or [`follow`](crate::Config::follow).
+    #[non_exhaustive]
+    Forced {
+        /// The layer's name.
+        name: Arc<str>,
+    },
 }
 
 /// What the patches of one layer, `when` section or variable share.
@@ -68,8 +82,21 @@ pub(crate) struct Source {
     pub text: SourceText,
     /// False in a `when` section whose tag is off: its values are checked, and not used.
     pub is_active: bool,
+    /// The same with the facts of the start, which is what counts for a readonly setting.
+    pub was_active: bool,
+    /// 0 for a layer's own values, and then its `when` sections in their order.
+    pub section: u32,
+    pub preset: Option<PresetRole>,
     /// The setting's former key, if that is what was written.
     pub former_key: Option<Arc<str>>,
+}
+
+#[derive(Clone)]
+pub(crate) enum PresetRole {
+    /// A variant's table, as its file has it.
+    Table { choice: SettingId },
+    /// A copy of that, for a layer which chose it. It is out of force beside any of those layers.
+    Chosen { outranked_by: Arc<[LayerId]> },
 }
 
 /// Where a message can point.
@@ -82,7 +109,29 @@ pub(crate) enum SourceText {
 
 impl Source {
     pub fn new(layer: LayerId, origin: Origin) -> Arc<Self> {
-        Arc::new(Self { layer, origin, text: SourceText::None, is_active: true, former_key: None })
+        Arc::new(Self::plain(layer, origin))
+    }
+
+    pub fn plain(layer: LayerId, origin: Origin) -> Self {
+        let (text, former_key, preset) = (SourceText::None, None, None);
+        Self {
+            layer,
+            origin,
+            text,
+            is_active: true,
+            was_active: true,
+            section: 0,
+            preset,
+            former_key,
+        }
+    }
+
+    /// What a message calls the forced layer that this belongs to.
+    pub fn forcer(&self) -> String {
+        match &self.origin {
+            Origin::Forced { name } => name.to_string(),
+            origin => origin.to_string(),
+        }
     }
 
     /// The key of a setting as this source wrote it.
@@ -92,9 +141,12 @@ impl Source {
 
     /// The path from the top of the file to `path` under the dotted `key`.
     pub fn path_in_file(&self, key: &str, path: &[Text]) -> Path {
-        let when = self.origin.tag().into_iter().flat_map(|tag| [WHEN, tag]);
+        let start = match &self.origin {
+            Origin::Preset { key, name } => vec![PRESETS, key, name],
+            origin => origin.tag().map_or(Vec::new(), |tag| vec![WHEN, tag]),
+        };
         let key = key.split('.').filter(|name| !name.is_empty());
-        when.chain(key).map(Text::from).chain(path.iter().cloned()).collect()
+        start.into_iter().chain(key).map(Text::from).chain(path.iter().cloned()).collect()
     }
 }
 
@@ -118,6 +170,8 @@ impl fmt::Display for Origin {
             Self::Override => f.write_str("--set"),
             Self::Runtime => f.write_str("runtime"),
             Self::Temporary => f.write_str("temporary"),
+            Self::Preset { key, name } => write!(f, "preset {key} = {name}"),
+            Self::Forced { name } => write!(f, "forced by {name}"),
         }?;
         self.tag().map_or(Ok(()), |tag| write!(f, " (when {tag})"))
     }

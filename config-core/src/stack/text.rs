@@ -39,11 +39,7 @@ fn parse_or_null(shape: &Shape, takes_null: bool, text: &str) -> Result<Value, V
         _ => {}
     }
     match shape.bare() {
-        Form::Bool => Ok(match word.to_ascii_lowercase().as_str() {
-            "true" | "on" | "yes" | "1" => Value::Bool(true),
-            "false" | "off" | "no" | "0" => Value::Bool(false),
-            _ => text.into(),
-        }),
+        Form::Bool => Ok(switch(word).map_or(text.into(), Value::Bool)),
         Form::Number { .. } => Ok(match (word.parse(), word.parse()) {
             (Ok(whole), _) => Value::Number(Number::from_integer(whole)),
             (_, Ok(float)) => Value::Number(Number::Float(float)),
@@ -55,6 +51,14 @@ fn parse_or_null(shape: &Shape, takes_null: bool, text: &str) -> Result<Value, V
             let (json, plain) = (parse_json(text)?, Value::from(text));
             Ok(if json.is_scalar() && !suits(&json) && suits(&plain) { plain } else { json })
         }
+    }
+}
+
+pub(super) fn switch(text: &str) -> Option<bool> {
+    match text.trim().to_ascii_lowercase().as_str() {
+        "true" | "on" | "yes" | "1" => Some(true),
+        "false" | "off" | "no" | "0" => Some(false),
+        _ => None,
     }
 }
 

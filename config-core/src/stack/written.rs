@@ -14,6 +14,7 @@ use crate::value::merge::{MergeRule, Merging};
 use crate::value::path::PathSet;
 use crate::value::{Path, Value, ValueError};
 
+#[derive(Clone)]
 pub(crate) enum Input {
     /// All of the setting, from its handle.
     Typed(Erased),
@@ -190,7 +191,8 @@ pub(crate) fn only_changes(
 /// Puts the parts on top of the layer of `source`, in place of its patches that they cover.
 pub(crate) fn write(patches: &mut Patches, source: &Arc<Source>, parts: Vec<WrittenPart>) {
     let covered = PathSet::new(parts.iter().map(|part| &part.path));
-    patches.retain(|old| old.source.layer != source.layer || !covered.covers(&old.path));
+    let is_own = |old: &Patch| old.source.layer == source.layer && old.source.preset.is_none();
+    patches.retain(|old| !is_own(old) || !covered.covers(&old.path));
     parts.into_iter().for_each(|part| part.into_patch(source).add_to(patches));
 }
 
@@ -200,8 +202,10 @@ pub(crate) fn take_back(
     paths: &PathSet,
     is_concerned: impl Fn(LayerId) -> bool,
 ) {
-    patches.retain(|old| !is_concerned(old.source.layer) || !paths.covers(&old.path));
-    for old in patches.iter_mut().filter(|old| is_concerned(old.source.layer)) {
+    // A preset's table goes only with its choice.
+    let is_concerned = |old: &Patch| is_concerned(old.source.layer) && old.source.preset.is_none();
+    patches.retain(|old| !is_concerned(old) || !paths.covers(&old.path));
+    for old in patches.iter_mut().filter(|old| is_concerned(old)) {
         let PatchContent::Written(written) = &mut old.content else { continue };
         let holes: Vec<Path> = paths.inside(&old.path).map(<[_]>::to_vec).collect();
         if !holes.is_empty() {
@@ -214,8 +218,7 @@ pub(crate) fn take_back(
 
 /// The tree of a setting's value in `view`, or `null` if it has none there.
 pub(crate) fn tree_in(setting: &SettingInfo, patches: &[Patch], view: View) -> Value {
-    let (value, _) =
-        fold(setting, patches.iter().filter(|patch| view.includes(patch.source.layer)));
+    let (value, _) = fold(setting, patches.iter().filter(|patch| view.sees(patch)));
     setting.tree_or_null(value.as_ref())
 }
 
@@ -243,7 +246,7 @@ pub(crate) fn without_command_line(
 ) -> Value {
     let is_command_line = |patch: &&Patch| {
         let layer = patch.source.layer;
-        View::RELAUNCH.includes(layer) && !View::NEXT_START.includes(layer)
+        View::RELAUNCH.sees(patch) && !View::NEXT_START.includes(layer)
     };
     let given: Vec<Path> =
         patches.iter().filter(is_command_line).flat_map(|patch| patch.parts(setting)).collect();

@@ -139,6 +139,18 @@ pub enum ProblemKind {
     NotPersistent,
     /// There is no store for the player's choices.
     NoStore,
+    /// A forced layer gives the setting, so a write would have no effect.
+    #[non_exhaustive]
+    Forced {
+        /// The layer's name.
+        layer: String,
+    },
+    /// A trial was confirmed after its time had run out.
+    Expired,
+    /// A preset's table sets a key that it must not, or the setting is no preset.
+    BadPreset,
+    /// No `when` section has the condition's name.
+    UnusedCondition,
     /// The value would not come back at the next start.
     WouldBeLost,
     /// A `validate` function or the closure of an `update` tried to write.

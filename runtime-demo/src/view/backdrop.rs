@@ -2,13 +2,19 @@
 
 use tiny_skia::PathBuilder;
 
+use super::Scenery;
 use super::canvas::{Canvas, INK, Ink, PAPER, rounded};
 use crate::geometry::{COLUMNS, ROWS, area, point};
 use crate::level::{Colors, Level};
 
-pub(super) fn draw(canvas: &mut Canvas, level: &Level) {
-    sky(canvas, &level.colors);
-    hills(canvas, &level.colors);
+pub(super) fn draw(canvas: &mut Canvas, level: &Level, scenery: Scenery) {
+    canvas.wash(level.colors.sky, level.colors.horizon, 14.0);
+    if scenery == Scenery::Full {
+        sky(canvas, &level.colors);
+    }
+    if scenery != Scenery::Bare {
+        hills(canvas, &level.colors);
+    }
     spikes(canvas, level);
     ground(canvas, level);
 }
@@ -26,7 +32,6 @@ fn blend(a: u32, b: u32, weight: u32) -> u32 {
 }
 
 fn sky(canvas: &mut Canvas, colors: &Colors) {
-    canvas.wash(colors.sky, colors.horizon, 14.0);
     let is_night = colors.sky.to_be_bytes().iter().all(|channel| *channel < 0x70);
     for star in (0..70).filter(|_| is_night) {
         let place = point(scatter(star, 1) * COLUMNS as f32, scatter(star, 2) * 10.0);

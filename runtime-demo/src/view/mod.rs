@@ -46,8 +46,8 @@ pub struct Scene<'a> {
 pub struct View {
     settings: ViewSettingsApi,
     picture: Pixmap,
-    /// What does not move is drawn once for each level and size.
-    backdrop: Option<(Arc<Level>, Pixmap)>,
+    /// What does not move is drawn once for each level, scenery and size.
+    backdrop: Option<(Arc<Level>, Scenery, Pixmap)>,
     profiler: Profiler,
 }
 
@@ -68,19 +68,21 @@ impl View {
     pub fn draw(&mut self, scene: &Scene) {
         let (start, smooth) = (Instant::now(), self.settings.anti_alias.get());
         let Resolution { width, height } = self.settings.design_resolution.get();
+        let scale = self.settings.render_scale.get();
+        let (width, height) = (width * scale / 100, height * scale / 100);
         if (width, height) != (self.picture.width(), self.picture.height())
             && let Some(resized) = Pixmap::new(width, height)
         {
             (self.picture, self.backdrop) = (resized, None);
         }
-        let level = &scene.stage.level;
+        let (level, scenery) = (&scene.stage.level, self.settings.scenery.get());
         match &self.backdrop {
-            Some((of, backdrop)) if Arc::ptr_eq(of, level) => {
+            Some((of, with, backdrop)) if Arc::ptr_eq(of, level) && *with == scenery => {
                 self.picture.data_mut().copy_from_slice(backdrop.data());
             }
             _ => {
-                backdrop::draw(&mut Canvas::of_world(&mut self.picture, smooth), level);
-                self.backdrop = Some((level.clone(), self.picture.clone()));
+                backdrop::draw(&mut Canvas::of_world(&mut self.picture, smooth), level, scenery);
+                self.backdrop = Some((level.clone(), scenery, self.picture.clone()));
             }
         }
         let canvas = &mut Canvas::of_world(&mut self.picture, smooth);

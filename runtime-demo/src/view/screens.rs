@@ -45,7 +45,13 @@ impl Screen {
             if index == self.selected {
                 canvas.panel(area(4.8, y - 0.45, 22.4, 0.9), 0.3, Ink(PAPER, 0.14));
             }
-            canvas.text(&shorten(&line.label, 26), point(5.4, y), 0.4, Align::Left, PAPER);
+            canvas.text(
+                &capitalised(&shorten(&line.label, 26)),
+                point(5.4, y),
+                0.4,
+                Align::Left,
+                PAPER,
+            );
             canvas.text(&shorten(&line.value, 26), point(26.6, y), 0.4, Align::Right, GOLD);
             canvas.text(line.mark.unwrap_or(""), point(14.0, y), 0.3, Align::Left, 0x8fd3ff);
             if let Some(share) = line.bar {
@@ -56,4 +62,8 @@ impl Screen {
         canvas.text(&shorten(&self.remark, 72), point(5.4, 15.0), 0.3, Align::Left, PAPER);
         canvas.text(self.keys, point(5.4, 15.9), 0.3, Align::Left, Ink(PAPER, 0.55));
     }
+}
+
+fn capitalised(text: &str) -> String {
+    text.chars().take(1).flat_map(char::to_uppercase).chain(text.chars().skip(1)).collect()
 }

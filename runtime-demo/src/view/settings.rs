@@ -12,6 +12,15 @@ pub struct ViewSettings {
     /// How that picture is scaled to a window of another shape.
     #[setting(read_write, persist, default = Fit::ShowAll)]
     pub fit: Fit,
+    /// The share of the design resolution that is drawn. Less is faster, and more blurred.
+    #[setting(read_write, persist, confirm, default = 100, range = 25..=100, step = 25, unit = "%")]
+    pub render_scale: u32,
+    /// Chooses the scenery and anti-aliasing together.
+    #[setting(read_write, persist, preset, default = Quality::High)]
+    pub quality: Quality,
+    /// How much is drawn behind the level.
+    #[setting(read_write, persist, default = Scenery::Full)]
+    pub scenery: Scenery,
     /// Smooths the edges of shapes.
     #[setting(readonly, persist, default = true)]
     pub anti_alias: bool,
@@ -45,4 +54,28 @@ pub enum Fit {
     FixedHeight,
     /// The picture is stretched to the window.
     ExactFit,
+}
+
+/// A preset, whose tables are in `settings.json`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Quality {
+    /// For the slowest machines.
+    Low,
+    /// Smooth, with less scenery.
+    Medium,
+    /// Everything.
+    High,
+}
+
+/// What is behind the level.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Scenery {
+    /// The colours of the sky.
+    Bare,
+    /// Also hills and trees.
+    Hills,
+    /// Also the sun, clouds and stars.
+    Full,
 }

@@ -33,7 +33,7 @@ fn the_window_takes_keys_resizes_and_follows_the_console() {
     game.ask("view.fit = no_border");
     wait_until(|| x(&top) == "600x600 1");
 
-    x("xdotool key Escape Down Down Left");
+    x("xdotool key Escape Down Down Down Down Down Left");
     wait_until(|| game.ask("audio.master_volume").contains("= 0.75"));
     assert_eq!(game.log().matches("no sound device").count(), 1);
 }

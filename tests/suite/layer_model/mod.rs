@@ -1,5 +1,6 @@
 //! Random stacks of layers, against a model that knows only flat leaves.
 
+mod menus;
 mod model;
 mod sequences;
 

@@ -1,0 +1,260 @@
+//! A menu's changes, which are private until they are previewed, and stored only when applied.
+
+use std::cell::{Ref, RefCell};
+use std::fmt;
+
+use serde::de::DeserializeOwned;
+
+use super::sketch::Sketch;
+use super::state::Config;
+use super::transaction::{Target, input_for};
+use super::write::{Action, Write};
+use crate::declare::{Checked, SettingId, Settings, Tier};
+use crate::error::Error;
+use crate::stack::written::Input;
+use crate::stack::{LayerId, LayerKind};
+use crate::value::{Path, ProblemKind, ValueError};
+
+/// Changes that are applied together or not at all, from [`Config::edit`]. Dropping it cancels them.
+///
+/// It takes readonly settings too, as choices for the next start. Several can be open at once.
+///
+/// ```
+/// # use config_core::{Config, Settings};
+/// # #[derive(Settings)]
+/// # #[settings(module = "view")]
+/// # struct View { #[setting(read_write, default = 1.0)] zoom: f32 }
+/// # let config = Config::builder().module::<View>().load()?;
+/// let mut edit = config.edit();
+/// edit.set("view.zoom", 2.0)?;
+/// assert_eq!((edit.get::<f32>("view.zoom")?, config.get::<f32>("view.zoom")?), (2.0, 1.0));
+/// edit.preview()?; // live, and stored nowhere
+/// edit.apply()?;
+/// # Ok::<(), config_core::Error>(())
+/// ```
+#[must_use = "dropping an edit cancels it"]
+pub struct Edit {
+    pub(super) config: Config,
+    /// Of its preview.
+    layer: LayerId,
+    writes: Vec<Write>,
+    /// Counts the changes to `writes`.
+    turns: u64,
+    sketch: RefCell<Sketch>,
+    is_previewed: bool,
+}
+
+impl Config {
+    /// Starts an edit that has no changes.
+    pub fn edit(&self) -> Edit {
+        let layer = LayerId { owner: self.new_owner(), ..LayerId::new(LayerKind::Temporary, 0) };
+        let (writes, sketch) = Default::default();
+        Edit { config: self.clone(), layer, writes, turns: 0, sketch, is_previewed: false }
+    }
+}
+
+impl Edit {
+    /// Changes a setting or a part of one, by its key or its handle. Choosing a preset drops the
+    /// earlier changes to its keys.
+    ///
+    /// # Errors
+    /// If the value is not valid by itself, or the setting is forced or could never take it. The
+    /// edit is then as it was.
+    pub fn set<V>(&mut self, target: impl Target<V>, value: V) -> Result<(), Error> {
+        let (id, path, input) = input_for(target, &self.config, value)?;
+        self.add(vec![self.setting_to(id, path, input)])
+    }
+
+    /// Changes the fields of a module that `change` alters, and of those only the altered parts.
+    pub fn update<T: Settings>(&mut self, change: impl FnOnce(&mut T)) -> Result<(), Error> {
+        let module = self.config.published().module_of::<T>(None)?;
+        let ids = (0..T::__DECLARATION.fields.len()).map(|field| SettingId { module, field });
+        let before: Vec<Checked> = ids.clone().map(|id| self.value(id)).collect();
+        let mut values = T::__from_values(&before.iter().map(|it| &*it.typed).collect::<Vec<_>>());
+        change(&mut values);
+        let mut writes = Vec::new();
+        for ((id, before), after) in ids.zip(before).zip(values.__values()) {
+            let codec = self.config.published().setting(id).codec;
+            if !(codec.equal)(&*before.typed, after) {
+                let input = Input::Changes { before, after: (codec.erase_clone)(after) };
+                writes.push(self.setting_to(id, Path::new(), input));
+            }
+        }
+        self.add(writes)
+    }
+
+    /// As [`Config::reset`]: of a setting, a part or a whole section.
+    pub fn reset(&mut self, key: &str) -> Result<(), Error> {
+        self.add(self.config.resets(key)?)
+    }
+
+    /// The value at `key` with the changes. For a readonly setting, that is its value after a restart.
+    pub fn get<T: DeserializeOwned>(&self, key: &str) -> Result<T, Error> {
+        let address = self.config.address(key)?;
+        let setting = self.config.published().setting(address.id);
+        let tree = setting.tree(&self.value(address.id));
+        let absent =
+            || ValueError::new(ProblemKind::NoSuchPart, "the value has no such part at present");
+        let part = tree.at(&address.path).ok_or_else(absent).and_then(|it| Ok(T::deserialize(it)?));
+        part.map_err(|error| Error::invalid(setting, error.under(&address.path)))
+    }
+
+    /// As [`Config::preset`], with the changes.
+    pub fn preset(&self, key: &str) -> Result<Option<String>, Error> {
+        let choice = self.config.preset_id(key)?;
+        Ok(self.config.preset_name(choice, &self.config.presets(), |id| self.patches(id)))
+    }
+
+    /// Whether it has no changes.
+    pub fn is_empty(&self) -> bool {
+        self.writes.is_empty()
+    }
+
+    /// Whether it changes a live setting that has `confirm`, so that a menu should
+    /// [`try_for`](Self::try_for) a while in place of applying.
+    pub fn needs_confirmation(&self) -> bool {
+        self.sketch().settings.iter().any(|(id, it)| {
+            let setting = self.config.published().setting(*id);
+            let is_tried = setting.needs_confirmation() && setting.tier() == Tier::ReadWrite;
+            is_tried && !setting.are_equal(&it.before, &it.after)
+        })
+    }
+
+    /// Puts the changes so far in force, and stores nothing. Readonly settings are not previewed.
+    ///
+    /// # Errors
+    /// If the changes could not be applied, as when they break a rule across fields. An earlier
+    /// preview then stays.
+    pub fn preview(&mut self) -> Result<(), Error> {
+        self.commit()?.rehearse()?;
+        let sketch = self.config.sketch(self.layer, self.writes.clone())?;
+        let (published, presets) = (self.config.published(), self.config.presets());
+        let is_written = |id| self.writes.iter().any(|write| write.id == id);
+        let mut commit = self.config.begin()?;
+        commit.remove_preview(self.layer);
+        for (id, it) in sketch.settings {
+            let setting = published.setting(id);
+            // A previewed choice brings its table along above all else, so its keys are given whole.
+            let has_new_preset =
+                presets.members().any(|(member, of)| member == id && is_written(of));
+            let is_forced = it.patches.iter().any(|patch| patch.source.layer.is_forced());
+            let input = match setting.tier() {
+                Tier::ReadWrite if setting.missing_feature().is_some() => continue,
+                Tier::ReadWrite if has_new_preset && !is_forced => Input::Typed(it.after.typed),
+                Tier::ReadWrite if !setting.are_equal(&it.before, &it.after) => {
+                    Input::Changes { before: it.before, after: it.after.typed }
+                }
+                _ => continue,
+            };
+            commit.write(Write {
+                id,
+                path: Path::new(),
+                action: Action::Preview(self.layer, input),
+            })?;
+        }
+        commit.finish()?;
+        self.is_previewed = true;
+        Ok(())
+    }
+
+    /// Makes the changes, in one commit, as `set` and `set_on_restart` would. The edit is then empty.
+    ///
+    /// # Errors
+    /// If any of them fails, none is made, and the edit keeps them all.
+    pub fn apply(&mut self) -> Result<(), Error> {
+        self.commit()?.finish()?;
+        self.is_previewed = false;
+        self.cancel();
+        Ok(())
+    }
+
+    /// Drops the changes and their preview, as dropping the edit does.
+    pub fn cancel(&mut self) {
+        if std::mem::take(&mut self.is_previewed) {
+            self.config.release(self.layer);
+        }
+        (self.writes, self.sketch) = Default::default();
+        self.turns += 1;
+    }
+
+    /// Differs for any other edit of its configuration, and after any change to this one.
+    pub(super) fn state(&self) -> (u32, u64) {
+        (self.layer.owner, self.turns)
+    }
+
+    /// The value of a setting with the changes.
+    pub(super) fn value(&self, id: SettingId) -> Checked {
+        if let Some(sketched) = self.sketch().settings.get(&id) {
+            return sketched.after.clone();
+        }
+        let (stack, running) = self.config.module_state(id.module);
+        let current = &running.values[id.field];
+        stack.pending(id.field, current).unwrap_or_else(|| current.value.clone())
+    }
+
+    pub(super) fn patches(&self, id: SettingId) -> Vec<crate::stack::Patch> {
+        match self.sketch().settings.get(&id) {
+            Some(sketched) => sketched.patches.clone(),
+            None => self.config.module_state(id.module).0.fields[id.field].to_vec(),
+        }
+    }
+
+    /// Follows other writers. If the changes no longer stand, as when one of their keys has been
+    /// forced since, it stays as it was; `preview` and `apply` then say why.
+    pub(super) fn sketch(&self) -> Ref<'_, Sketch> {
+        let revision = self.config.revision();
+        if !self.writes.is_empty() && self.sketch.borrow().revision != revision {
+            let fresh = self.config.sketch(self.layer, self.writes.clone());
+            self.sketch.replace_with(|old| fresh.unwrap_or(Sketch { revision, ..old.clone() }));
+        }
+        self.sketch.borrow()
+    }
+
+    fn setting_to(&self, id: SettingId, path: Path, input: Input) -> Write {
+        let is_readonly = self.config.published().setting(id).tier() == Tier::ReadOnly;
+        Write {
+            id,
+            path,
+            action: if is_readonly { Action::SetOnRestart(input) } else { Action::Set(input) },
+        }
+    }
+
+    fn add(&mut self, new: Vec<Write>) -> Result<(), Error> {
+        let (mut writes, presets) = (self.writes.clone(), self.config.presets());
+        for write in &new {
+            // A slider that is dragged leaves one write, and not one for each frame.
+            let replaces = write.action.replaces_all_at_its_path();
+            let chooses = write.action.gives_value();
+            writes.retain(|old| {
+                let is_replaced =
+                    replaces && old.id == write.id && old.path.starts_with(&write.path);
+                let is_tweak = chooses && presets.members_of(write.id).any(|id| id == old.id);
+                !is_replaced && !is_tweak
+            });
+        }
+        writes.extend(new);
+        self.sketch = self.config.sketch(self.layer, writes.clone())?.into();
+        (self.writes, self.turns) = (writes, self.turns + 1);
+        Ok(())
+    }
+
+    fn commit(&self) -> Result<super::commit::Commit<'_>, Error> {
+        let mut commit = self.config.begin()?;
+        commit.remove_preview(self.layer);
+        commit.write_all(self.writes.clone())?;
+        Ok(commit)
+    }
+}
+
+impl Drop for Edit {
+    fn drop(&mut self) {
+        self.cancel();
+    }
+}
+
+impl fmt::Debug for Edit {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let keys = self.writes.iter().map(|it| self.config.published().setting(it.id).key());
+        f.debug_tuple("Edit").field(&keys.collect::<Vec<_>>()).finish()
+    }
+}

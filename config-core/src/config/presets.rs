@@ -1,0 +1,151 @@
+//! Presets in a running game: which one is in force, and what a commit does about them.
+
+use std::collections::BTreeSet;
+
+use super::commit::Commit;
+use super::state::Config;
+use super::write::{Action, Write};
+use crate::declare::{SettingId, Tier};
+use crate::error::Error;
+use crate::stack::presets::{Presets, choices};
+use crate::stack::written::tree_in;
+use crate::stack::{LayerId, Patch, View};
+use crate::value::{Path, ProblemKind, ValueError};
+
+impl Config {
+    /// The name of the preset that the setting `key` has chosen. It is `None`, for "custom", if the
+    /// player or a higher layer gives one of its keys another value, now or for the next start.
+    ///
+    /// # Errors
+    /// If `key` is no `preset`.
+    pub fn preset(&self, key: &str) -> Result<Option<String>, Error> {
+        let choice = self.preset_id(key)?;
+        let patches = |id: SettingId| self.module_state(id.module).0.fields[id.field].to_vec();
+        Ok(self.preset_name(choice, &self.presets(), patches))
+    }
+
+    /// Whether `key` is a preset, and one of its values has been changed.
+    pub(crate) fn is_custom(&self, key: &str) -> bool {
+        matches!(self.preset(key), Ok(None))
+    }
+
+    pub(super) fn preset_id(&self, key: &str) -> Result<SettingId, Error> {
+        let id = self.address(key)?.id;
+        let error = || ValueError::new(ProblemKind::BadPreset, "this setting is no `preset`");
+        if self.published().setting(id).is_preset() {
+            Ok(id)
+        } else {
+            Err(Error::refused_write(key, error()))
+        }
+    }
+
+    pub(super) fn presets(&self) -> Presets {
+        let stack = &self.state().stack;
+        if stack.registry.presets.is_empty() {
+            return Presets::default();
+        }
+        Presets::of_modules(&stack.registry, &stack.modules)
+    }
+
+    pub(super) fn preset_name(
+        &self,
+        choice: SettingId,
+        presets: &Presets,
+        patches_of: impl Fn(SettingId) -> Vec<Patch>,
+    ) -> Option<String> {
+        let value = |id, patches: &[Patch]| {
+            let setting = self.published().setting(id);
+            tree_in(setting, patches, menu_view(setting.tier(), patches))
+        };
+        for member in presets.members_of(choice) {
+            let (setting, all) = (self.published().setting(member), patches_of(member));
+            let is_tweak = |patch: &Patch| {
+                patch.source.preset.is_none() && patch.source.layer.rank() >= LayerId::PLAYER.rank()
+            };
+            let untweaked: Vec<_> = all.iter().filter(|patch| !is_tweak(patch)).cloned().collect();
+            if value(member, &all) != tree_in(setting, &untweaked, menu_view(setting.tier(), &all))
+            {
+                return None;
+            }
+        }
+        value(choice, &patches_of(choice)).as_text().map(str::to_owned)
+    }
+}
+
+/// The layers whose value a menu shows: for a readonly setting, those of a restart.
+pub(super) fn menu_view(tier: Tier, patches: &[Patch]) -> View {
+    if tier == Tier::ReadOnly { View::of_restart(patches) } else { View::NOW }
+}
+
+impl Commit<'_> {
+    /// Makes `writes`. Choosing a preset comes first, and clears the tweaks of its keys.
+    pub fn write_all(&mut self, writes: impl IntoIterator<Item = Write>) -> Result<(), Error> {
+        let config = self.config;
+        let mut others = smallvec::SmallVec::<[Write; 1]>::new();
+        for write in writes {
+            if !config.published().setting(write.id).is_preset() {
+                others.push(write);
+                continue;
+            }
+            if matches!(write.action, Action::Set(_) | Action::SetOnRestart(_)) {
+                for id in config.presets().members_of(write.id) {
+                    self.write(Write { id, path: Path::new(), action: Action::ClearTweak })?;
+                }
+            }
+            self.write(write)?;
+        }
+        others.into_iter().try_for_each(|write| self.write(write))
+    }
+
+    /// Gives each preset's keys the tables that are chosen after this commit. It comes before their
+    /// own choices are recorded, since those are kept as differences from what lies beneath.
+    pub(super) fn apply_presets(&mut self) -> Result<(), Error> {
+        let published = self.config.published();
+        let mut chosen = BTreeSet::new();
+        for (module, draft) in &mut self.modules {
+            for (field, draft) in &mut draft.settings {
+                let id = SettingId { module: *module, field: *field };
+                let setting = published.setting(id);
+                if setting.is_preset() {
+                    draft.record_player_choice(setting).map_err(|e| Error::invalid(setting, e))?;
+                    chosen.insert(id);
+                }
+            }
+        }
+        if chosen.is_empty() && !self.changes_layers() {
+            return Ok(());
+        }
+        let (registry, stacks) = {
+            let stack = &self.config.state().stack;
+            (stack.registry.clone(), stack.modules.clone())
+        };
+        if registry.presets.is_empty() {
+            return Ok(());
+        }
+        let inactive = stacks.iter().enumerate().map(|(index, stack)| {
+            let drafted = self.modules.get(&index).and_then(|draft| draft.inactive.as_deref());
+            drafted.unwrap_or(&stack.inactive)
+        });
+        let (before, after) =
+            (Presets::of_modules(&registry, &stacks), Presets::gather(&registry, inactive));
+        let members: BTreeSet<_> = before.members().chain(after.members()).collect();
+        let changes_layers = self.changes_layers();
+        for (member, choice) in members {
+            if changes_layers || chosen.contains(&choice) {
+                // A key that has moved to another preset is given that one's tables.
+                let choice =
+                    after.members().find(|(id, _)| *id == member).map_or(choice, |it| it.1);
+                let choices = choices(published.setting(choice), &self.patches(choice));
+                let draft = self.module(member.module);
+                draft.outlasts_previews = true;
+                draft.setting(member.field).change_presets(|patches| {
+                    after.apply(member, published.setting(member), &choices, patches);
+                });
+            }
+        }
+        if changes_layers {
+            self.preset_findings = after.findings;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,179 @@
+//! Presets: a choice whose variants name tables of other settings' values.
+//!
+//! Every layer that makes the choice gets a copy of that variant's patches, just beneath its own.
+//! Each copy knows the higher layers that choose too, and counts only in a view without them. So
+//! with `--set view.quality=low`, the player's `high` is out of force now and back at the next start.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::finding::{Finding, Gravity};
+use super::fold::fold;
+use super::patch::{Patch, Patches};
+use super::policy::{LayerId, LayerKind, View};
+use super::resolve::ModuleStack;
+use super::source::{Origin, PresetRole, Source};
+use crate::declare::{Registry, SettingId, SettingInfo, Tier};
+use crate::value::{ProblemKind, Text, ValueError};
+
+/// The tables of every preset.
+#[derive(Default)]
+pub(crate) struct Presets {
+    /// By the setting that they give: its preset's choice, and its patches of all the variants.
+    members: BTreeMap<SettingId, (SettingId, Vec<Patch>)>,
+    /// What is wrong with a table's keys, each for the module of that key.
+    pub findings: Vec<(usize, Finding)>,
+}
+
+/// A layer's choice of a variant.
+pub(crate) struct Choice {
+    variant: Text,
+    layer: LayerId,
+    section: u32,
+}
+
+impl Presets {
+    /// `inactive` has, for each module, the patches that are not in force.
+    pub fn gather<'a>(
+        registry: &Registry,
+        inactive: impl Iterator<Item = &'a [(usize, Patch)]>,
+    ) -> Self {
+        let mut this = Self::default();
+        let mut tables = Vec::new();
+        for (module, patches) in inactive.enumerate() {
+            for (field, patch) in patches {
+                if let Some(PresetRole::Table { choice }) = patch.source.preset {
+                    tables.push((SettingId { module, field: *field }, choice, patch));
+                }
+            }
+        }
+        tables.sort_by_key(|(.., patch)| patch.source.layer.rank());
+        for (id, choice, patch) in tables {
+            let owner = this.members.get(&id).map(|(owner, _)| *owner).filter(|it| *it != choice);
+            let (member, source) = (registry.setting(id), &patch.source);
+            match refusal(member, registry.setting(choice), owner.map(|id| registry.setting(id))) {
+                Some((gravity, reason)) => {
+                    this.findings.push((id.module, finding(gravity, member, source, reason)));
+                }
+                None => {
+                    this.members.entry(id).or_insert((choice, Vec::new())).1.push(patch.clone())
+                }
+            }
+        }
+        this
+    }
+
+    pub fn of_modules(registry: &Registry, modules: &[impl AsRef<ModuleStack>]) -> Self {
+        Self::gather(registry, modules.iter().map(|module| &module.as_ref().inactive[..]))
+    }
+
+    /// Each setting that some table gives, with its preset's choice.
+    pub fn members(&self) -> impl Iterator<Item = (SettingId, SettingId)> {
+        self.members.iter().map(|(member, (choice, _))| (*member, *choice))
+    }
+
+    pub fn members_of(&self, choice: SettingId) -> impl Iterator<Item = SettingId> {
+        self.members().filter(move |(_, owner)| *owner == choice).map(|(member, _)| member)
+    }
+
+    /// Puts the chosen tables among a member's `patches`, in the place of any earlier ones.
+    pub fn apply(
+        &self,
+        id: SettingId,
+        member: &SettingInfo,
+        choices: &[Choice],
+        patches: &mut Patches,
+    ) {
+        patches.retain(|patch| patch.source.preset.is_none());
+        let Some((_, tables)) = self.members.get(&id) else { return };
+        // A readonly setting hears only of the choices that a restart has.
+        let reaches = |choice: &&Choice| {
+            member.tier() != Tier::ReadOnly || View::RELAUNCH.includes(choice.layer)
+        };
+        let choices: Vec<_> = choices.iter().filter(reaches).collect();
+        for (index, choice) in choices.iter().enumerate() {
+            let outranked_by: Arc<[_]> = choices[index + 1..].iter().map(|it| it.layer).collect();
+            let is_chosen = |patch: &&Patch| matches!(&patch.source.origin, Origin::Preset { name, .. } if **name == *choice.variant);
+            let mut place = patches.partition_point(|patch| {
+                (patch.source.layer.rank(), patch.source.section)
+                    < (choice.layer.rank(), choice.section)
+            });
+            for patch in tables.iter().filter(is_chosen) {
+                let source = Source {
+                    layer: choice.layer,
+                    section: choice.section,
+                    is_active: true,
+                    preset: Some(PresetRole::Chosen { outranked_by: outranked_by.clone() }),
+                    ..Source::clone(&patch.source)
+                };
+                patches.insert(place, Patch { source: Arc::new(source), ..patch.clone() });
+                place += 1;
+            }
+        }
+    }
+}
+
+/// The default's choice and then each layer's, lowest first. A bad value chooses nothing.
+pub(crate) fn choices(setting: &SettingInfo, patches: &[Patch]) -> Vec<Choice> {
+    let variant = |value| Some(Text::from(setting.tree(&value).as_text()?));
+    let default = LayerId::new(LayerKind::DefaultPreset, 0);
+    let by_default = setting.default().and_then(variant).map(|it| (it, default, 0));
+    let by_layers = patches.iter().filter_map(|patch| {
+        let (value, errors) = fold(setting, [patch].into_iter());
+        let variant = value.filter(|_| errors.is_empty()).and_then(variant)?;
+        Some((variant, patch.source.layer, patch.source.section))
+    });
+    let all = by_default.into_iter().chain(by_layers);
+    all.map(|(variant, layer, section)| Choice { variant, layer, section }).collect()
+}
+
+/// The mistake, if `patch` is of a preset in the module `late` and gives a key of another module.
+pub(crate) fn out_of_reach(
+    registry: &Registry,
+    late: usize,
+    id: SettingId,
+    patch: &Patch,
+) -> Option<Finding> {
+    let Some(PresetRole::Table { choice }) = patch.source.preset else { return None };
+    let reason = "a preset that is registered after the load sets only its own module's keys";
+    (choice.module == late && id.module != late)
+        .then(|| finding(Gravity::Fatal, registry.setting(id), &patch.source, reason.into()))
+}
+
+fn finding(
+    gravity: Gravity,
+    member: &SettingInfo,
+    source: &Arc<Source>,
+    reason: String,
+) -> Finding {
+    let error = ValueError::new(ProblemKind::BadPreset, reason);
+    let key = source.path_in_file(source.spelling(member.key()), &[]);
+    Finding::new(gravity, Some(source), error).with_key(member.key()).at_key(key)
+}
+
+/// A preset must not get round its keys' marks, and no key may be pulled two ways.
+fn refusal(
+    member: &SettingInfo,
+    choice: &SettingInfo,
+    other_preset: Option<&SettingInfo>,
+) -> Option<(Gravity, String)> {
+    let key = choice.key();
+    if member.is_preset() {
+        Some((Gravity::Invalid, "a preset cannot set a preset".into()))
+    } else if let Some(other) = other_preset {
+        let reason = format!("the presets `{}` and `{key}` both set this key", other.key());
+        Some((Gravity::Invalid, reason))
+    } else if member.is_cheat() && !choice.is_cheat() {
+        Some((Gravity::Fatal, format!("this is a `cheat`, so its preset `{key}` must be one too")))
+    } else if choice.is_replicated() && !member.is_replicated() {
+        Some((Gravity::Fatal, format!("its preset `{key}` is `replicated`, so this must be too")))
+    } else {
+        None
+    }
+}
+
+impl AsRef<ModuleStack> for ModuleStack {
+    fn as_ref(&self) -> &Self {
+        self
+    }
+}

@@ -1,0 +1,202 @@
+//! Random edits, trials, presets, facts and forced values, across restarts, against flat leaves.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use config_core::{Config, Edit, Forced, UserData};
+use fastrand::Rng;
+use serde_json::{Value, json};
+
+use crate::laws::{Verdict, check_seeds, same};
+use crate::menu_fixture::{TABLES, video};
+
+type Leaves = BTreeMap<&'static str, Value>;
+
+const CHOICE: &str = "v.quality";
+const READONLY: &str = "v.textures";
+const MEMBERS: [&str; 3] = ["v.shadows", "v.grass", READONLY];
+const LEAVES: [&str; 6] =
+    [CHOICE, "v.shadows", "v.grass", READONLY, "v.size.width", "v.size.height"];
+const WEAK: &str = "[conditions.weak]\ngpu = 'old'\n[when.weak.v]\nquality = 'low'\ngrass = 0";
+
+#[derive(Clone, Default)]
+struct Model {
+    is_weak: bool,
+    player: Leaves,
+    /// Lowest first.
+    forced: Vec<Leaves>,
+    readonly_at_start: Value,
+}
+
+impl Model {
+    /// `None` resets.
+    fn write(&mut self, leaf: &'static str, value: &Option<Value>) {
+        if leaf == CHOICE && value.is_some() {
+            self.player.retain(|leaf, _| !MEMBERS.contains(leaf));
+        }
+        self.player.remove(leaf);
+        self.player.extend(value.clone().map(|value| (leaf, value)));
+    }
+
+    fn values(&self) -> Leaves {
+        let weak = [(CHOICE, json!("low")), ("v.grass", json!(0))];
+        let mut layers = vec![weak.into_iter().filter(|_| self.is_weak).collect()];
+        layers.extend([&self.player].into_iter().chain(&self.forced).cloned());
+        let chooser = layers.iter().rposition(|layer| layer.contains_key(CHOICE));
+        let mut values: Leaves = LEAVES.map(|leaf| (leaf, json!(3))).into();
+        values.insert(CHOICE, json!("high"));
+        for (index, layer) in layers.into_iter().enumerate() {
+            let table = match layer.get(CHOICE).filter(|_| chooser == Some(index)) {
+                Some(name) if name == "low" => {
+                    &[("v.shadows", 0), ("v.grass", 1), (READONLY, 1)][..]
+                }
+                Some(name) if name == "medium" => &[("v.grass", 2)],
+                _ => &[],
+            };
+            values.extend(table.iter().map(|(leaf, number)| (*leaf, json!(number))));
+            values.extend(layer);
+        }
+        values
+    }
+
+    fn now(&self) -> Leaves {
+        let mut values = self.values();
+        values.insert(READONLY, self.readonly_at_start.clone());
+        values
+    }
+
+    fn next_start(&self) -> Leaves {
+        Self { player: self.player.clone(), ..Self::default() }.values()
+    }
+
+    fn is_forced(&self, leaf: &str) -> bool {
+        self.forced.iter().any(|layer| layer.contains_key(leaf))
+    }
+}
+
+/// An edit, and the writes that it has taken.
+struct Open {
+    edit: Edit,
+    writes: Vec<(&'static str, Option<Value>)>,
+}
+
+struct Launch<'a> {
+    data: &'a UserData,
+    config: Config,
+    model: Model,
+    edits: [Open; 2],
+    guards: Vec<Forced>,
+}
+
+#[test]
+fn random_menu_operations_agree_with_the_model() {
+    let data = UserData::temporary().unwrap();
+    check_seeds(150, |random, story| {
+        start(&data, false)?.reset("v")?;
+        let mut model = Model::default();
+        for _ in 0..3 {
+            model = Model { is_weak: random.bool(), player: model.player, ..Model::default() };
+            model.readonly_at_start = model.values()[READONLY].clone();
+            story.push(format!("start, weak: {}", model.is_weak));
+            let config = start(&data, model.is_weak)?;
+            let edits = [(); 2].map(|()| Open { edit: config.edit(), writes: Vec::new() });
+            let mut launch = Launch { data: &data, config, model, edits, guards: Vec::new() };
+            for _ in 0..random.u8(..20) {
+                launch.step(random, story)?;
+                launch.compare(&launch.model)?;
+            }
+            model = launch.model;
+        }
+        Ok(())
+    });
+}
+
+impl Launch<'_> {
+    fn step(&mut self, random: &mut Rng, story: &mut Vec<String>) -> Verdict {
+        let (leaf, which) = (LEAVES[random.usize(..LEAVES.len())], random.usize(..2));
+        let names = ["low", "medium", "high"];
+        let value =
+            if leaf == CHOICE { json!(random.choice(names)) } else { json!(random.u8(1..5)) };
+        let steps =
+            ["set", "fact", "force", "release", "edit", "edit", "edit", "reset", "end", "end"];
+        let step = random.choice(steps).unwrap();
+        story.push(format!("{step} ({leaf} = {value}, edit {which})"));
+        let (is_free, open) = (!self.model.is_forced(leaf), &mut self.edits[which]);
+        match step {
+            "set" if leaf != READONLY => {
+                same("accepted", self.config.set(leaf, &value).is_ok(), is_free)?;
+                is_free.then(|| self.model.write(leaf, &Some(value)));
+            }
+            "fact" => {
+                self.model.is_weak = random.bool();
+                self.config.set_fact("gpu", if self.model.is_weak { "old" } else { "new" })?;
+            }
+            "force" if leaf != READONLY && leaf != CHOICE => {
+                let tree = leaf.rsplit('.').fold(value.clone(), |inner, name| json!({name: inner}));
+                self.guards.push(self.config.force("event", tree)?);
+                self.model.forced.push([(leaf, value)].into());
+            }
+            "release" if !self.guards.is_empty() => {
+                let index = random.usize(..self.guards.len());
+                drop((self.guards.remove(index), self.model.forced.remove(index)));
+            }
+            "edit" | "reset" if is_free && open.can_apply(&self.model) => {
+                let value = (step == "edit").then_some(value);
+                match &value {
+                    Some(value) => open.edit.set(leaf, value)?,
+                    None => open.edit.reset(leaf)?,
+                }
+                let chooses = leaf == CHOICE && value.is_some();
+                open.writes.retain(|(old, _)| *old != leaf && !(chooses && MEMBERS.contains(old)));
+                open.writes.push((leaf, value));
+            }
+            "end" => self.end_edit(which, random, story)?,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn end_edit(&mut self, which: usize, random: &mut Rng, story: &mut Vec<String>) -> Verdict {
+        let (open, mut after) = (&mut self.edits[which], self.model.clone());
+        if !open.can_apply(&self.model) {
+            open.edit.cancel();
+            open.writes.clear();
+            return Ok(());
+        }
+        std::mem::take(&mut open.writes).iter().for_each(|(leaf, value)| after.write(leaf, value));
+        let ending = random.choice(["apply", "confirm", "expire", "drop"]).unwrap();
+        story.push(ending.into());
+        if ending == "apply" {
+            self.model = after;
+            return Ok(open.edit.apply()?);
+        }
+        let mut trial = open.edit.try_for(Duration::from_secs(1))?;
+        // The next start that this compares is what a kill would leave.
+        self.compare(&after)?;
+        if ending == "confirm" {
+            trial.confirm()?;
+            self.model = after;
+        } else if ending == "expire" {
+            same("the time left", trial.tick(Duration::from_secs(1)), None)?;
+            self.compare(&self.model)?;
+        }
+        Ok(())
+    }
+
+    fn compare(&self, running: &Model) -> Verdict {
+        let read = |config: &Config| Leaves::from(LEAVES.map(|it| (it, config.get(it).unwrap())));
+        same("now", read(&self.config), running.now())?;
+        same("the next start", read(&start(self.data, false)?), self.model.next_start())
+    }
+}
+
+impl Open {
+    fn can_apply(&self, model: &Model) -> bool {
+        !self.writes.iter().any(|(leaf, _)| model.is_forced(leaf))
+    }
+}
+
+fn start(data: &UserData, is_weak: bool) -> Result<Config, config_core::Error> {
+    let builder = video(&format!("{TABLES}{WEAK}")).user_data(data.clone());
+    builder.fact("gpu", if is_weak { "old" } else { "new" }).load()
+}
