@@ -151,3 +151,16 @@ fn random_lines_never_panic_or_show_a_secret() {
         assert!(!text.contains("panicked") && !text.contains("hunter1"), "{line}: {text}");
     }
 }
+
+#[test]
+fn a_preset_is_tried_and_says_when_it_is_custom() {
+    let config = crate::menu_fixture::launch(&UserData::temporary().unwrap());
+    let _event = config.force("event", serde_json::json!({"v": {"near": 1}})).unwrap();
+    let script = "
+        v.quality = low → low
+        v.grass → preset v.quality = low
+        v.grass = 7 → 7
+        v.quality → custom
+        v.near = 2 → error: `v.near` is forced by `event`";
+    check(&config, script);
+}

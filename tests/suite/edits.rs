@@ -61,7 +61,7 @@ fn a_dropped_preview_never_fails_and_what_leaned_on_it_gives_way() {
 
 #[test]
 fn a_trial_stores_only_what_is_confirmed_in_time() {
-    fn is_kept_across_frames<T: Send + 'static>(_: &T) {}
+    fn is_kept_across_frames<T: Send + Sync + 'static>(_: &T) {}
     let (data, second) = (UserData::temporary().unwrap(), Duration::from_secs(1));
     let config = launch(&data);
     let widths = || [&config, &launch(&data)].map(|it| numbers(it, ["size.width"])[0]);

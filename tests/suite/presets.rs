@@ -1,5 +1,6 @@
 //! Presets: where their values rank, what is stored, and what is refused.
 
+use config_core::schema::{Format, Schemas};
 use config_core::{Config, Settings, UserData};
 use serde_json::json;
 
@@ -88,7 +89,7 @@ fn a_bad_table_is_a_problem_with_its_place_and_changes_nothing() {
 #[test]
 fn the_schema_knows_tables_and_conditions() {
     let modules = config_core::Modules::new().with::<Video>();
-    let schema = config_core::schema::Schemas::new(modules).unwrap().settings().to_value();
+    let schema = Schemas::new(modules).unwrap().settings().to_value();
     let accepts = |file| jsonschema::is_valid(&schema, &file);
     assert!(accepts(json!({"presets": {"v.quality": {"low": {"v": {"grass": 1}}}}})));
     assert!(!accepts(json!({"presets": {"v.quality": {"lwo": {}}}})));
@@ -113,4 +114,19 @@ fn a_game_may_keep_a_section_called_presets() {
     let builder = Config::builder().passthrough("presets").embedded("s.toml", "presets.mine = 1");
     let config = builder.strict().load().unwrap();
     assert_eq!(config.build_settings().query("presets.mine").unwrap(), 1);
+}
+
+#[test]
+fn the_template_has_a_table_for_each_choice() {
+    let schemas = video("").schemas().unwrap();
+    for (name, format, table) in [
+        ("t.toml", Format::Toml, r#"[presets."v.quality".medium]"#),
+        ("t.json", Format::Json, r#""medium": {},"#),
+    ] {
+        assert_has(schemas.template(format), table);
+        let config =
+            video(TABLES).embedded(name, schemas.template(format)).strict().load().unwrap();
+        config.set("v.quality", "medium").unwrap();
+        assert_eq!(numbers(&config, ["grass"]), [2]);
+    }
 }

@@ -1,10 +1,12 @@
 //! A menu's changes, which are private until they are previewed, and stored only when applied.
 
-use std::cell::{Ref, RefCell};
 use std::fmt;
+use std::sync::Arc;
 
+use arc_swap::ArcSwap;
 use serde::de::DeserializeOwned;
 
+use super::commit::Commit;
 use super::sketch::Sketch;
 use super::state::Config;
 use super::transaction::{Target, input_for};
@@ -12,7 +14,7 @@ use super::write::{Action, Write};
 use crate::declare::{Checked, SettingId, Settings, Tier};
 use crate::error::Error;
 use crate::stack::written::Input;
-use crate::stack::{LayerId, LayerKind};
+use crate::stack::{LayerId, LayerKind, Patch};
 use crate::value::{Path, ProblemKind, ValueError};
 
 /// Changes that are applied together or not at all, from [`Config::edit`]. Dropping it cancels them.
@@ -40,7 +42,7 @@ pub struct Edit {
     writes: Vec<Write>,
     /// Counts the changes to `writes`.
     turns: u64,
-    sketch: RefCell<Sketch>,
+    sketch: ArcSwap<Sketch>,
     is_previewed: bool,
 }
 
@@ -192,7 +194,7 @@ impl Edit {
         stack.pending(id.field, current).unwrap_or_else(|| current.value.clone())
     }
 
-    pub(super) fn patches(&self, id: SettingId) -> Vec<crate::stack::Patch> {
+    pub(super) fn patches(&self, id: SettingId) -> Vec<Patch> {
         match self.sketch().settings.get(&id) {
             Some(sketched) => sketched.patches.clone(),
             None => self.config.module_state(id.module).0.fields[id.field].to_vec(),
@@ -201,13 +203,15 @@ impl Edit {
 
     /// Follows other writers. If the changes no longer stand, as when one of their keys has been
     /// forced since, it stays as it was; `preview` and `apply` then say why.
-    pub(super) fn sketch(&self) -> Ref<'_, Sketch> {
-        let revision = self.config.revision();
-        if !self.writes.is_empty() && self.sketch.borrow().revision != revision {
-            let fresh = self.config.sketch(self.layer, self.writes.clone());
-            self.sketch.replace_with(|old| fresh.unwrap_or(Sketch { revision, ..old.clone() }));
+    pub(super) fn sketch(&self) -> Arc<Sketch> {
+        let (old, revision) = (self.sketch.load_full(), self.config.revision());
+        if self.writes.is_empty() || old.revision == revision {
+            return old;
         }
-        self.sketch.borrow()
+        let fresh = self.config.sketch(self.layer, self.writes.clone());
+        let fresh = Arc::new(fresh.unwrap_or_else(|_| Sketch { revision, ..Sketch::clone(&old) }));
+        self.sketch.store(fresh.clone());
+        fresh
     }
 
     fn setting_to(&self, id: SettingId, path: Path, input: Input) -> Write {
@@ -233,12 +237,12 @@ impl Edit {
             });
         }
         writes.extend(new);
-        self.sketch = self.config.sketch(self.layer, writes.clone())?.into();
+        self.sketch = ArcSwap::from_pointee(self.config.sketch(self.layer, writes.clone())?);
         (self.writes, self.turns) = (writes, self.turns + 1);
         Ok(())
     }
 
-    fn commit(&self) -> Result<super::commit::Commit<'_>, Error> {
+    fn commit(&self) -> Result<Commit<'_>, Error> {
         let mut commit = self.config.begin()?;
         commit.remove_preview(self.layer);
         commit.write_all(self.writes.clone())?;

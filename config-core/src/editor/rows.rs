@@ -38,7 +38,7 @@ impl Rows {
     }
 }
 
-/// A schema without what no editor offers: hidden settings, aliases and `when`.
+/// A schema without what no editor offers: hidden settings, aliases, and the likes of `when`.
 pub(super) fn offered(mut schema: Value) -> Value {
     if schema.get("x-tier").is_none()
         && let Some(Value::Object(properties)) = schema.get_mut("properties")

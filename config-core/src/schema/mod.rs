@@ -20,7 +20,7 @@ pub use crate::format::Format;
 use crate::{Builder, Config, Error, Modules};
 pub use form::Draft;
 use keywords::Writer;
-use sections::{Part, Section};
+use sections::Part;
 
 /// JSON Schemas, templates, a reference and Cargo flags for a set of modules.
 ///
@@ -84,7 +84,7 @@ impl Schemas {
 
     /// A commented settings file with every visible setting. It loads as it is.
     pub fn template(&self, format: Format) -> String {
-        prose::template(&Section::tree(&self.registry, Part::Settings), format)
+        prose::template(&self.registry, format)
     }
 
     /// A Markdown page on every visible setting.

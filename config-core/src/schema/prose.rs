@@ -1,9 +1,9 @@
 //! The declarations as text for people: templates, and the Markdown reference.
 
 use super::Format;
-use super::sections::Section;
+use super::sections::{Part, Section};
 use crate::declare::table::doc_text;
-use crate::declare::{Registry, variable_name};
+use crate::declare::{PRESETS, Registry, variable_name};
 use crate::value::encode;
 use crate::{SettingInfo, Tier};
 
@@ -35,14 +35,42 @@ pub(super) fn facts(setting: &SettingInfo) -> String {
     facts.join(" ")
 }
 
-pub(super) fn template(root: &Section, format: Format) -> String {
+pub(super) fn template(registry: &Registry, format: Format) -> String {
     let mut lines = Vec::new();
-    write_section(root, format, 0, &mut lines);
+    write_section(&Section::tree(registry, Part::Settings), format, 0, &mut lines);
+    write_presets(registry, format, &mut lines);
     let body = lines.join("\n");
     match format {
         Format::Json => format!("{{\n{body}\n}}\n"),
         Format::Toml => format!("{}\n", body.trim_start()),
     }
+}
+
+/// An empty table for each choice of each preset.
+fn write_presets(registry: &Registry, format: Format, lines: &mut Vec<String>) {
+    const ADVICE: &str = "The values that each choice gives. A value that this file gives \
+                          above wins over its own choice of preset, so take those keys out there.";
+    let presets = registry.presets.iter().map(|id| registry.setting(*id));
+    let presets: Vec<_> = presets.filter(|setting| !setting.is_hidden()).collect();
+    if presets.is_empty() || !registry.is_reserved(PRESETS) {
+        return;
+    }
+    lines.push(match format {
+        Format::Json => format!("  // {ADVICE}\n  \"{PRESETS}\": {{"),
+        Format::Toml => format!("\n# {ADVICE}"),
+    });
+    for setting in presets {
+        let key = format.key_text(setting.key());
+        let choices = setting.choices().into_iter().map(|choice| format.key_text(choice));
+        match format {
+            Format::Json => {
+                let tables: String = choices.map(|name| format!("      {name}: {{}},\n")).collect();
+                lines.push(format!("    {key}: {{\n{tables}    }},"));
+            }
+            Format::Toml => lines.extend(choices.map(|name| format!("[{PRESETS}.{key}.{name}]"))),
+        }
+    }
+    lines.extend((format == Format::Json).then(|| "  },".into()));
 }
 
 fn write_section(section: &Section, format: Format, depth: usize, lines: &mut Vec<String>) {

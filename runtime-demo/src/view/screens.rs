@@ -59,6 +59,12 @@ impl Screen {
                 canvas.panel(area(18.0, y - 0.1, 0.2 + 5.8 * share, 0.2), 0.1, GOLD);
             }
         }
+        if self.lines.len() > Self::VISIBLE {
+            let row = Self::VISIBLE as f32 / self.lines.len() as f32;
+            let thumb = area(27.45, 4.0 + first as f32 * row, 0.16, Self::VISIBLE as f32 * row);
+            canvas.panel(area(27.45, 4.0, 0.16, Self::VISIBLE as f32), 0.08, Ink(PAPER, 0.14));
+            canvas.panel(thumb, 0.08, Ink(PAPER, 0.6));
+        }
         canvas.text(&shorten(&self.remark, 72), point(5.4, 15.0), 0.3, Align::Left, PAPER);
         canvas.text(self.keys, point(5.4, 15.9), 0.3, Align::Left, Ink(PAPER, 0.55));
     }
