@@ -51,6 +51,7 @@ fn conditions_rank_in_the_files_order_beneath_given_tags() {
 fn a_mistake_is_a_problem_with_its_place() {
     for (text, message) in [
         (file("{ mx = 1 }"), "unknown test"),
+        (file("[]"), "this is empty"),
         (file("{ version = 1.2 }"), "text such as"),
         (file("{ percent = [50, 10] }"), "two rising numbers"),
         ("conditions.weak.it = 1".into(), "no section uses"),
@@ -61,4 +62,10 @@ fn a_mistake_is_a_problem_with_its_place() {
         assert_has(&problems, "s.toml:1:");
         assert_eq!(numbers(&video(&text).fact("it", 1).lenient().load().unwrap(), ["grass"]), [3]);
     }
+}
+
+#[test]
+fn a_fact_that_its_test_cannot_read_is_warned_of() {
+    let config = video(&file("{ max = 3072 }")).fact("it", "2GB").strict().load().unwrap();
+    assert_has(lines(&config.warnings()).join("\n"), r#"is "2GB" and not a number"#);
 }

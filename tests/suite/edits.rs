@@ -89,12 +89,12 @@ fn rows_reach_the_leaves_and_describe_them() {
     let keys: Vec<_> = Menu::new().rows(&edit).iter().map(|row| row.key[2..].to_owned()).collect();
     let all = "quality shadows grass textures size.width size.height keys keys.a near far";
     assert_eq!(keys.join(" "), all);
-    let Control::Number { is_whole, min, max, step, .. } = row(&edit, "v.shadows").control else {
+    let Control::Number { is_integer, min, max, step, .. } = row(&edit, "v.shadows").control else {
         panic!()
     };
-    assert_eq!((is_whole, min, max, step), (true, Included(0.0), Included(9.0), Some(3.0)));
-    let choices = Control::Choice(["low", "medium", "high"].map(Into::into).into());
-    assert_eq!(row(&edit, "v.quality").control, choices);
+    assert_eq!((is_integer, min, max, step), (true, Included(0.0), Included(9.0), Some(3.0)));
+    let Control::Choice { names, .. } = row(&edit, "v.quality").control else { panic!() };
+    assert_eq!(names, ["low", "medium", "high"]);
 
     edit.set("v.size.width", 7).unwrap();
     let Row { label, group, help, value, default, is_changed, .. } = row(&edit, "v.size.width");
@@ -138,6 +138,73 @@ fn rows_cost_nothing_until_something_changes() {
     config.set_on_restart("v.textures", 6).unwrap();
     assert_eq!(menu.rows(&edit)[3].value, 6);
     assert_eq!(menu.rows(&config.edit())[2].value, 3);
+}
+
+#[test]
+fn a_key_that_is_forced_meanwhile_holds_up_only_the_apply() {
+    let config = launch(&UserData::temporary().unwrap());
+    let mut edit = config.edit();
+    edit.set("v.grass", 1).unwrap();
+    let _event = config.force("event", json!({"v": {"grass": 2}})).unwrap();
+    let grass = row(&edit, "v.grass");
+    assert_eq!((grass.value, grass.lock), (json!(2), Some(Lock::Forced("event".into()))));
+    edit.set("v.near", 1).unwrap();
+    assert_has(edit.apply().unwrap_err(), "event");
+    edit.discard("v.grass").unwrap();
+    edit.apply().unwrap();
+    assert_eq!(numbers(&config, ["near"]), [1]);
+}
+
+#[test]
+fn a_value_that_is_only_on_trial_still_needs_confirming() {
+    let mut edit = launch(&UserData::temporary().unwrap()).edit();
+    edit.set("v.size.width", 1).unwrap();
+    let _trial = edit.try_for(Duration::from_secs(1)).unwrap();
+    edit.set("v.size.width", 1).unwrap();
+    assert!(edit.needs_confirmation());
+}
+
+#[test]
+fn a_slider_that_is_moved_back_is_no_choice() {
+    let mut edit = launch(&UserData::temporary().unwrap()).edit();
+    for (key, away, back) in [("v.grass", 4, 3), ("v.textures", 4, 3), ("v.size.width", 4, 3)] {
+        edit.set(key, away).unwrap();
+        edit.set(key, back).unwrap();
+        assert!(edit.is_empty(), "{key}");
+    }
+}
+
+#[test]
+fn a_value_that_gave_way_is_not_the_origin_of_its_row() {
+    let config = launch(&UserData::temporary().unwrap());
+    config.set("v.near", 90).unwrap();
+    let _event = config.force("event", json!({"v": {"far": 50}})).unwrap();
+    let near = row(&config.edit(), "v.near");
+    assert_eq!((near.value, near.origin), (json!(10), Origin::Default));
+}
+
+#[test]
+fn a_struct_that_may_be_absent_has_a_row_and_keeps_its_fields() {
+    #[derive(config_core::Settings)]
+    #[settings(module = "t")]
+    struct Windows {
+        #[setting(read_write, persist)]
+        main: Option<Size>,
+        #[setting(read_write, persist, merge)]
+        others: std::collections::BTreeMap<String, Size>,
+    }
+    let config = video("").module::<Windows>().user_data(UserData::temporary().unwrap());
+    let mut edit = config.load().unwrap().edit();
+    for key in ["t.main", "t.others.map"] {
+        edit.set(key, Size { width: 1, height: 2 }).unwrap();
+        for _ in ["in the edit", "once it is stored"] {
+            assert!(row(&edit, key).is_optional);
+            let refusal = edit.reset(&format!("{key}.width")).expect_err(key);
+            assert_has(refusal, "width");
+            assert_eq!(row(&edit, &format!("{key}.height")).value, 2);
+            edit.apply().unwrap();
+        }
+    }
 }
 
 #[test]

@@ -56,7 +56,7 @@ medium.v = { grass = 2 }
 "#;
 
 pub fn video(file: &str) -> Builder {
-    Config::builder().module::<Video>().embedded("s.toml", file.to_owned())
+    Config::builder().module::<Video>().embedded("s.toml", file)
 }
 
 pub fn launch(data: &UserData) -> Config {

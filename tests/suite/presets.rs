@@ -72,6 +72,7 @@ fn a_bad_table_is_a_problem_with_its_place_and_changes_nothing() {
         (r#""v.quality".lwo.v.grass = 1"#, "did you mean `low`"),
         (r#""v.quality".high.v.shadows = 10"#, "0 to 9"),
         (r#""v.quality".high.v.gras = 1"#, "did you mean"),
+        ("v.quality.high.v.grass = 1", r#"in quotes: "v.quality""#),
         (r#""v.qualty".high.v.grass = 1"#, "did you mean `v.quality`"),
         (r#""v.quality".high.s.quality = "low""#, "cannot set a preset"),
         ("'v.quality'.low.v.grass = 1\n's.quality'.low.v.grass = 2", "both set this key"),
@@ -129,4 +130,44 @@ fn the_template_has_a_table_for_each_choice() {
         config.set("v.quality", "medium").unwrap();
         assert_eq!(numbers(&config, ["grass"]), [2]);
     }
+}
+
+#[test]
+fn a_preset_owns_only_the_parts_that_it_names() {
+    let tables = "presets.'v.quality'.low.v = { size.width = 1, keys.x = 1 }";
+    let builder = video(tables).user_data(UserData::temporary().unwrap());
+    let config = builder.clone().load().unwrap();
+    config.set("v.keys.a", 7).unwrap();
+    config.set("v.size.height", 7).unwrap();
+    assert_eq!(config.preset("v.quality").unwrap().unwrap(), "high");
+    config.set("v.keys.x", 7).unwrap();
+    assert_eq!(config.preset("v.quality").unwrap(), None);
+    let mut edit = config.edit();
+    edit.update::<Video>(|video| (video.size.width, video.size.height) = (8, 8)).unwrap();
+    edit.set("v.quality", "low").unwrap();
+    edit.apply().unwrap();
+    for config in [config, builder.load().unwrap()] {
+        assert_eq!(
+            numbers(&config, ["keys.a", "keys.x", "size.width", "size.height"]),
+            [7, 1, 1, 8]
+        );
+    }
+}
+
+#[test]
+fn a_readonly_key_keeps_to_the_preset_that_the_facts_of_the_start_chose() {
+    let file = format!("conditions.weak.gpu = 'old'\nwhen.weak.v.quality = 'low'\n{TABLES}");
+    for (first, later, grass) in [("new", "old", 1), ("old", "new", 3)] {
+        let config = video(&file).fact("gpu", first).load().unwrap();
+        config.set_fact("gpu", later).unwrap();
+        assert_eq!(numbers(&config, ["grass"]), [grass]);
+        assert_eq!(config.api::<Video>().unwrap().textures.pending(), None);
+    }
+}
+
+#[test]
+fn the_keys_of_a_forced_preset_name_its_layer() {
+    let config = video(TABLES).load().unwrap();
+    let _event = config.force("event", json!({"v": {"quality": "low"}})).unwrap();
+    assert_has(config.set("v.grass", 2).unwrap_err(), "forced by `event`");
 }

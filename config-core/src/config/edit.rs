@@ -11,10 +11,11 @@ use super::sketch::Sketch;
 use super::state::Config;
 use super::transaction::{Target, input_for};
 use super::write::{Action, Write};
-use crate::declare::{Checked, SettingId, Settings, Tier};
+use crate::declare::{Address, Checked, SettingId, Settings, Tier};
 use crate::error::Error;
-use crate::stack::written::Input;
-use crate::stack::{LayerId, LayerKind, Patch};
+use crate::stack::written::{Input, tree_in};
+use crate::stack::{LayerId, LayerKind, Patch, View};
+use crate::value::diff::common_path;
 use crate::value::{Path, ProblemKind, ValueError};
 
 /// Changes that are applied together or not at all, from [`Config::edit`]. Dropping it cancels them.
@@ -57,7 +58,7 @@ impl Config {
 
 impl Edit {
     /// Changes a setting or a part of one, by its key or its handle. Choosing a preset drops the
-    /// earlier changes to its keys.
+    /// earlier changes to its keys. Setting a value back to what it was drops that change.
     ///
     /// # Errors
     /// If the value is not valid by itself, or the setting is forced or could never take it. The
@@ -68,6 +69,7 @@ impl Edit {
     }
 
     /// Changes the fields of a module that `change` alters, and of those only the altered parts.
+    /// To choose the same preset afresh, which alters nothing here, use [`set`](Self::set).
     pub fn update<T: Settings>(&mut self, change: impl FnOnce(&mut T)) -> Result<(), Error> {
         let module = self.config.published().module_of::<T>(None)?;
         let ids = (0..T::__DECLARATION.fields.len()).map(|field| SettingId { module, field });
@@ -86,8 +88,32 @@ impl Edit {
     }
 
     /// As [`Config::reset`]: of a setting, a part or a whole section.
+    ///
+    /// # Errors
+    /// Also for a field of a struct that only the player gave, since it has nothing to go back to.
     pub fn reset(&mut self, key: &str) -> Result<(), Error> {
-        self.add(self.config.resets(key)?)
+        let resets = self.config.resets(key)?;
+        for Write { id, path, .. } in resets.iter().filter(|reset| !reset.path.is_empty()) {
+            let setting = self.config.published().setting(*id);
+            let beneath = tree_in(setting, &self.patches(*id), View::NOW.below(LayerId::PLAYER));
+            let common =
+                common_path(&setting.shape, &setting.tree(&self.value(*id)), &beneath, path);
+            if common.len() < path.len() {
+                let reason = format!("has no default: reset all of `{}`", setting.key_at(common));
+                return Err(Error::not_writable(key, ProblemKind::NoSuchPart, &reason));
+            }
+        }
+        self.add(resets)
+    }
+
+    /// Drops the changes to a setting, or those made to a part of it by that part's key. That is
+    /// the way on when a changed key has been forced since, and `apply` refuses it.
+    pub fn discard(&mut self, key: &str) -> Result<(), Error> {
+        let Address { id, path, .. } = self.config.address(key)?;
+        let mut writes = self.writes.clone();
+        writes.retain(|write| write.id != id || !write.path.starts_with(&path));
+        self.keep(self.sketch_of(&writes, &[])?, writes);
+        Ok(())
     }
 
     /// The value at `key` with the changes. For a readonly setting, that is its value after a restart.
@@ -118,7 +144,7 @@ impl Edit {
         self.sketch().settings.iter().any(|(id, it)| {
             let setting = self.config.published().setting(*id);
             let is_tried = setting.needs_confirmation() && setting.tier() == Tier::ReadWrite;
-            is_tried && !setting.are_equal(&it.before, &it.after)
+            is_tried && it.changes(&[])
         })
     }
 
@@ -201,14 +227,14 @@ impl Edit {
         }
     }
 
-    /// Follows other writers. If the changes no longer stand, as when one of their keys has been
-    /// forced since, it stays as it was; `preview` and `apply` then say why.
+    /// Follows other writers. If the changes no longer stand, as when the struct that they reach
+    /// into has become `None`, it stays as it was; `preview` and `apply` then say why.
     pub(super) fn sketch(&self) -> Arc<Sketch> {
         let (old, revision) = (self.sketch.load_full(), self.config.revision());
         if self.writes.is_empty() || old.revision == revision {
             return old;
         }
-        let fresh = self.config.sketch(self.layer, self.writes.clone());
+        let fresh = self.sketch_of(&self.writes, &[]);
         let fresh = Arc::new(fresh.unwrap_or_else(|_| Sketch { revision, ..Sketch::clone(&old) }));
         self.sketch.store(fresh.clone());
         fresh
@@ -223,23 +249,59 @@ impl Edit {
         }
     }
 
-    fn add(&mut self, new: Vec<Write>) -> Result<(), Error> {
-        let (mut writes, presets) = (self.writes.clone(), self.config.presets());
-        for write in &new {
-            // A slider that is dragged leaves one write, and not one for each frame.
-            let replaces = write.action.replaces_all_at_its_path();
-            let chooses = write.action.gives_value();
-            writes.retain(|old| {
-                let is_replaced =
-                    replaces && old.id == write.id && old.path.starts_with(&write.path);
-                let is_tweak = chooses && presets.members_of(write.id).any(|id| id == old.id);
-                !is_replaced && !is_tweak
-            });
+    fn add(&mut self, mut new: Vec<Write>) -> Result<(), Error> {
+        let covers = |new: &Write, old: &Write| new.id == old.id && old.path.starts_with(&new.path);
+        let is_preset = |write: &Write| self.config.published().setting(write.id).is_preset();
+        let mut kept = self.writes.clone();
+        let choices = new.iter().filter(|write| is_preset(write) && write.action.gives_value());
+        let resets: Vec<_> = choices.flat_map(|it| self.config.tweak_resets(it.id)).collect();
+        for reset in resets {
+            kept.retain(|old| !covers(&reset, old));
+            // A write of a whole struct stays, less the preset's parts of it.
+            if kept.iter().any(|old| covers(old, &reset)) {
+                kept.push(reset);
+            }
         }
-        writes.extend(new);
-        self.sketch = ArcSwap::from_pointee(self.config.sketch(self.layer, writes.clone())?);
-        (self.writes, self.turns) = (writes, self.turns + 1);
+        // A slider that is dragged leaves one write, and not one for each frame.
+        let count = kept.len();
+        for write in new.iter().filter(|write| write.action.replaces_all_at_its_path()) {
+            kept.retain(|old| !covers(write, old));
+        }
+        let mut sketch = self.sketch_of(&kept, &new)?;
+
+        // One that is dragged back leaves none, or the old value would be stored as a choice. But a
+        // preset or a whole struct in the edit may have moved the value too.
+        let is_moved_back = |write: &Write| {
+            let has_a_say = |other: &Write| is_preset(other) || covers(other, write);
+            let is_as_it_was =
+                sketch.settings.get(&write.id).is_some_and(|it| !it.changes(&write.path));
+            write.action.gives_value()
+                && is_as_it_was
+                && !is_preset(write)
+                && !kept.iter().any(has_a_say)
+        };
+        if kept.len() < count && new.iter().all(is_moved_back) {
+            new.clear();
+            sketch = self.sketch_of(&kept, &new)?;
+        }
+        kept.extend(new);
+        self.keep(sketch, kept);
         Ok(())
+    }
+
+    fn keep(&mut self, sketch: Sketch, writes: Vec<Write>) {
+        (self.sketch, self.writes) = (ArcSwap::from_pointee(sketch), writes);
+        self.turns += 1;
+    }
+
+    /// An old write whose key has been forced since waits, so that the other rows still work.
+    fn sketch_of(&self, old: &[Write], new: &[Write]) -> Result<Sketch, Error> {
+        let is_free = |Write { id, path, action }: &&Write| {
+            let (stack, _) = self.config.module_state(id.module);
+            let setting = &stack.module.settings[id.field];
+            action.permit_beside(setting, path, &stack.fields[id.field]).is_ok()
+        };
+        self.config.sketch(self.layer, old.iter().filter(is_free).chain(new).cloned().collect())
     }
 
     fn commit(&self) -> Result<Commit<'_>, Error> {

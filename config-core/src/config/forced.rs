@@ -170,7 +170,9 @@ impl Forced {
 
     fn put(&self, tree: Value, findings: Vec<Finding>) -> Result<Vec<Problem>, Error> {
         let Value::Table(root) = tree else {
-            return Err(Error::refused_write(&self.name, not_a_table()));
+            let error =
+                not_a_table().with_message("the values to force must be a table of sections");
+            return Err(Error::refused_write(&self.name, error));
         };
         let mut problems = list_problems(findings, Mode::Normal);
         if problems.iter().any(Problem::is_error) {

@@ -9,7 +9,7 @@ use crate::declare::{Module, Mount, Registry, SettingId, Settings, ShapeCache};
 use crate::error::Error;
 use crate::problem::Problems;
 use crate::stack::finding::{Finding, list_problems};
-use crate::stack::presets::{Presets, choices, out_of_reach};
+use crate::stack::presets::{Presets, out_of_reach};
 use crate::stack::{Layer, ModuleStack, Patch, Reader, Resolved, Tags};
 
 impl Config {
@@ -101,8 +101,7 @@ impl Config {
         modules.push(Arc::new(new.clone()));
         let presets = Presets::of_modules(registry, &modules);
         for (member, choice) in presets.members().filter(|(member, _)| member.module == index) {
-            let chosen =
-                choices(registry.setting(choice), &modules[choice.module].fields[choice.field]);
+            let chosen = modules[choice.module].choices(choice.field);
             presets.apply(member, registry.setting(member), &chosen, &mut new.fields[member.field]);
         }
         presets.findings.into_iter().filter(|(of, _)| *of == index).map(|(_, it)| it).collect()

@@ -1,6 +1,8 @@
 //! The rows of an options menu, for any UI toolkit.
 
+use std::fmt;
 use std::ops::Bound;
+use std::sync::Arc;
 
 use serde_json::Value as Json;
 
@@ -29,9 +31,8 @@ use crate::value::{MAX_DEPTH, Path, Value, ValueKind};
 /// assert_eq!(menu.rows(&edit)[0].value, 2.0);
 /// # Ok::<(), config_core::Error>(())
 /// ```
-#[derive(Debug)]
 pub struct Menu {
-    is_offered: fn(&SettingInfo) -> bool,
+    is_offered: Box<dyn Fn(&SettingInfo) -> bool + Send + Sync>,
     rows: Vec<Row>,
     /// The configuration, its revision and the state of the edit that the rows are of.
     made_for: Option<(usize, u64, (u32, u64))>,
@@ -79,11 +80,11 @@ pub struct Row {
 pub enum Control {
     /// On or off.
     Switch,
-    /// A slider if it has both ends, and else a field.
+    /// A slider or a field. An integer without a `range` has the ends of its type.
     #[non_exhaustive]
     Number {
         /// Whether it has no fraction.
-        is_whole: bool,
+        is_integer: bool,
         /// From its `range` and its type.
         min: Bound<f64>,
         /// Likewise.
@@ -93,15 +94,20 @@ pub enum Control {
     },
     /// A line of text.
     Text,
-    /// One of these names.
-    Choice(Vec<String>),
+    /// One of several.
+    #[non_exhaustive]
+    Choice {
+        /// Each as [`Edit::set`] takes it.
+        names: Vec<String>,
+    },
     /// A map. Its entries' rows follow, and [`Row::entry_key`] adds one.
     Map,
-    /// A list, an enum with data, or a struct that is `None`. It is set as JSON.
+    /// A list, an enum with data, or a struct that may be absent, whose fields' rows follow if it is
+    /// there. It is set as JSON.
     Other,
 }
 
-/// Why a [`Row`] cannot be changed.
+/// Why a [`Row`] should be greyed out.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Lock {
@@ -121,8 +127,8 @@ impl Menu {
 
     /// Of the settings that `is_offered` picks. Hidden and secret ones are never offered, nor those
     /// whose feature is compiled out.
-    pub fn of(is_offered: fn(&SettingInfo) -> bool) -> Self {
-        Self { is_offered, rows: Vec::new(), made_for: None }
+    pub fn of(is_offered: impl Fn(&SettingInfo) -> bool + Send + Sync + 'static) -> Self {
+        Self { is_offered: Box::new(is_offered), rows: Vec::new(), made_for: None }
     }
 
     /// In the order of declaration. When nothing has changed since the last call, this allocates
@@ -144,6 +150,12 @@ impl Menu {
             }
         }
         &self.rows
+    }
+}
+
+impl fmt::Debug for Menu {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Menu").field("rows", &self.rows).finish_non_exhaustive()
     }
 }
 
@@ -179,7 +191,15 @@ impl<'a> Facts<'a> {
         let (value, patches) = (setting.tree(&edit.value(id)), edit.patches(id));
         let unedited = edit.sketch().settings.get(&id).map(|it| setting.tree(&it.before));
         let view = menu_view(setting.tier(), &patches);
-        let counted = patches.into_iter().rev().filter(|patch| view.sees(patch));
+        let (stack, _) = config.module_state(id.module);
+        let gave_way = |patch: &Patch| {
+            let broken =
+                stack.findings.iter().filter(|it| it.field == Some(id.field) && it.breaks_rule());
+            let mut sources = broken.filter_map(|finding| finding.source.as_ref());
+            unedited.is_none() && sources.any(|source| Arc::ptr_eq(source, &patch.source))
+        };
+        let counted = patches.into_iter().rev().filter(|it| view.sees(it) && !gave_way(it));
+        let counted: Vec<_> = counted.map(|it| (it.clone(), it.parts(setting))).collect();
         let can_be_kept = setting.is_persistent() && config.inner.choices.is_some();
         let lock = match setting.tier() {
             Tier::ReadWrite => disabled(config, edit, id),
@@ -192,7 +212,7 @@ impl<'a> Facts<'a> {
             value,
             running: setting.tree(&config.published().current(id).value),
             default: setting.tree_or_null(setting.default().as_ref()),
-            patches: counted.map(|patch| (patch.clone(), patch.parts(setting))).collect(),
+            patches: counted,
             is_custom: setting.is_preset() && matches!(edit.preset(setting.key()), Ok(None)),
             lock,
         }
@@ -208,7 +228,7 @@ impl<'a> Facts<'a> {
             (Form::Map { .. }, Some(entries)) => entries.keys().cloned().collect(),
             _ => return rows.push(self.row(path, shape)),
         };
-        if shape.is_map() || shape.is_nullable() {
+        if shape.is_map() || shape.is_nullable() || self.is_entry(path) {
             rows.push(self.row(path, shape));
         }
         for name in names {
@@ -217,6 +237,10 @@ impl<'a> Facts<'a> {
             self.add_rows(path, inner, rows);
             path.pop();
         }
+    }
+
+    fn is_entry(&self, path: &Path) -> bool {
+        path.split_last().is_some_and(|(_, map)| self.setting.shape.at(None, map).is_map())
     }
 
     fn row(&self, path: &Path, shape: &Shape) -> Row {
@@ -228,8 +252,7 @@ impl<'a> Facts<'a> {
         let origin = self.patches.iter().find(gives_it).map(|(patch, _)| &patch.source);
         let forced = origin.filter(|source| source.layer.is_forced());
         let is_pending = setting.tier() == Tier::ReadOnly && value != self.running.at(path);
-        let is_entry =
-            path.split_last().is_some_and(|(_, map)| setting.shape.at(None, map).is_map());
+        let is_entry = self.is_entry(path);
         let json = value.map_or(Json::Null, Value::to_json);
         Row {
             key: setting.key_at(path),
@@ -273,13 +296,13 @@ fn control(shape: &Shape, range: &Bounds, step: Option<f64>) -> Control {
     match (shape.bare(), shape.kind()) {
         (Form::Number { integer, bounds, .. }, _) => {
             let (min, max) = bounds.intersection(range).as_f64();
-            Control::Number { is_whole: *integer, min, max, step }
+            Control::Number { is_integer: *integer, min, max, step }
         }
         (Form::Map { .. }, _) => Control::Map,
         (_, ValueKind::Bool) => Control::Switch,
         (_, ValueKind::Text) => Control::Text,
         (_, ValueKind::Choice) => {
-            Control::Choice(shape.choices().into_iter().map(Into::into).collect())
+            Control::Choice { names: shape.choices().into_iter().map(Into::into).collect() }
         }
         _ => Control::Other,
     }

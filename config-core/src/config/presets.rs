@@ -1,6 +1,7 @@
 //! Presets in a running game: which one is in force, and what a commit does about them.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use super::commit::Commit;
 use super::state::Config;
@@ -9,8 +10,8 @@ use crate::declare::{SettingId, Tier};
 use crate::error::Error;
 use crate::stack::presets::{Presets, choices};
 use crate::stack::written::tree_in;
-use crate::stack::{LayerId, Patch, View};
-use crate::value::{Path, ProblemKind, ValueError};
+use crate::stack::{LayerId, ModuleStack, Patch, View};
+use crate::value::{ProblemKind, ValueError};
 
 impl Config {
     /// The name of the preset that the setting `key` has chosen. It is `None`, for "custom", if the
@@ -47,6 +48,16 @@ impl Config {
         Presets::of_modules(&stack.registry, &stack.modules)
     }
 
+    /// The writes that clear the tweaks of the preset `choice`. Any other setting has none.
+    pub(super) fn tweak_resets(&self, choice: SettingId) -> Vec<Write> {
+        let presets = self.presets();
+        let resets = |id| {
+            let parts = presets.parts(id, self.published().setting(id)).into_iter();
+            parts.map(move |path| Write { id, path, action: Action::ClearTweak })
+        };
+        presets.members_of(choice).flat_map(resets).collect()
+    }
+
     pub(super) fn preset_name(
         &self,
         choice: SettingId,
@@ -63,8 +74,9 @@ impl Config {
                 patch.source.preset.is_none() && patch.source.layer.rank() >= LayerId::PLAYER.rank()
             };
             let untweaked: Vec<_> = all.iter().filter(|patch| !is_tweak(patch)).cloned().collect();
-            if value(member, &all) != tree_in(setting, &untweaked, menu_view(setting.tier(), &all))
-            {
+            let untweaked = tree_in(setting, &untweaked, menu_view(setting.tier(), &all));
+            let (tweaked, parts) = (value(member, &all), presets.parts(member, setting));
+            if parts.iter().any(|part| tweaked.at(part) != untweaked.at(part)) {
                 return None;
             }
         }
@@ -88,9 +100,7 @@ impl Commit<'_> {
                 continue;
             }
             if matches!(write.action, Action::Set(_) | Action::SetOnRestart(_)) {
-                for id in config.presets().members_of(write.id) {
-                    self.write(Write { id, path: Path::new(), action: Action::ClearTweak })?;
-                }
+                config.tweak_resets(write.id).into_iter().try_for_each(|it| self.write(it))?;
             }
             self.write(write)?;
         }
@@ -122,10 +132,7 @@ impl Commit<'_> {
         if registry.presets.is_empty() {
             return Ok(());
         }
-        let inactive = stacks.iter().enumerate().map(|(index, stack)| {
-            let drafted = self.modules.get(&index).and_then(|draft| draft.inactive.as_deref());
-            drafted.unwrap_or(&stack.inactive)
-        });
+        let inactive = (0..stacks.len()).map(|module| self.inactive(&stacks, module));
         let (before, after) =
             (Presets::of_modules(&registry, &stacks), Presets::gather(&registry, inactive));
         let members: BTreeSet<_> = before.members().chain(after.members()).collect();
@@ -135,7 +142,9 @@ impl Commit<'_> {
                 // A key that has moved to another preset is given that one's tables.
                 let choice =
                     after.members().find(|(id, _)| *id == member).map_or(choice, |it| it.1);
-                let choices = choices(published.setting(choice), &self.patches(choice));
+                let setting = (choice.field, published.setting(choice));
+                let choices =
+                    choices(setting, &self.patches(choice), self.inactive(&stacks, choice.module));
                 let draft = self.module(member.module);
                 draft.outlasts_previews = true;
                 draft.setting(member.field).change_presets(|patches| {
@@ -147,5 +156,14 @@ impl Commit<'_> {
             self.preset_findings = after.findings;
         }
         Ok(())
+    }
+
+    fn inactive<'a>(
+        &'a self,
+        stacks: &'a [Arc<ModuleStack>],
+        module: usize,
+    ) -> &'a [(usize, Patch)] {
+        let drafted = self.modules.get(&module).and_then(|draft| draft.inactive.as_deref());
+        drafted.unwrap_or(&stacks[module].inactive)
     }
 }

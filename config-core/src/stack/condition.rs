@@ -44,6 +44,8 @@ impl Condition {
                     };
                     named.iter().map(read).collect()
                 }
+                Value::Table(_) => vec![Err(no_test())],
+                Value::List(values) if values.values().next().is_none() => vec![Err(no_test())],
                 Value::List(values) => vec![Test::one_of(values.values())],
                 value => vec![Test::one_of([value].into_iter())],
             };
@@ -55,6 +57,21 @@ impl Condition {
             }
         }
         Self { name: name.clone(), tests: (errors.len() == errors_before).then_some(tests) }
+    }
+
+    /// A warning for each fact that its test cannot read, and that therefore fails it.
+    pub fn unreadable(&self, facts: &BTreeMap<Text, Fact>) -> impl Iterator<Item = ValueError> {
+        self.tests.iter().flatten().filter_map(|(name, test)| {
+            let fact = facts.get(name)?;
+            let due = match test {
+                Test::Min(_) | Test::Max(_) if fact.trim().parse::<f64>().is_err() => "a number",
+                Test::Version(..) if dotted_numbers(fact).is_none() => "dotted numbers",
+                _ => return None,
+            };
+            let kind = ProblemKind::WrongType { expected: ValueKind::Float };
+            let message = format!("fails, since the fact is {fact:?} and not {due}");
+            Some(ValueError::new(kind, message).under(std::slice::from_ref(name)))
+        })
     }
 
     /// A fact that is missing fails its test.
@@ -181,4 +198,9 @@ fn number(value: &Value) -> Option<f64> {
 
 fn expected(what: &str, found: &Value) -> ValueError {
     ValueError::mismatch(ProblemKind::WrongType { expected: ValueKind::Compound }, what, found)
+}
+
+fn no_test() -> ValueError {
+    let kind = ProblemKind::WrongType { expected: ValueKind::Compound };
+    ValueError::new(kind, "this is empty: give a value, or a test such as `max`")
 }

@@ -9,7 +9,7 @@ use super::layer::Layer;
 use super::policy::LayerKind;
 use super::reader::{Reader, not_a_table};
 use super::source::{Origin, PresetRole, Source};
-use crate::declare::{CONDITIONS, Entry, PRESETS, SettingId, WHEN};
+use crate::declare::{CONDITIONS, Entry, PRESETS, SettingId, WHEN, is_within};
 use crate::value::suggest::{did_you_mean, nearest};
 use crate::value::{Path, ProblemKind, Table, Text, Value, ValueError};
 
@@ -53,10 +53,14 @@ impl Reader<'_> {
         let mut conditions = Vec::new();
         for (name, given) in all.iter() {
             let mut errors = Vec::new();
-            conditions.push(Condition::read(name, given, &mut errors));
-            for error in errors {
+            let condition = Condition::read(name, given, &mut errors);
+            let unreadable = condition.unreadable(&self.tags.facts).map(|it| (Gravity::Notice, it));
+            let errors: Vec<_> =
+                errors.into_iter().map(|it| (Gravity::Invalid, it)).chain(unreadable).collect();
+            conditions.push(condition);
+            for (gravity, error) in errors {
                 let path = [&[CONDITIONS.into(), name.clone()], &error.path[..]].concat();
-                self.report_at(Gravity::Invalid, source, path, error);
+                self.report_at(gravity, source, path, error);
             }
         }
         conditions
@@ -152,10 +156,12 @@ impl Reader<'_> {
         match registry.sections.entry(key) {
             Some(Entry::Setting(id)) if registry.setting(id).is_preset() => Ok(id),
             _ => {
-                let keys = registry.presets.iter().map(|id| registry.setting(*id).key());
-                let error = ValueError::unknown_key(nearest(key, keys));
+                let keys = || registry.presets.iter().map(|id| registry.setting(*id).key());
+                let error = ValueError::unknown_key(nearest(key, keys()));
                 let mut error = error.with_message("no setting of this name is a `preset`");
-                error.help.get_or_insert(r#"write its whole key in quotes: "view.quality""#.into());
+                if let Some(whole) = keys().find(|whole| is_within(whole, key)) {
+                    error.help = Some(format!("write its whole key in quotes: \"{whole}\""));
+                }
                 Err(error)
             }
         }

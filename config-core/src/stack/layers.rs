@@ -6,7 +6,7 @@ use super::finding::{Finding, list_problems};
 use super::fold::Resolved;
 use super::layer::Layer;
 use super::policy::{LayerId, Mode, View};
-use super::presets::{Presets, choices};
+use super::presets::Presets;
 use super::reader::Reader;
 use super::resolve::ModuleStack;
 use super::tags::Tags;
@@ -59,8 +59,7 @@ impl Stack {
         if !registry.presets.is_empty() {
             let presets = Presets::of_modules(&registry, &modules);
             for (member, choice) in presets.members() {
-                let chosen =
-                    choices(registry.setting(choice), &modules[choice.module].fields[choice.field]);
+                let chosen = modules[choice.module].choices(choice.field);
                 let patches = &mut modules[member.module].fields[member.field];
                 presets.apply(member, registry.setting(member), &chosen, patches);
             }

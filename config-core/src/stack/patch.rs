@@ -207,7 +207,7 @@ impl View {
     #[inline]
     pub fn sees(self, patch: &Patch) -> bool {
         match &patch.source.preset {
-            Some(PresetRole::Chosen { outranked_by }) => {
+            Some(PresetRole::Chosen { outranked_by, .. }) => {
                 self.includes_preset_of(patch.source.layer)
                     && !outranked_by.iter().any(|layer| self.includes_preset_of(*layer))
             }

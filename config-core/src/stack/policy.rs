@@ -2,7 +2,7 @@
 
 /// Makes [`LayerKind`] and its [`Policy`] from one row for each kind.
 macro_rules! layer_kinds {
-    ($($(#[$doc:meta])* $kind:ident: $order:literal, $lifetime:ident, $stored:literal, $bad_value:ident, $conflict:ident;)*) => {
+    ($($(#[$doc:meta])* $kind:ident: $order:literal, $lifetime:ident, $stored:literal, $bad_value:ident, $gives_way:ident;)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub(crate) enum LayerKind {
             $($(#[$doc])* $kind,)*
@@ -17,7 +17,7 @@ macro_rules! layer_kinds {
                         lifetime: Lifetime::$lifetime,
                         is_stored: $stored,
                         bad_value: BadValue::$bad_value,
-                        conflict: Conflict::$conflict,
+                        gives_way: GivesWay::$gives_way,
                     },)*
                 }
             }
@@ -26,29 +26,29 @@ macro_rules! layer_kinds {
 }
 
 layer_kinds! {
-    //           order  lifetime       stored  a bad value is  when a rule breaks
+    //           order  lifetime       stored  a bad value is  gives way to a rule
     /// The table of a preset's default choice.
-    DefaultPreset: 0,   Lasting,       false,  AnError,        GivesWay;
+    DefaultPreset: 0,   Lasting,       false,  AnError,        InTurn;
     /// A settings file, on disk or embedded.
-    File:        1,     Lasting,       false,  AnError,        GivesWay;
+    File:        1,     Lasting,       false,  AnError,        InTurn;
     /// A provider that was given to the builder.
-    Provided:    2,     Lasting,       false,  AnError,        GivesWay;
+    Provided:    2,     Lasting,       false,  AnError,        InTurn;
     /// Such a provider, after the running game removed or replaced it. A restart has it again.
-    Withdrawn:   2,     NextStartOnly, false,  AWarning,       GivesWay;
+    Withdrawn:   2,     NextStartOnly, false,  AWarning,       InTurn;
     /// A layer that the running game added.
-    Added:       2,     ThisLaunch,    false,  AnError,        GivesWay;
+    Added:       2,     ThisLaunch,    false,  AnError,        InTurn;
     /// The player's choices. They must never stop a start.
-    Player:      3,     Lasting,       true,   AWarning,       GivesWayFirst;
-    Environment: 4,     CommandLine,   false,  AnError,        GivesWay;
-    Override:    5,     CommandLine,   false,  AnError,        GivesWay;
+    Player:      3,     Lasting,       true,   AWarning,       First;
+    Environment: 4,     CommandLine,   false,  AnError,        InTurn;
+    Override:    5,     CommandLine,   false,  AnError,        InTurn;
     /// What `set` gave.
-    Runtime:     6,     ThisLaunch,    false,  AnError,        GivesWayLate;
+    Runtime:     6,     ThisLaunch,    false,  AnError,        Late;
     /// What `set_temporary` gave, an edit's preview, or the unsaved changes of a console or editor.
-    Temporary:   7,     Preview,       false,  AnError,        GivesWayLate;
+    Temporary:   7,     Preview,       false,  AnError,        Late;
     /// What `force` gave.
-    Forced:      8,     Guarded,       false,  AnError,        GivesWayLast;
+    Forced:      8,     Guarded,       false,  AnError,        Last;
     /// A server's values, which replace whole.
-    Followed:    8,     Guarded,       false,  AnError,        GivesWayLast;
+    Followed:    8,     Guarded,       false,  AnError,        Last;
 }
 
 #[derive(Clone, Copy)]
@@ -59,7 +59,7 @@ pub(crate) struct Policy {
     /// Whether the library keeps it for the player.
     pub is_stored: bool,
     pub bad_value: BadValue,
-    pub conflict: Conflict,
+    pub gives_way: GivesWay,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -85,16 +85,16 @@ pub(crate) enum BadValue {
 
 /// What becomes of a value when the layers together break a module's rule across fields.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Conflict {
+pub(crate) enum GivesWay {
     /// It is set aside only for a later one of its kind.
-    GivesWayLast,
+    Last,
     /// It was checked when it was written. It is set aside only if that of the others does not help:
     /// when a value is forced, or one that it leant on is taken back.
-    GivesWayLate,
+    Late,
     /// It is set aside if it breaks the rule together with the lower layers.
-    GivesWay,
+    InTurn,
     /// It is set aside before any other.
-    GivesWayFirst,
+    First,
 }
 
 /// How grave the problems of a load are.
@@ -150,12 +150,12 @@ impl LayerId {
 
     /// Whether the layer was given from outside, and is neither a write nor the player's choice.
     pub fn is_loaded(self) -> bool {
-        self.policy().conflict == Conflict::GivesWay
+        self.policy().gives_way == GivesWay::InTurn
     }
 
     /// Whether a write gave it, and nothing that was loaded or stored.
     pub fn is_written(self) -> bool {
-        self.policy().conflict == Conflict::GivesWayLate
+        self.policy().gives_way == GivesWay::Late
     }
 
     pub fn is_forced(self) -> bool {

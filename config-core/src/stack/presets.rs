@@ -4,7 +4,7 @@
 //! Each copy knows the higher layers that choose too, and counts only in a view without them. So
 //! with `--set view.quality=low`, the player's `high` is out of force now and back at the next start.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::finding::{Finding, Gravity};
@@ -14,7 +14,7 @@ use super::policy::{LayerId, LayerKind, View};
 use super::resolve::ModuleStack;
 use super::source::{Origin, PresetRole, Source};
 use crate::declare::{Registry, SettingId, SettingInfo, Tier};
-use crate::value::{ProblemKind, Text, ValueError};
+use crate::value::{Path, ProblemKind, Text, ValueError};
 
 /// The tables of every preset.
 #[derive(Default)]
@@ -30,6 +30,10 @@ pub(crate) struct Choice {
     variant: Text,
     layer: LayerId,
     section: u32,
+    origin: Origin,
+    /// Whether its section is on now, and with the facts of the start.
+    is_active: bool,
+    was_active: bool,
 }
 
 impl Presets {
@@ -76,6 +80,22 @@ impl Presets {
         self.members().filter(move |(_, owner)| *owner == choice).map(|(member, _)| member)
     }
 
+    /// The parts of `member` that its tables give. One binding in a table must not cost the player
+    /// all the others. An `Option` or a map's entry comes and goes as a whole, so it is one part.
+    pub fn parts(&self, id: SettingId, member: &SettingInfo) -> BTreeSet<Path> {
+        let is_one_part = |path: &[Text]| {
+            let parent = path.split_last().map(|(_, parent)| member.shape.at(None, parent));
+            member.shape.at(None, path).is_nullable() || parent.is_some_and(|it| it.is_map())
+        };
+        let tables = self.members.get(&id).into_iter().flat_map(|(_, tables)| tables);
+        let shortened = |mut path: Path| {
+            let length = (0..path.len()).find(|length| is_one_part(&path[..*length]));
+            path.truncate(length.unwrap_or(path.len()));
+            path
+        };
+        tables.flat_map(|patch| patch.parts(member)).map(shortened).collect()
+    }
+
     /// Puts the chosen tables among a member's `patches`, in the place of any earlier ones.
     pub fn apply(
         &self,
@@ -87,44 +107,64 @@ impl Presets {
         patches.retain(|patch| patch.source.preset.is_none());
         let Some((_, tables)) = self.members.get(&id) else { return };
         // A readonly setting hears only of the choices that a restart has.
-        let reaches = |choice: &&Choice| {
-            member.tier() != Tier::ReadOnly || View::RELAUNCH.includes(choice.layer)
+        let reaches = |choice: &&Choice| match member.tier() {
+            Tier::ReadOnly => choice.was_active && View::RELAUNCH.includes(choice.layer),
+            _ => choice.is_active,
         };
         let choices: Vec<_> = choices.iter().filter(reaches).collect();
         for (index, choice) in choices.iter().enumerate() {
             let outranked_by: Arc<[_]> = choices[index + 1..].iter().map(|it| it.layer).collect();
             let is_chosen = |patch: &&Patch| matches!(&patch.source.origin, Origin::Preset { name, .. } if **name == *choice.variant);
-            let mut place = patches.partition_point(|patch| {
+            let first = patches.partition_point(|patch| {
                 (patch.source.layer.rank(), patch.source.section)
                     < (choice.layer.rank(), choice.section)
             });
-            for patch in tables.iter().filter(is_chosen) {
+            for (place, patch) in (first..).zip(tables.iter().filter(is_chosen)) {
                 let source = Source {
                     layer: choice.layer,
                     section: choice.section,
                     is_active: true,
-                    preset: Some(PresetRole::Chosen { outranked_by: outranked_by.clone() }),
+                    preset: Some(PresetRole::Chosen {
+                        by: choice.origin.clone(),
+                        outranked_by: outranked_by.clone(),
+                    }),
                     ..Source::clone(&patch.source)
                 };
                 patches.insert(place, Patch { source: Arc::new(source), ..patch.clone() });
-                place += 1;
             }
         }
     }
 }
 
-/// The default's choice and then each layer's, lowest first. A bad value chooses nothing.
-pub(crate) fn choices(setting: &SettingInfo, patches: &[Patch]) -> Vec<Choice> {
-    let variant = |value| Some(Text::from(setting.tree(&value).as_text()?));
-    let default = LayerId::new(LayerKind::DefaultPreset, 0);
-    let by_default = setting.default().and_then(variant).map(|it| (it, default, 0));
-    let by_layers = patches.iter().filter_map(|patch| {
+/// The default's choice and then each layer's, lowest first. A bad value chooses nothing. `inactive`
+/// is of the setting's module, and has the choices that a later fact has turned off.
+pub(crate) fn choices(
+    (field, setting): (usize, &SettingInfo),
+    patches: &[Patch],
+    inactive: &[(usize, Patch)],
+) -> Vec<Choice> {
+    let choice = |value, source: &Source| {
+        let variant = Text::from(setting.tree(&value).as_text()?);
+        let Source { layer, section, is_active, was_active, .. } = *source;
+        Some(Choice {
+            variant,
+            layer,
+            section,
+            origin: source.origin.clone(),
+            is_active,
+            was_active,
+        })
+    };
+    let default = Source::plain(LayerId::new(LayerKind::DefaultPreset, 0), Origin::Default);
+    let turned_off = inactive.iter().filter(|(of, patch)| *of == field && patch.source.was_active);
+    let by_layers = patches.iter().chain(turned_off.map(|(_, patch)| patch)).filter_map(|patch| {
         let (value, errors) = fold(setting, [patch].into_iter());
-        let variant = value.filter(|_| errors.is_empty()).and_then(variant)?;
-        Some((variant, patch.source.layer, patch.source.section))
+        choice(value.filter(|_| errors.is_empty())?, &patch.source)
     });
-    let all = by_default.into_iter().chain(by_layers);
-    all.map(|(variant, layer, section)| Choice { variant, layer, section }).collect()
+    let by_default = setting.default().and_then(|value| choice(value, &default));
+    let mut all: Vec<_> = by_default.into_iter().chain(by_layers).collect();
+    all.sort_by_key(|choice| (choice.layer.rank(), choice.section));
+    all
 }
 
 /// The mistake, if `patch` is of a preset in the module `late` and gives a key of another module.
@@ -169,6 +209,13 @@ fn refusal(
         Some((Gravity::Fatal, format!("its preset `{key}` is `replicated`, so this must be too")))
     } else {
         None
+    }
+}
+
+impl ModuleStack {
+    /// The [`choices`] of the preset `field`.
+    pub fn choices(&self, field: usize) -> Vec<Choice> {
+        choices((field, &self.module.settings[field]), &self.fields[field], &self.inactive)
     }
 }
 

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::finding::{Finding, Gravity};
 use super::fold::{Fold, PatchError, Resolved};
 use super::patch::{Patch, Patches};
-use super::policy::{Conflict, View};
+use super::policy::{GivesWay, View};
 use super::source::Source;
 use crate::declare::{Checked, Module, Tier};
 use crate::value::{ProblemKind, ValueError};
@@ -145,7 +145,7 @@ impl<'a> Selection<'a> {
         }
         let mut resolution = Resolution { values, errors, broken_rule: None };
         resolution.broken_rule = self.check_rule(&resolution.values).err();
-        for firmest in [Conflict::GivesWay, Conflict::GivesWayLate, Conflict::GivesWayLast] {
+        for firmest in [GivesWay::InTurn, GivesWay::Late, GivesWay::Last] {
             if resolution.broken_rule.is_some() {
                 ConflictSearch::new(self, view, running, firmest, &mut resolution).run();
                 resolution.broken_rule = self.check_rule(&resolution.values).err();
@@ -240,13 +240,13 @@ impl<'s, 'a> ConflictSearch<'s, 'a> {
         selection: &'s Selection<'a>,
         view: View,
         running: Option<&[Resolved]>,
-        firmest: Conflict,
+        firmest: GivesWay,
         resolution: &'s mut Resolution<'a>,
     ) -> Self {
         let mut candidates = Vec::new();
         for &(field, patches) in &selection.fields {
             let can_give_way = |patch: &&Patch| {
-                view.sees(patch) && patch.source.layer.policy().conflict >= firmest
+                view.sees(patch) && patch.source.layer.policy().gives_way >= firmest
             };
             if selection.fixed_value(field, running).is_none() {
                 candidates.extend(
@@ -258,7 +258,7 @@ impl<'s, 'a> ConflictSearch<'s, 'a> {
             let layer = candidate.patch.source.layer;
             // The later force is let in first.
             let lateness = if layer.is_forced() { layer.position } else { 0 };
-            (layer.policy().conflict, std::cmp::Reverse(lateness), layer.rank())
+            (layer.policy().gives_way, std::cmp::Reverse(lateness), layer.rank())
         });
         Self { selection, view, resolution, candidates, set_aside: HashSet::new() }
     }

@@ -95,8 +95,9 @@ pub(crate) struct Source {
 pub(crate) enum PresetRole {
     /// A variant's table, as its file has it.
     Table { choice: SettingId },
-    /// A copy of that, for a layer which chose it. It is out of force beside any of those layers.
-    Chosen { outranked_by: Arc<[LayerId]> },
+    /// A copy of that, for a layer which chose it. It is out of force beside any of the higher
+    /// layers that choose too.
+    Chosen { by: Origin, outranked_by: Arc<[LayerId]> },
 }
 
 /// Where a message can point.
@@ -128,7 +129,11 @@ impl Source {
 
     /// What a message calls the forced layer that this belongs to.
     pub fn forcer(&self) -> String {
-        match &self.origin {
+        let origin = match &self.preset {
+            Some(PresetRole::Chosen { by, .. }) => by,
+            _ => &self.origin,
+        };
+        match origin {
             Origin::Forced { name } => name.to_string(),
             origin => origin.to_string(),
         }

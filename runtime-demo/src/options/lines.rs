@@ -85,7 +85,7 @@ fn setting(row: &Row) -> Line {
     let value = match (&row.value, &row.control) {
         _ if row.is_custom => "Custom".into(),
         (Value::Bool(on), _) => if *on { "on" } else { "off" }.into(),
-        (Value::String(choice), Control::Choice(_)) => choice.replace('_', " "),
+        (Value::String(choice), Control::Choice { .. }) => choice.replace('_', " "),
         (Value::String(text), _) => text.clone(),
         (other, _) => format!("{other}{}", row.setting.unit().unwrap_or("")),
     };

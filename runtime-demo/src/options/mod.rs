@@ -138,7 +138,7 @@ impl Options {
                 let moved = (row.value.as_f64().unwrap_or(*min) + notch).clamp(*min, *max);
                 json!((moved * 1e4).round() / 1e4)
             }
-            Control::Choice(choices) => {
+            Control::Choice { names: choices, .. } => {
                 let now = choices.iter().position(|choice| row.value == *choice).unwrap_or(0);
                 let next = (now + choices.len()).wrapping_add_signed(way.into());
                 json!(choices[next % choices.len()])

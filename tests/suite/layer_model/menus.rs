@@ -22,6 +22,7 @@ const WEAK: &str = "[conditions.weak]\ngpu = 'old'\n[when.weak.v]\nquality = 'lo
 #[derive(Clone, Default)]
 struct Model {
     is_weak: bool,
+    was_weak: bool,
     player: Leaves,
     /// Lowest first.
     forced: Vec<Leaves>,
@@ -69,6 +70,12 @@ impl Model {
         Self { player: self.player.clone(), ..Self::default() }.values()
     }
 
+    /// What a menu shows without an edit, were nothing forced.
+    fn lasting(&self, leaf: &str) -> Value {
+        let is_weak = if leaf == READONLY { self.was_weak } else { self.is_weak };
+        Self { is_weak, player: self.player.clone(), ..Self::default() }.values()[leaf].clone()
+    }
+
     fn is_forced(&self, leaf: &str) -> bool {
         self.forced.iter().any(|layer| layer.contains_key(leaf))
     }
@@ -96,6 +103,7 @@ fn random_menu_operations_agree_with_the_model() {
         let mut model = Model::default();
         for _ in 0..3 {
             model = Model { is_weak: random.bool(), player: model.player, ..Model::default() };
+            model.was_weak = model.is_weak;
             model.readonly_at_start = model.values()[READONLY].clone();
             story.push(format!("start, weak: {}", model.is_weak));
             let config = start(&data, model.is_weak)?;
@@ -140,15 +148,18 @@ impl Launch<'_> {
                 let index = random.usize(..self.guards.len());
                 drop((self.guards.remove(index), self.model.forced.remove(index)));
             }
-            "edit" | "reset" if is_free && open.can_apply(&self.model) => {
+            "edit" | "reset" if is_free => {
                 let value = (step == "edit").then_some(value);
                 match &value {
                     Some(value) => open.edit.set(leaf, value)?,
                     None => open.edit.reset(leaf)?,
                 }
                 let chooses = leaf == CHOICE && value.is_some();
+                let has = |wanted| open.writes.iter().any(|(old, _)| *old == wanted);
+                let is_moved_back =
+                    has(leaf) && !has(CHOICE) && value == Some(self.model.lasting(leaf));
                 open.writes.retain(|(old, _)| *old != leaf && !(chooses && MEMBERS.contains(old)));
-                open.writes.push((leaf, value));
+                open.writes.extend((!is_moved_back).then_some((leaf, value)));
             }
             "end" => self.end_edit(which, random, story)?,
             _ => {}
