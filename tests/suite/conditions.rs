@@ -51,6 +51,7 @@ fn conditions_rank_in_the_files_order_beneath_given_tags() {
 fn a_mistake_is_a_problem_with_its_place() {
     for (text, message) in [
         (file("{ mx = 1 }"), "unknown test"),
+        (file("{ min = 5, max = 2 }"), "can never hold"),
         (file("[]"), "this is empty"),
         (file("{ version = 1.2 }"), "text such as"),
         (file("{ percent = [50, 10] }"), "two rising numbers"),

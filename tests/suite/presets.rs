@@ -159,7 +159,8 @@ fn a_readonly_key_keeps_to_the_preset_that_the_facts_of_the_start_chose() {
     let file = format!("conditions.weak.gpu = 'old'\nwhen.weak.v.quality = 'low'\n{TABLES}");
     for (first, later, grass) in [("new", "old", 1), ("old", "new", 3)] {
         let config = video(&file).fact("gpu", first).load().unwrap();
-        config.set_fact("gpu", later).unwrap();
+        let update = config.set_fact("gpu", later).unwrap();
+        assert_has(update, "`v.textures`: does not follow the preset");
         assert_eq!(numbers(&config, ["grass"]), [grass]);
         assert_eq!(config.api::<Video>().unwrap().textures.pending(), None);
     }
@@ -168,6 +169,8 @@ fn a_readonly_key_keeps_to_the_preset_that_the_facts_of_the_start_chose() {
 #[test]
 fn the_keys_of_a_forced_preset_name_its_layer() {
     let config = video(TABLES).load().unwrap();
-    let _event = config.force("event", json!({"v": {"quality": "low"}})).unwrap();
+    let medium = config.force("calm", json!({"v": {"quality": "medium"}})).unwrap();
+    let event = config.force("event", json!({"v": {"quality": "low"}})).unwrap();
+    assert_eq!([medium.warnings().len(), event.warnings().len()], [0, 1]);
     assert_has(config.set("v.grass", 2).unwrap_err(), "forced by `event`");
 }

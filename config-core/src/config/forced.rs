@@ -182,7 +182,9 @@ impl Forced {
         commit.lets_others_give_way = true;
         commit.remove_layer(self.layer);
         commit.add_layer(self.layer(Content::Tree(root)))?;
-        problems.extend(commit.finish()?.warnings);
+        let committed = commit.finish()?;
+        problems.extend(committed.warnings);
+        problems.extend(self.config.left_behind_by_presets(&committed.changed));
         Ok(problems)
     }
 }

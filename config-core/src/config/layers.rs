@@ -122,6 +122,7 @@ impl Config {
             }
         }
         warnings.extend(list_problems(too_late, self.inner.mode));
+        warnings.extend(self.left_behind_by_presets(&changed));
         LayerUpdate { changed: changed.into_iter().map(key).collect(), needs_restart, warnings }
     }
 }

@@ -8,6 +8,8 @@ use super::state::Config;
 use super::write::{Action, Write};
 use crate::declare::{SettingId, Tier};
 use crate::error::Error;
+use crate::problem::Problem;
+use crate::stack::finding::list_problems;
 use crate::stack::presets::{Presets, choices};
 use crate::stack::written::tree_in;
 use crate::stack::{LayerId, ModuleStack, Patch, View};
@@ -46,6 +48,20 @@ impl Config {
             return Presets::default();
         }
         Presets::of_modules(&stack.registry, &stack.modules)
+    }
+
+    /// Warnings of the readonly keys that the presets among `changed` have left behind.
+    pub(super) fn left_behind_by_presets(&self, changed: &[SettingId]) -> Vec<Problem> {
+        let (presets, mut findings) = (self.presets(), Vec::new());
+        for (id, choice) in presets.members().filter(|(_, choice)| changed.contains(choice)) {
+            let (stack, _) = self.module_state(id.module);
+            let (member, patches) = (&stack.module.settings[id.field], &stack.fields[id.field]);
+            if member.tier() == Tier::ReadOnly {
+                let choices = self.module_state(choice.module).0.choices(choice.field);
+                findings.extend(presets.too_late_for(id, member, &choices, patches));
+            }
+        }
+        list_problems(findings, self.inner.mode)
     }
 
     /// The writes that clear the tweaks of the preset `choice`. Any other setting has none.

@@ -49,6 +49,14 @@ impl Condition {
                 Value::List(values) => vec![Test::one_of(values.values())],
                 value => vec![Test::one_of([value].into_iter())],
             };
+            if let [Ok(Test::Min(min)), Ok(Test::Max(max))]
+            | [Ok(Test::Max(max)), Ok(Test::Min(min))] = read[..]
+                && min > max
+            {
+                let error = expected("a `min` that is no more than `max`", given);
+                let error = error.with_message("can never hold, since `min` is above `max`");
+                errors.push(error.under(std::slice::from_ref(fact)));
+            }
             for test in read {
                 match test {
                     Ok(test) => tests.push((fact.clone(), test)),

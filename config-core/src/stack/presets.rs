@@ -13,6 +13,7 @@ use super::patch::{Patch, Patches};
 use super::policy::{LayerId, LayerKind, View};
 use super::resolve::ModuleStack;
 use super::source::{Origin, PresetRole, Source};
+use super::written::tree_in;
 use crate::declare::{Registry, SettingId, SettingInfo, Tier};
 use crate::value::{Path, ProblemKind, Text, ValueError};
 
@@ -104,14 +105,41 @@ impl Presets {
         choices: &[Choice],
         patches: &mut Patches,
     ) {
-        patches.retain(|patch| patch.source.preset.is_none());
-        let Some((_, tables)) = self.members.get(&id) else { return };
         // A readonly setting hears only of the choices that a restart has.
         let reaches = |choice: &&Choice| match member.tier() {
             Tier::ReadOnly => choice.was_active && View::RELAUNCH.includes(choice.layer),
             _ => choice.is_active,
         };
-        let choices: Vec<_> = choices.iter().filter(reaches).collect();
+        self.put_tables(id, &choices.iter().filter(reaches).collect::<Vec<_>>(), patches);
+    }
+
+    /// A warning, if the choice in force would move the readonly `member` and never will, because
+    /// the next start does not have that choice.
+    pub fn too_late_for(
+        &self,
+        id: SettingId,
+        member: &SettingInfo,
+        choices: &[Choice],
+        patches: &Patches,
+    ) -> Option<Finding> {
+        let active: Vec<_> = choices.iter().filter(|choice| choice.is_active).collect();
+        let mut if_live = patches.clone();
+        self.put_tables(id, &active, &mut if_live);
+        let Choice { variant, origin, .. } = active.last()?;
+        let differs = tree_in(member, &if_live, View::NOW) != tree_in(member, patches, View::NOW);
+        differs.then(|| {
+            let message = format!(
+                "does not follow the preset `{variant}`: it is read at start-up, and the choice \
+                 from {origin} came later"
+            );
+            let error = ValueError::new(ProblemKind::ReadOnly, message);
+            Finding::new(Gravity::Notice, None, error).with_key(member.key())
+        })
+    }
+
+    fn put_tables(&self, id: SettingId, choices: &[&Choice], patches: &mut Patches) {
+        patches.retain(|patch| patch.source.preset.is_none());
+        let Some((_, tables)) = self.members.get(&id) else { return };
         for (index, choice) in choices.iter().enumerate() {
             let outranked_by: Arc<[_]> = choices[index + 1..].iter().map(|it| it.layer).collect();
             let is_chosen = |patch: &&Patch| matches!(&patch.source.origin, Origin::Preset { name, .. } if **name == *choice.variant);
