@@ -85,6 +85,7 @@ impl Model {
 struct Open {
     edit: Edit,
     writes: Vec<(&'static str, Option<Value>)>,
+    is_previewed: bool,
 }
 
 struct Launch<'a> {
@@ -107,7 +108,11 @@ fn random_menu_operations_agree_with_the_model() {
             model.readonly_at_start = model.values()[READONLY].clone();
             story.push(format!("start, weak: {}", model.is_weak));
             let config = start(&data, model.is_weak)?;
-            let edits = [(); 2].map(|()| Open { edit: config.edit(), writes: Vec::new() });
+            let edits = [(); 2].map(|()| Open {
+                edit: config.edit(),
+                writes: Vec::new(),
+                is_previewed: false,
+            });
             let mut launch = Launch { data: &data, config, model, edits, guards: Vec::new() };
             for _ in 0..random.u8(..20) {
                 launch.step(random, story)?;
@@ -125,8 +130,10 @@ impl Launch<'_> {
         let names = ["low", "medium", "high"];
         let value =
             if leaf == CHOICE { json!(random.choice(names)) } else { json!(random.u8(1..5)) };
-        let steps =
-            ["set", "fact", "force", "release", "edit", "edit", "edit", "reset", "end", "end"];
+        let steps = [
+            "set", "fact", "force", "release", "edit", "edit", "edit", "reset", "preview", "end",
+            "end",
+        ];
         let step = random.choice(steps).unwrap();
         story.push(format!("{step} ({leaf} = {value}, edit {which})"));
         let (is_free, open) = (!self.model.is_forced(leaf), &mut self.edits[which]);
@@ -161,6 +168,10 @@ impl Launch<'_> {
                 open.writes.retain(|(old, _)| *old != leaf && !(chooses && MEMBERS.contains(old)));
                 open.writes.extend((!is_moved_back).then_some((leaf, value)));
             }
+            "preview" if open.can_apply(&self.model) => {
+                open.edit.preview()?;
+                open.is_previewed = true;
+            }
             "end" => self.end_edit(which, random, story)?,
             _ => {}
         }
@@ -169,7 +180,8 @@ impl Launch<'_> {
 
     fn end_edit(&mut self, which: usize, random: &mut Rng, story: &mut Vec<String>) -> Verdict {
         let (open, mut after) = (&mut self.edits[which], self.model.clone());
-        if !open.can_apply(&self.model) {
+        open.is_previewed = false;
+        if !open.can_apply(&self.model) || random.u8(..5) == 0 {
             open.edit.cancel();
             open.writes.clear();
             return Ok(());
@@ -196,7 +208,15 @@ impl Launch<'_> {
 
     fn compare(&self, running: &Model) -> Verdict {
         let read = |config: &Config| Leaves::from(LEAVES.map(|it| (it, config.get(it).unwrap())));
-        same("now", read(&self.config), running.now())?;
+        let (mut found, mut expected) = (read(&self.config), running.now());
+        // How a preview mixes with later writes is the library's choice, as long as it leaves no
+        // trace, and never reaches a forced or readonly key.
+        if self.edits.iter().any(|open| open.is_previewed) {
+            for leaves in [&mut found, &mut expected] {
+                leaves.retain(|leaf, _| *leaf == READONLY || running.is_forced(leaf));
+            }
+        }
+        same("now", found, expected)?;
         same("the next start", read(&start(self.data, false)?), self.model.next_start())
     }
 }
