@@ -86,3 +86,24 @@ fn a_force_that_cannot_hold_is_refused() {
         assert_eq!(numbers(&config, ["grass"]), [3]);
     }
 }
+
+#[test]
+fn a_followed_value_replaces_whole_and_a_cheat_is_followed() {
+    #[derive(config_core::Settings)]
+    #[settings(module = "r")]
+    struct Rules {
+        #[setting(read_write, replicated, merge)]
+        prices: std::collections::BTreeMap<String, u32>,
+        #[setting(read_write, replicated, default = Some(5))]
+        limit: Option<u32>,
+        #[setting(read_write, cheat)]
+        flying: bool,
+    }
+    let load = |file| video(file).module::<Rules>().load().unwrap();
+    let server = load("r = { prices.axe = 1, limit = { '$null' = true } }");
+    let client = load("r = { prices.bow = 2, flying = true }");
+    let _following = client.follow("server", &server.replicated()).unwrap();
+    let values = ["r.prices", "r.limit", "r.flying"].map(|key| client.get::<Value>(key).unwrap());
+    assert_eq!(values, [json!({"axe": 1}), json!(null), json!(false)]);
+    assert_has(client.set("r.prices.bow", 3).unwrap_err(), "forced by `server`");
+}

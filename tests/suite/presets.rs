@@ -4,7 +4,7 @@ use config_core::schema::{Format, Schemas};
 use config_core::{Config, Settings, UserData};
 use serde_json::json;
 
-use crate::fixture::{assert_has, errors, lines};
+use crate::fixture::{assert_has, errors, lines, wait_for};
 use crate::menu_fixture::*;
 
 const MEMBERS: [&str; 3] = ["shadows", "grass", "textures"];
@@ -173,4 +173,23 @@ fn the_keys_of_a_forced_preset_name_its_layer() {
     let event = config.force("event", json!({"v": {"quality": "low"}})).unwrap();
     assert_eq!([medium.warnings().len(), event.warnings().len()], [0, 1]);
     assert_has(config.set("v.grass", 2).unwrap_err(), "forced by `event`");
+}
+
+#[test]
+fn a_designer_saves_a_choice_and_retunes_its_table_while_the_game_runs() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("mine.toml");
+    std::fs::write(&path, TABLES).unwrap();
+    let config = video("").file(&path).load().unwrap();
+    let mut console = crate::console::console(&config);
+    for line in ["v.quality = low", "v.shadows = 6", "save"] {
+        let reply = console.run(&mut Default::default(), line);
+        assert!(!reply.is_error, "{}", reply.text);
+    }
+    assert_eq!(numbers(&video("").file(&path).strict().load().unwrap(), MEMBERS), [6, 1, 1]);
+    let saved = std::fs::read_to_string(&path).unwrap();
+    let mut watcher = config_core::watch::FileWatcher::start(&config).unwrap();
+    std::fs::write(&path, saved.replace("grass = 1", "grass = 8")).unwrap();
+    assert_has(wait_for(|| watcher.next()), "changed v.grass");
+    assert_eq!(numbers(&config, MEMBERS), [6, 8, 3]);
 }
