@@ -142,7 +142,7 @@ impl Commit<'_> {
     pub fn patches(&self, id: SettingId) -> Vec<Patch> {
         match self.modules.get(&id.module).and_then(|draft| draft.settings.get(&id.field)) {
             Some(draft) => draft.patches.to_vec(),
-            None => self.config.module_state(id.module).0.fields[id.field].to_vec(),
+            None => self.config.patches(id),
         }
     }
 

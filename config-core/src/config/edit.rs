@@ -7,6 +7,7 @@ use arc_swap::ArcSwap;
 use serde::de::DeserializeOwned;
 
 use super::commit::Commit;
+use super::published::read_part;
 use super::sketch::Sketch;
 use super::state::Config;
 use super::transaction::{Target, input_for};
@@ -16,7 +17,7 @@ use crate::error::Error;
 use crate::stack::written::{Input, tree_in};
 use crate::stack::{LayerId, LayerKind, Patch, View};
 use crate::value::diff::common_path;
-use crate::value::{Path, ProblemKind, ValueError};
+use crate::value::{Path, ProblemKind};
 
 /// Changes that are applied together or not at all, from [`Config::edit`]. Dropping it cancels them.
 ///
@@ -120,11 +121,7 @@ impl Edit {
     pub fn get<T: DeserializeOwned>(&self, key: &str) -> Result<T, Error> {
         let address = self.config.address(key)?;
         let setting = self.config.published().setting(address.id);
-        let tree = setting.tree(&self.value(address.id));
-        let absent =
-            || ValueError::new(ProblemKind::NoSuchPart, "the value has no such part at present");
-        let part = tree.at(&address.path).ok_or_else(absent).and_then(|it| Ok(T::deserialize(it)?));
-        part.map_err(|error| Error::invalid(setting, error.under(&address.path)))
+        read_part(setting, &setting.tree(&self.value(address.id)), &address.path)
     }
 
     /// As [`Config::preset`], with the changes.
@@ -163,8 +160,7 @@ impl Edit {
         for (id, it) in sketch.settings {
             let setting = published.setting(id);
             // A previewed choice brings its table along above all else, so its keys are given whole.
-            let has_new_preset =
-                presets.members().any(|(member, of)| member == id && is_written(of));
+            let has_new_preset = presets.choice_of(id).is_some_and(is_written);
             let is_forced = it.patches.iter().any(|patch| patch.source.layer.is_forced());
             let input = match setting.tier() {
                 Tier::ReadWrite if setting.missing_feature().is_some() => continue,
@@ -223,7 +219,7 @@ impl Edit {
     pub(super) fn patches(&self, id: SettingId) -> Vec<Patch> {
         match self.sketch().settings.get(&id) {
             Some(sketched) => sketched.patches.clone(),
-            None => self.config.module_state(id.module).0.fields[id.field].to_vec(),
+            None => self.config.patches(id),
         }
     }
 

@@ -77,7 +77,8 @@ impl Config {
             let reading = Reader::new(registry, &tags, &mut sink).only_for(&module).read(layer);
             has_errors |= reading.findings.iter().any(|finding| finding.is_error(mode));
         }
-        has_errors |= self.apply_presets(registry, &mut stack).iter().any(|it| it.is_error(mode));
+        let of_presets = self.apply_presets(registry, &mut stack);
+        has_errors |= of_presets.iter().any(|it| it.is_error(mode));
         let values = stack.first_values();
         stack.findings.extend(keys_of_earlier_modules(registry, &tags, &layers));
         if !has_errors && !stack.findings.iter().any(|finding| finding.is_error(mode)) {
@@ -85,7 +86,6 @@ impl Config {
         }
         // Now it is worth reading everything, for the suggestions.
         let read = |layer| Reader::new(registry, &tags, &mut |_, _| {}).read(layer).findings;
-        let of_presets = self.apply_presets(registry, &mut stack);
         let findings =
             layers.iter().flat_map(read).chain(of_presets).chain(stack.findings).collect();
         Err(Error::Load(Problems(list_problems(findings, mode))))

@@ -23,8 +23,7 @@ impl Config {
     /// If `key` is no `preset`.
     pub fn preset(&self, key: &str) -> Result<Option<String>, Error> {
         let choice = self.preset_id(key)?;
-        let patches = |id: SettingId| self.module_state(id.module).0.fields[id.field].to_vec();
-        Ok(self.preset_name(choice, &self.presets(), patches))
+        Ok(self.preset_name(choice, &self.presets(), |id| self.patches(id)))
     }
 
     /// Whether `key` is a preset, and one of its values has been changed.
@@ -156,8 +155,7 @@ impl Commit<'_> {
         for (member, choice) in members {
             if changes_layers || chosen.contains(&choice) {
                 // A key that has moved to another preset is given that one's tables.
-                let choice =
-                    after.members().find(|(id, _)| *id == member).map_or(choice, |it| it.1);
+                let choice = after.choice_of(member).unwrap_or(choice);
                 let setting = (choice.field, published.setting(choice));
                 let choices =
                     choices(setting, &self.patches(choice), self.inactive(&stacks, choice.module));

@@ -9,7 +9,7 @@ use crate::declare::erased::AnyValue;
 use crate::declare::{Address, Module, Registry, SettingId, SettingInfo, Settings};
 use crate::error::Error;
 use crate::stack::{Origin, Resolved};
-use crate::value::{ProblemKind, Text, ValueError};
+use crate::value::{ProblemKind, Text, Value, ValueError};
 
 pub(super) struct Published {
     /// The modules of the load. Their keys are looked up here, without a lock.
@@ -90,10 +90,7 @@ impl Published {
         let module = self.module(id.module);
         let setting = &module.module.settings[id.field];
         let tree = setting.tree(&module.current.load().values[id.field].value);
-        let absent =
-            || ValueError::new(ProblemKind::NoSuchPart, "the value has no such part at present");
-        let value = tree.at(path).ok_or_else(absent).and_then(|part| Ok(T::deserialize(part)?));
-        value.map_err(|error| Error::invalid(setting, error.under(path)))
+        read_part(setting, &tree, path)
     }
 
     pub fn current(&self, id: SettingId) -> Resolved {
@@ -123,4 +120,17 @@ impl Snapshot {
     pub fn build<T: Settings>(&self) -> T {
         T::__from_values(&self.values.iter().map(|v| &*v.value.typed).collect::<Vec<_>>())
     }
+}
+
+/// The part at `path` of `tree`, which is a value of `setting`.
+#[inline]
+pub(super) fn read_part<T: DeserializeOwned>(
+    setting: &SettingInfo,
+    tree: &Value,
+    path: &[Text],
+) -> Result<T, Error> {
+    let absent =
+        || ValueError::new(ProblemKind::NoSuchPart, "the value has no such part at present");
+    let value = tree.at(path).ok_or_else(absent).and_then(|part| Ok(T::deserialize(part)?));
+    value.map_err(|error| Error::invalid(setting, error.under(path)))
 }

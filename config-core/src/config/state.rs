@@ -12,7 +12,7 @@ use super::player::ChoiceStore;
 use super::published::{Published, Snapshot};
 use crate::declare::SettingId;
 use crate::files::SettingsFile;
-use crate::stack::{LayerId, Loaded, Mode, ModuleStack, Stack};
+use crate::stack::{LayerId, Loaded, Mode, ModuleStack, Patch, Stack};
 use crate::writer_lock::WriterLock;
 
 /// A game's settings. Clones are cheap and share everything.
@@ -124,6 +124,11 @@ impl Config {
     pub(super) fn module_state(&self, module: usize) -> (Arc<ModuleStack>, Arc<Snapshot>) {
         let state = self.state();
         (state.stack.modules[module].clone(), self.published().module(module).current.load_full())
+    }
+
+    /// A copy of one setting's patches.
+    pub(super) fn patches(&self, id: SettingId) -> Vec<Patch> {
+        self.state().stack.modules[id.module].fields[id.field].to_vec()
     }
 
     #[cfg(any(feature = "console", feature = "watch"))]

@@ -54,7 +54,7 @@ impl Presets {
         }
         tables.sort_by_key(|(.., patch)| patch.source.layer.rank());
         for (id, choice, patch) in tables {
-            let owner = this.members.get(&id).map(|(owner, _)| *owner).filter(|it| *it != choice);
+            let owner = this.choice_of(id).filter(|it| *it != choice);
             let (member, source) = (registry.setting(id), &patch.source);
             match refusal(member, registry.setting(choice), owner.map(|id| registry.setting(id))) {
                 Some((gravity, reason)) => {
@@ -75,6 +75,11 @@ impl Presets {
     /// Each setting that some table gives, with its preset's choice.
     pub fn members(&self) -> impl Iterator<Item = (SettingId, SettingId)> {
         self.members.iter().map(|(member, (choice, _))| (*member, *choice))
+    }
+
+    /// The choice of the preset that gives `member`, if one does.
+    pub fn choice_of(&self, member: SettingId) -> Option<SettingId> {
+        self.members.get(&member).map(|(choice, _)| *choice)
     }
 
     pub fn members_of(&self, choice: SettingId) -> impl Iterator<Item = SettingId> {
