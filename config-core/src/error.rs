@@ -128,7 +128,6 @@ impl Error {
         Self::NotWritable { key: key.into(), reason: reason.into(), kind: Box::new(kind) }
     }
 
-    #[cfg(any(feature = "console", feature = "watch"))]
     pub(crate) fn file(
         path: impl Into<std::path::PathBuf>,
         kind: ProblemKind,

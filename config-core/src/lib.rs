@@ -9,20 +9,21 @@
 //! - [`Live`] and [`ReadOnly`] are the handles that a module keeps.
 //! - [`BuildSettings`] is what was resolved at start-up.
 //! - [`Edit`] and [`menu`] are for an options screen.
+//! - [`Builder::player_file`] keeps the player's choices, and [`Migration`] carries them to a new version.
 //!
 //! No Cargo feature is on by default:
 //!
 //! | Feature | Adds |
 //! | --- | --- |
-//! | `userdata` | `UserData`: saves, and the layer of the player's choices |
+//! | `userdata` | `UserData`: saves, and the player's choices in the same store |
 //! | `cli` | `cli`: options and commands for a game's own clap parser |
 //! | `console` | `console`: tune a running game over telnet |
 //! | `editor` | `editor`: a settings editor in the browser |
 //! | `watch` | `watch`: settings files that apply when they are saved |
 #![warn(clippy::print_stdout, clippy::print_stderr)]
 
-#[cfg(any(feature = "userdata", feature = "console", feature = "editor"))]
 mod atomic_file;
+mod choices;
 #[cfg(feature = "cli")]
 pub mod cli;
 mod config;
@@ -52,7 +53,7 @@ pub use config_core_derive::Settings;
 pub use declare::{Modules, SettingInfo, Settings, Tier};
 pub use error::Error;
 pub use problem::{Problem, Problems, Severity};
-pub use stack::{Contribution, Explanation, Origin, Standing};
+pub use stack::{Contribution, Explanation, Migration, Origin, Standing};
 #[cfg(feature = "userdata")]
 pub use userdata::UserData;
 pub use value::{ProblemKind, ValueKind};
@@ -66,6 +67,7 @@ pub mod __glue {
     pub use crate::declare::erased::{AnyValue, erase};
     pub use crate::declare::settings::{defaults, value};
     pub use crate::declare::table::{Declaration, Field, ForMenus, Gate, KeyIndex, Kind, Range};
+    pub use crate::stack::migration::migrate;
     pub use crate::value::bounds::{Bounds, excluded, included};
     pub use crate::value::merge::Merging;
     pub use crate::value::{Encoder, Number};

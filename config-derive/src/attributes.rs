@@ -4,7 +4,9 @@ use proc_macro2::Span;
 use syn::meta::ParseNestedMeta;
 use syn::parse::Parse;
 use syn::spanned::Spanned;
-use syn::{Attribute, Error, Expr, ExprRange, Ident, LitBool, LitStr, Path, Result, Token, Type};
+use syn::{
+    Attribute, Error, Expr, ExprRange, Ident, LitBool, LitInt, LitStr, Path, Result, Token, Type,
+};
 
 /// What `#[settings(…)]` says about a struct.
 #[derive(Default)]
@@ -17,7 +19,10 @@ pub struct StructAttributes {
     /// The tier of the fields that name none.
     pub tier: Option<Tier>,
     pub persist: Option<Span>,
+    pub is_of_device: bool,
     pub default: Option<Span>,
+    pub version: Option<LitInt>,
+    pub migrate: Option<Path>,
 }
 
 /// What `#[setting(…)]` says about a field. A flag is kept as the place where it was written.
@@ -31,6 +36,8 @@ pub struct FieldAttributes {
     pub persist: Option<Span>,
     /// Whether it says `persist = false`.
     pub opts_out_of_persist: bool,
+    /// Whether it says `persist(device)`.
+    pub is_of_device: bool,
     pub merge: Option<Span>,
     pub merges_deep: bool,
     pub whole: Option<Span>,
@@ -61,8 +68,8 @@ pub enum Tier {
     ReadWrite,
 }
 
-const STRUCT_OPTIONS: &str =
-    "module, rename_all, requires, validate, crate, readonly, read_write, persist, default";
+const STRUCT_OPTIONS: &str = "module, rename_all, requires, validate, crate, readonly, \
+    read_write, persist, default, version, migrate";
 const FIELD_OPTIONS: &str = "feature, readonly, read_write, default, required, range, validate, \
     persist, merge, whole, with, schema, hidden, secret, cheat, requires, rename, alias, unit, \
     confirm, preset, replicated, label, group, step, enabled";
@@ -84,7 +91,9 @@ impl StructAttributes {
                 "read_write" => {
                     bare(&meta).and_then(|()| set_tier(&meta, &mut this.tier, Tier::ReadWrite))
                 }
-                "persist" => flag(&meta, &mut this.persist),
+                "persist" => persist(&meta, &mut this.persist, &mut this.is_of_device),
+                "version" => value(&meta, &mut this.version, "2"),
+                "migrate" => value(&meta, &mut this.migrate, "path::to::function"),
                 "default" => flag(&meta, &mut this.default),
                 _ => Err(unknown(&meta, STRUCT_OPTIONS)),
             })?;
@@ -139,7 +148,7 @@ impl FieldAttributes {
 
     fn persist(&mut self, meta: &ParseNestedMeta) -> Result<()> {
         if !meta.input.peek(Token![=]) {
-            return flag(meta, &mut self.persist);
+            return persist(meta, &mut self.persist, &mut self.is_of_device);
         }
         let written: LitBool = operand(meta, "false")?;
         self.opts_out_of_persist = !written.value;
@@ -147,19 +156,29 @@ impl FieldAttributes {
     }
 
     fn merge(&mut self, meta: &ParseNestedMeta) -> Result<()> {
-        if !meta.input.peek(syn::token::Paren) {
-            return flag(meta, &mut self.merge);
-        }
-        meta.parse_nested_meta(|inner| {
-            if inner.path.is_ident("deep") {
-                bare(&inner)
-            } else {
-                Err(inner.error("write `merge` or `merge(deep)`"))
-            }
-        })?;
-        self.merges_deep = true;
-        once(meta, &mut self.merge, meta.path.span())
+        self.merges_deep = flag_with_word(meta, &mut self.merge, "deep")?;
+        Ok(())
     }
+}
+
+fn persist(meta: &ParseNestedMeta, slot: &mut Option<Span>, is_of_device: &mut bool) -> Result<()> {
+    *is_of_device = flag_with_word(meta, slot, "device")?;
+    Ok(())
+}
+
+/// A flag that may have one word in brackets, as `merge(deep)` does. True if it has.
+fn flag_with_word(meta: &ParseNestedMeta, slot: &mut Option<Span>, word: &str) -> Result<bool> {
+    if !meta.input.peek(syn::token::Paren) {
+        return flag(meta, slot).map(|()| false);
+    }
+    meta.parse_nested_meta(|inner| {
+        if inner.path.is_ident(word) {
+            bare(&inner)
+        } else {
+            Err(inner.error(format!("write `{0}` or `{0}({word})`", name(meta))))
+        }
+    })?;
+    once(meta, slot, meta.path.span()).map(|()| true)
 }
 
 fn set_tier(meta: &ParseNestedMeta, slot: &mut Option<Tier>, tier: Tier) -> Result<()> {

@@ -19,6 +19,10 @@ pub fn module(module: &Module) -> TokenStream {
     let doc = doc_text(&input.attrs);
     let requires = optional(options.requires.as_ref().map(required_gate));
     let validate = optional(options.validate.as_ref().map(|function| validator(name, function)));
+    let version = options.version.as_ref().map_or(quote!(1), ToTokens::to_token_stream);
+    let migrate = optional(options.migrate.as_ref().map(|function| {
+        quote_spanned!(function.span()=> |__from, __values| __glue::migrate(#function, __from, __values))
+    }));
     let rows = settings.iter().map(|setting| row(name, setting));
     let (key_index, has_similar_keys) = (key_index(settings), has_similar_keys(settings));
     let default = options.default.map(|span| default_impl(name, span));
@@ -63,6 +67,8 @@ pub fn module(module: &Module) -> TokenStream {
                     doc: #doc,
                     requires: #requires,
                     validate: #validate,
+                    version: #version,
+                    migrate: #migrate,
                     fields: &[#(#rows),*],
                     key_index: #key_index,
                     has_similar_keys: #has_similar_keys,
@@ -156,6 +162,7 @@ fn row(name: &Ident, setting: &Setting) -> TokenStream {
     add("merging", merging(setting));
     for (name, flag) in [
         ("persist", options.persist),
+        ("device", options.persist.filter(|_| options.is_of_device)),
         ("hidden", options.hidden),
         ("secret", options.secret),
         ("cheat", options.cheat),

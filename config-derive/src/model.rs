@@ -72,8 +72,8 @@ impl<'a> Setting<'a> {
         let can_persist = matches!(tier, Tier::ReadOnly | Tier::ReadWrite);
         if options.opts_out_of_persist {
             options.persist = None;
-        } else if can_persist {
-            options.persist = options.persist.or(of_struct.persist);
+        } else if can_persist && options.persist.is_none() {
+            (options.persist, options.is_of_device) = (of_struct.persist, of_struct.is_of_device);
         }
         let spelled = || LitStr::new(&spelling(&ident.unraw().to_string()), ident.span());
         let key = options.rename.take().unwrap_or_else(spelled);

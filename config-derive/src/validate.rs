@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use syn::spanned::Spanned;
 use syn::{Error, Expr, ExprRange, Lit, LitStr, RangeLimits, Result, Type, UnOp};
 
-use crate::attributes::Tier;
+use crate::attributes::{StructAttributes, Tier};
 use crate::model::{Module, Setting};
 
 const NUMBERS: [&str; 12] =
@@ -26,6 +26,7 @@ pub fn module(module: Module) -> Result<Module> {
         dotted_key(&module.path)?;
         not_when(&module.path)?;
     }
+    version(&module.options)?;
     let mut keys = HashSet::new();
     for setting in &module.settings {
         self::setting(setting)?;
@@ -45,6 +46,20 @@ pub fn module(module: Module) -> Result<Module> {
         }
     }
     Ok(module)
+}
+
+fn version(options: &StructAttributes) -> Result<()> {
+    let number = options.version.as_ref().map_or(Ok(1), |version| version.base10_parse::<u32>())?;
+    match (&options.version, &options.migrate) {
+        (Some(version), _) if number == 0 => {
+            Err(Error::new_spanned(version, "versions count from 1"))
+        }
+        (_, Some(migrate)) if number == 1 => Err(Error::new_spanned(
+            migrate,
+            "at version 1 there is nothing to migrate from: add `version = 2`",
+        )),
+        _ => Ok(()),
+    }
 }
 
 /// Refuses a top-level name that would hide a file's `when` table.

@@ -193,6 +193,7 @@ impl Game {
         let recorded = self.audio.finish();
         self.store()?;
         self.saved.iter().try_for_each(|(data, _)| data.flush())?;
+        self.config.flush()?;
         recorded
     }
 

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use clap::Parser;
-use config_core::{UserData, cli};
+use config_core::{Builder, UserData, cli};
 
 use crate::fixture::*;
 
@@ -19,12 +19,22 @@ struct Arguments {
 /// The output of a command that must succeed.
 #[track_caller]
 pub fn run(data: &Path, line: &str) -> String {
-    let words = ["game", "--data-dir", data.to_str().unwrap()].into_iter();
-    let Arguments { options, command } = Arguments::parse_from(words.chain(line.split(' ')));
+    let (has_succeeded, out, err) = run_on(game(), data, line);
+    assert!(has_succeeded, "{err}");
+    out
+}
+
+/// Whether a command succeeds, and its two outputs. A leading `@` stands for the folder `data`.
+pub fn run_on(builder: Builder, data: &Path, line: &str) -> (bool, String, String) {
+    let line = format!("game --data-dir @ {line}");
+    let words = line.split(' ').map(|word| match word.strip_prefix('@') {
+        Some(rest) => data.join(rest).into_os_string(),
+        None => word.into(),
+    });
+    let Arguments { options, command } = Arguments::parse_from(words);
     let (mut out, mut err) = (Vec::new(), Vec::new());
-    let code = command.unwrap().run(options.for_game("game", game()), &mut out, &mut err);
-    assert_eq!(code, ExitCode::SUCCESS, "{}", String::from_utf8_lossy(&err));
-    String::from_utf8(out).unwrap()
+    let code = command.unwrap().run(options.for_game("game", builder), &mut out, &mut err);
+    (code == ExitCode::SUCCESS, String::from_utf8(out).unwrap(), String::from_utf8(err).unwrap())
 }
 
 #[test]

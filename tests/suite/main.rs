@@ -1,5 +1,6 @@
 //! Tests of config-core through its public API. One binary, so that it links once.
 
+mod choices;
 mod command_line;
 mod concurrency;
 mod conditions;
@@ -25,6 +26,7 @@ mod player_parts;
 mod presets;
 mod problem_kinds;
 mod profiles;
+mod release;
 mod rules_across_fields;
 mod saving;
 mod saving_edits;

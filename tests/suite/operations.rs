@@ -18,13 +18,13 @@ pub struct World {
     pub speed: u32,
     #[setting(readonly, persist, default = 5, range = 0..=99)]
     pub quality: u32,
-    #[setting(read_write, persist, default = Size { width: 5, height: 5 })]
+    #[setting(read_write, persist(device), default = Size { width: 5, height: 5 })]
     pub size: Size,
     #[setting(read_write, persist, merge, default = BTreeMap::from([("a".into(), 5)]))]
     pub keys: BTreeMap<String, u32>,
     #[setting(read_write, persist, default = 2)]
     pub near: u32,
-    #[setting(read_write, persist, default = 5)]
+    #[setting(read_write, persist(device), default = 5)]
     pub far: u32,
     #[setting(read_write, default = 8)]
     pub horizon: u32,

@@ -12,27 +12,27 @@ use tempfile::{TempDir, tempdir};
 use crate::fixture::*;
 use crate::threads::in_time;
 
-struct SmallDisk(TempDir);
+pub struct SmallDisk(TempDir);
 
 impl SmallDisk {
-    fn new(megabytes: usize) -> Self {
+    pub fn new(megabytes: usize) -> Self {
         let disk = Self(tempdir().unwrap());
         assert!(disk.run(&format!("mount -t tmpfs -o size={megabytes}m tmpfs")), "cannot mount");
         disk
     }
 
-    fn store(&self) -> PathBuf {
+    pub fn store(&self) -> PathBuf {
         self.0.path().join("userdata")
     }
 
     /// Leaves `room` bytes free.
-    fn fill(&self, room: u64) {
+    pub fn fill(&self, room: u64) {
         let mut filler = File::create(self.0.path().join("filler")).unwrap();
         while filler.write_all(&[1; 1 << 16]).is_ok() {}
         filler.set_len(filler.metadata().unwrap().len().saturating_sub(room)).unwrap();
     }
 
-    fn free(&self) {
+    pub fn free(&self) {
         fs::remove_file(self.0.path().join("filler")).unwrap();
     }
 

@@ -22,7 +22,9 @@ pub enum Command {
 impl Command {
     /// Runs the command, with results to `out` and warnings and errors to `err`. The code is 0, or
     /// 1 for bad settings or data.
-    pub fn run(self, game: Game, out: &mut dyn Write, err: &mut dyn Write) -> ExitCode {
+    pub fn run(self, mut game: Game, out: &mut dyn Write, err: &mut dyn Write) -> ExitCode {
+        // A command is no start of the game.
+        game.builder.choices.has_safe_start = false;
         let mut streams = Streams { out, err };
         let outcome = match self {
             Self::Settings(arguments) => arguments.run(game, &mut streams),

@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::Game;
 use super::streams::{Outcome, Streams};
+use super::{Game, release};
 use crate::atomic_file;
 use crate::schema::{Draft, Format, Schemas};
 
@@ -30,6 +30,17 @@ pub(super) enum Describe {
     },
     /// Prints a Markdown page on every setting
     Reference,
+    /// Writes the file to commit for a release
+    Release {
+        /// A `.json` file, such as releases/1.0.json
+        file: PathBuf,
+    },
+    /// Reports what would break for the players of earlier releases
+    Breaking {
+        /// The files that `settings release` wrote
+        #[arg(required = true)]
+        files: Vec<PathBuf>,
+    },
     /// Prints the Cargo flags for a build profile
     Features {
         /// A JSON or TOML file that picks features and backends by key
@@ -42,7 +53,7 @@ pub(super) enum Describe {
 
 impl Describe {
     pub fn run(self, game: &Game, streams: &mut Streams) -> Outcome {
-        let schemas = game.builder.schemas()?;
+        let schemas = game.builder.schemas()?.user_data(&game.opening);
         let text = match self {
             Self::Schema { out, check, draft } => {
                 let flag = if draft == Draft::Draft7 { " --draft 7" } else { "" };
@@ -51,6 +62,8 @@ impl Describe {
             }
             Self::Template { format } => schemas.template(format),
             Self::Reference => schemas.reference(),
+            Self::Release { file } => return release::write(&schemas, &file),
+            Self::Breaking { files } => return release::check(&schemas, &files, streams),
             Self::Features { file, manifest_path } => {
                 schemas.cargo_flags(&file, manifest_path.as_deref())?.join(" ") + "\n"
             }

@@ -21,7 +21,8 @@ pub(super) struct Edit {
 }
 
 impl Edit {
-    pub fn run(self, game: Game, streams: &mut Streams) -> Outcome {
+    pub fn run(self, mut game: Game, streams: &mut Streams) -> Outcome {
+        game.builder = super::options::without_store(game.builder);
         // Lenient, so that the page can mend a bad value. With no store, so that the game can run.
         let config = game.builder.lenient().load()?;
         let mut editor = Editor::new(&config).title(game.name).without_game();

@@ -37,7 +37,9 @@ mod describe;
 #[cfg(feature = "editor")]
 mod edit;
 mod listing;
+mod migrate;
 mod options;
+mod release;
 mod settings;
 mod streams;
 mod userdata;

@@ -1,9 +1,8 @@
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use crate::config::{ChoiceEdits, ChoiceStore};
-use crate::stack::StoredChoice;
+use crate::choices::UserDataHome;
 use crate::{Builder, Config, Error, UserData, userdata};
 
 /// The options that choose a game's settings and data.
@@ -34,7 +33,7 @@ pub struct Game {
     pub(super) name: String,
     pub(super) builder: Builder,
     data_dir: Option<PathBuf>,
-    opening: userdata::Options,
+    pub(super) opening: userdata::Options,
     store: Arc<Mutex<Option<UserData>>>,
 }
 
@@ -70,10 +69,22 @@ impl fmt::Debug for Options {
 }
 
 impl Game {
-    /// Opens the game's UserData with these migrations, for playing and for the commands alike.
+    /// Opens the game's UserData with these migrations and registered keys, for playing and for the commands alike.
     #[must_use]
     pub fn user_data_options(self, opening: userdata::Options) -> Self {
         Self { opening, ..self }
+    }
+
+    /// As [`Builder::player_file`], with a path under [`data_dir`](Self::data_dir).
+    #[must_use]
+    pub fn player_file(self, name: impl AsRef<Path>) -> Self {
+        self.with_file(name.as_ref(), Builder::player_file)
+    }
+
+    /// As [`Builder::device_file`], with a path under [`data_dir`](Self::data_dir).
+    #[must_use]
+    pub fn device_file(self, name: impl AsRef<Path>) -> Self {
+        self.with_file(name.as_ref(), Builder::device_file)
     }
 
     /// Loads the settings to play with, the player's choices among them. If the store had to be
@@ -98,19 +109,21 @@ impl Game {
     }
 
     /// Loads the settings for a command that only reads them. It neither makes a store nor writes to
-    /// one, and works beside a running game. A store that cannot be read is only a warning.
+    /// one, works beside a running game, and is no start for [`Builder::safe_start`]. A store that cannot be read is only a warning.
     pub fn load_for_reading(&self) -> Result<Config, Error> {
-        if self.opened_store().is_some() {
-            return self.load();
-        }
         let mut builder = self.builder.clone();
+        builder.choices.has_safe_start = false;
+        if let Some(store) = self.opened_store() {
+            return builder.user_data(store).load();
+        }
         let Some(folder) = self.store_folder().ok().filter(|folder| folder.exists()) else {
-            return builder.load();
+            return without_store(builder).load();
         };
         let read = match self.user_data_to_read() {
             Ok(read) => read,
             Err(error) => {
-                return builder.warn(format!("the player's choices are left out: {error}")).load();
+                let warning = format!("the player's choices are left out: {error}");
+                return without_store(builder).warn(warning).load();
             }
         };
         if userdata::is_in_use(&folder) {
@@ -120,11 +133,27 @@ impl Game {
         if let Some(recovery) = read.recovery() {
             builder = builder.warn(recovery.to_string());
         }
-        builder.choice_store(Arc::new(UnopenedStore { read, game: self.clone() })).load()
+        // The store is opened only if a choice is written after all.
+        let game = self.clone();
+        let access = move |is_for_write| {
+            if is_for_write {
+                game.user_data()
+            } else {
+                Ok(game.opened_store().unwrap_or(read.clone()))
+            }
+        };
+        builder.choices.user_data = Some(Arc::new(UserDataHome(Arc::new(access))));
+        builder.load()
     }
 
     pub(super) fn user_data_to_read(&self) -> Result<UserData, userdata::Error> {
         self.opening.clone().accept_loss().read_only().open(self.store_folder()?)
+    }
+
+    /// Without a data folder, `load` fails and says so. Commands that need none still work.
+    fn with_file(self, name: &Path, add: fn(Builder, PathBuf) -> Builder) -> Self {
+        let Ok(folder) = self.data_dir() else { return self };
+        Self { builder: add(self.builder, folder.join(name)), ..self }
     }
 
     fn opened_store(&self) -> Option<UserData> {
@@ -136,18 +165,10 @@ impl Game {
     }
 }
 
-/// The player's choices as they were read. The store is opened only if one is written after all.
-struct UnopenedStore {
-    read: UserData,
-    game: Game,
-}
-
-impl ChoiceStore for UnopenedStore {
-    fn get(&self, key: &str) -> Result<Option<StoredChoice>, Error> {
-        ChoiceStore::get(self.game.opened_store().as_ref().unwrap_or(&self.read), key)
+/// Where there is no store, no player has choices in one.
+pub(super) fn without_store(mut builder: Builder) -> Builder {
+    if builder.choices.player_file.is_none() && builder.choices.user_data.is_none() {
+        builder.choices.player.clear();
     }
-
-    fn edit(&self, edits: &ChoiceEdits) -> Result<(), Error> {
-        self.game.user_data()?.edit(edits)
-    }
+    builder
 }

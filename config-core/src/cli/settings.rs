@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::describe::Describe;
+use super::migrate::Migrate;
 use super::streams::{Outcome, Streams};
 use super::{Game, listing};
 use crate::declare::REDACTED;
@@ -12,6 +13,9 @@ use crate::{Config, Error, Origin};
 pub struct SettingsArguments {
     #[command(subcommand)]
     verb: AnyVerb,
+    /// Uses the choices of this player
+    #[arg(long, value_name = "NAME", global = true)]
+    player: Option<String>,
 }
 
 #[derive(clap::Subcommand, Clone, Debug)]
@@ -20,6 +24,8 @@ enum AnyVerb {
     Values(Verb),
     #[command(flatten)]
     Describe(Describe),
+    /// Rewrites a settings file for the present versions and keys, with its comments kept
+    Migrate(Migrate),
     /// Serves a page that edits the last --settings file, and a build profile
     #[cfg(feature = "editor")]
     Edit(super::edit::Edit),
@@ -56,6 +62,13 @@ enum Verb {
         /// A `persist` setting, a part of one, or a section
         key: String,
     },
+    /// Lists the players that have choices, as JSON texts
+    Players,
+    /// Deletes all the choices of a player
+    DeletePlayer {
+        /// The player's name
+        name: String,
+    },
     /// Reports every problem in the settings; an unknown key is an error here
     Check,
 }
@@ -68,10 +81,12 @@ impl std::fmt::Debug for Verb {
 }
 
 impl SettingsArguments {
-    pub(super) fn run(self, game: Game, streams: &mut Streams) -> Outcome {
+    pub(super) fn run(self, mut game: Game, streams: &mut Streams) -> Outcome {
+        game.builder = self.player.into_iter().fold(game.builder, crate::Builder::player);
         match self.verb {
             AnyVerb::Values(verb) => verb.run(game, streams),
             AnyVerb::Describe(verb) => verb.run(&game, streams),
+            AnyVerb::Migrate(migrate) => migrate.run(game, streams),
             #[cfg(feature = "editor")]
             AnyVerb::Edit(edit) => edit.run(game, streams),
         }
@@ -83,7 +98,8 @@ impl Verb {
         if let Verb::Check = self {
             game.builder = game.builder.strict();
         }
-        let writes = matches!(self, Verb::Set { .. } | Verb::Reset { .. });
+        let writes =
+            matches!(self, Verb::Set { .. } | Verb::Reset { .. } | Verb::DeletePlayer { .. });
         let config = if writes { game.load() } else { game.load_for_reading() }?;
         let warnings = config.warnings();
         warnings.iter().try_for_each(|warning| writeln!(streams.err, "{warning}\n"))?;
@@ -99,7 +115,7 @@ impl Verb {
                 {
                     writeln!(streams.err, "warning: {origin} wins over the player's choice")?;
                 }
-                return Ok(game.user_data()?.flush()?);
+                return Ok(config.flush()?);
             }
             Verb::Reset { key } => {
                 if config.setting(&key).is_ok_and(|setting| !setting.is_persistent()) {
@@ -108,7 +124,17 @@ impl Verb {
                     ))?;
                 }
                 config.reset(&key)?;
-                return Ok(game.user_data()?.flush()?);
+                return Ok(config.flush()?);
+            }
+            Verb::Players => {
+                for name in config.players()? {
+                    writeln!(streams.out, "{}", Value::from(name))?;
+                }
+                return Ok(());
+            }
+            Verb::DeletePlayer { name } if config.delete_player(&name)? => return Ok(()),
+            Verb::DeletePlayer { name } => {
+                Err(format!("there is no player {}", Value::from(name)))?
             }
             Verb::Check => match warnings.len() {
                 0 => format!("The settings of {} are valid.", game.name),

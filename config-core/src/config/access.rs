@@ -15,6 +15,7 @@ use super::watch::ModuleWatcher;
 use crate::declare::{Address, Entry, Registry, SettingId, SettingInfo, Settings};
 use crate::error::Error;
 use crate::problem::Problem;
+use crate::stack::finding::list_problems;
 use crate::stack::{Explanation, Mode, Origin, View, text};
 
 impl Config {
@@ -159,9 +160,12 @@ impl Config {
         Ok(self.published().setting(self.address(key)?.id).clone())
     }
 
-    /// The warnings about the present layers. The library prints nothing, so show these.
+    /// The warnings about the present layers, and about the keeping of the player's choices.
+    /// The library prints nothing, so show these.
     pub fn warnings(&self) -> Vec<Problem> {
-        self.state().stack.problems(Mode::Running)
+        let mut warnings = self.state().stack.problems(Mode::Running);
+        warnings.extend(list_problems(self.inner.choices.remarks(&self.registry()), Mode::Running));
+        warnings
     }
 
     pub(crate) fn address(&self, key: &str) -> Result<Address, Error> {

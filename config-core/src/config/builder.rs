@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use figment::Provider;
 
-use super::player::{self, ChoiceStore};
 use super::state::Config;
+use crate::choices::{Choices, FileHome, Places};
 use crate::declare::{Modules, Registry, Settings};
 use crate::error::Error;
 use crate::files::SettingsFile;
@@ -40,7 +40,7 @@ pub struct Builder {
     tags: Vec<String>,
     facts: Vec<(String, String)>,
     mode: Mode,
-    choices: Option<Arc<dyn ChoiceStore>>,
+    pub(crate) choices: Places,
 }
 
 /// A file is read only by `load`.
@@ -121,7 +121,44 @@ impl Builder {
                 "the player's choices are kept for the whole store, and not in the slot `{slot}`"
             ));
         }
-        self.choice_store(Arc::new(store))
+        let home = crate::choices::UserDataHome(Arc::new(move |_| Ok(store.clone())));
+        self.choices.user_data = Some(Arc::new(home));
+        self
+    }
+
+    /// Keeps the choices of `persist` settings in a JSON or TOML file that the player can edit. It
+    /// has only what was chosen, and is made, with its folder, by the first choice.
+    ///
+    /// Comments and hand edits are kept, and nothing in the file stops a start. While it is absent,
+    /// the choices that are in [`user_data`](Self::user_data) serve, and its first write copies them.
+    pub fn player_file(mut self, path: impl Into<PathBuf>) -> Self {
+        self.choices.player_file = Some(FileHome::new(&path.into()));
+        self
+    }
+
+    /// As [`player_file`](Self::player_file), for the `persist(device)` settings, which all players
+    /// share. Put it where no cloud service syncs it.
+    pub fn device_file(mut self, path: impl Into<PathBuf>) -> Self {
+        self.choices.device_file = Some(FileHome::new(&path.into()));
+        self
+    }
+
+    /// Starts with the choices of this player, in place of `""`. A name is any text of up to 1 KiB.
+    /// See [`Config::switch_player`].
+    pub fn player(mut self, name: impl Into<String>) -> Self {
+        self.choices.player = name.into();
+        self
+    }
+
+    /// Gets the player out of a choice that stops the game, such as a resolution that shows nothing.
+    ///
+    /// After two starts in a row that never reached [`Config::mark_started`], the next takes back
+    /// what was changed on this device since the last start that did. Its
+    /// [warnings](Config::warnings) name each key and value. Each `load` waits for the disk, and
+    /// counts as a start unless it fails.
+    pub fn safe_start(mut self) -> Self {
+        self.choices.has_safe_start = true;
+        self
     }
 
     /// Adds the process's variables that start with `prefix`: `GAME_VIEW_ZOOM` sets `view.zoom`.
@@ -176,7 +213,7 @@ impl Builder {
     /// # Errors
     /// [`Error::Load`] with all of the problems, or [`Error::Declaration`].
     pub fn load(self) -> Result<Config, Error> {
-        let registry = Registry::new(self.modules).map_err(Error::Declaration)?;
+        let registry = Arc::new(Registry::new(self.modules).map_err(Error::Declaration)?);
         let overrides = Pending::Ready("--set".into(), Content::Overrides(self.overrides).into());
         let sources = self.sources.into_iter().chain([(LayerKind::Override, overrides)]);
         let mut files = Vec::new();
@@ -191,9 +228,6 @@ impl Builder {
                 Pending::Ready(name, content) => layers.push(Layer { id, name, content }),
             }
         }
-        if let Some(store) = &self.choices {
-            layers.push(player::read_layer(&**store, registry.modules.iter().enumerate())?);
-        }
         let profile = if cfg!(debug_assertions) { "debug" } else { "release" };
         let built_in = vec![std::env::consts::OS.to_owned(), profile.to_owned()];
         let mut tags = Tags { built_in, ..Tags::default() };
@@ -204,8 +238,14 @@ impl Builder {
         }
         tags.facts.extend(self.facts.into_iter().map(|(name, value)| (name.into(), value)));
         tags.facts_at_start = tags.facts.clone();
-        let loaded = Stack::load(Arc::new(registry), layers, tags.into(), self.mode);
-        Ok(Config::new(loaded.map_err(Error::Load)?, files, self.choices))
+
+        let choices = Choices::open(self.choices, &registry.modules)?;
+        let loaded = choices.layers(&choices.current(), &registry.modules, 0).and_then(|chosen| {
+            layers.extend(chosen);
+            Stack::load(registry.clone(), layers, tags.into(), self.mode).map_err(Error::Load)
+        });
+        choices.finish_load(&registry.modules, loaded.is_ok());
+        Ok(Config::new(loaded?, files, choices))
     }
 
     /// The prefix of the highest layer of variables, with its `_`.
@@ -222,11 +262,6 @@ impl Builder {
         let notice = crate::value::ValueError::new(crate::value::ProblemKind::StoreNotice, message);
         let content = Content::Unreadable(crate::stack::finding::Gravity::Notice, notice);
         self.with(LayerKind::Player, Pending::Ready("player".into(), content.into()))
-    }
-
-    #[cfg(feature = "userdata")]
-    pub(crate) fn choice_store(self, store: Arc<dyn ChoiceStore>) -> Self {
-        Self { choices: Some(store), ..self }
     }
 
     fn with(mut self, kind: LayerKind, source: Pending) -> Self {

@@ -10,10 +10,10 @@ use std::sync::{Arc, MutexGuard, PoisonError};
 
 use super::changes::Change;
 use super::module_draft::{ModuleDraft, ResolvedDraft};
-use super::player::{choice_edits, read_choice};
 use super::published::Snapshot;
 use super::state::Config;
 use super::write::{Action, Write};
+use crate::choices::{ChoiceEdit, Profile};
 use crate::declare::SettingId;
 use crate::error::Error;
 use crate::problem::{Problem, Problems};
@@ -35,6 +35,8 @@ pub(super) struct Commit<'a> {
     pub lets_others_give_way: bool,
     /// New ones, if a fact changes.
     pub tags: Option<Arc<Tags>>,
+    /// Another player, whose layers the commit puts in force.
+    pub new_player: Option<Profile>,
     /// What is wrong with the presets' tables, if layers change; each with its module.
     pub preset_findings: Vec<(usize, Finding)>,
 }
@@ -67,6 +69,7 @@ impl Config {
             gives_values: false,
             lets_others_give_way: false,
             tags: None,
+            new_player: None,
             preset_findings: Vec::new(),
         })
     }
@@ -104,8 +107,8 @@ impl Commit<'_> {
         let config = self.config;
         let module = &config.published().module(id.module).module;
         let setting = &module.settings[id.field];
-        let store = config.inner.choices.as_deref().filter(|_| setting.is_persistent());
-        action.permit(setting, store.is_some())?;
+        let is_kept = config.inner.choices.keeps(setting);
+        action.permit(setting, is_kept)?;
         self.gives_values |= action.gives_value();
 
         let draft = self.module(id.module);
@@ -120,8 +123,8 @@ impl Commit<'_> {
             draft.changes_unsaved = true;
         }
         let draft = draft.setting(id.field);
-        if let Some(store) = store.filter(|_| is_lasting && draft.choice.is_none()) {
-            draft.start_choice(read_choice(store, module, setting)?.and_then(Result::ok));
+        if is_kept && is_lasting && draft.choice.is_none() {
+            draft.start_choice(config.inner.choices.get(module, id.field)?);
         }
         draft.apply(setting, path, action).map_err(|error| Error::invalid(setting, error))
     }
@@ -281,18 +284,26 @@ impl Commit<'_> {
         Ok(())
     }
 
-    fn store_choices(&self) -> Result<(), Error> {
-        let Some(store) = &self.config.inner.choices else { return Ok(()) };
+    fn store_choices(&mut self) -> Result<(), Error> {
+        let choices = &self.config.inner.choices;
+        if let Some(profile) = self.new_player.take() {
+            choices.settle(&profile, &self.config.registry().modules);
+            choices.switch_to(profile);
+        }
         let mut edits = Vec::new();
         for ModuleDraft { stack, settings, .. } in self.modules.values() {
             for (field, draft) in settings {
                 if let Some(choice) = draft.choice.as_ref().filter(|choice| choice.has_changed) {
-                    let setting = &stack.module.settings[*field];
-                    edits.extend(choice_edits(&stack.module, setting, choice.stored.clone()));
+                    edits.push(ChoiceEdit {
+                        module: stack.module.clone(),
+                        field: *field,
+                        choice: choice.stored.clone(),
+                        written: choice.written_parts(),
+                    });
                 }
             }
         }
-        if edits.is_empty() { Ok(()) } else { store.edit(&edits) }
+        if edits.is_empty() { Ok(()) } else { choices.edit(edits) }
     }
 
     /// Shows the values to readers: the snapshots, then the handles' cells. Watchers are told last,

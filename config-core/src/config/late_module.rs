@@ -3,7 +3,6 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use super::player;
 use super::state::Config;
 use crate::declare::{Module, Mount, Registry, SettingId, Settings, ShapeCache};
 use crate::error::Error;
@@ -63,9 +62,9 @@ impl Config {
         let (index, mode, tags) =
             (registry.modules.len() - 1, self.inner.mode, self.state().stack.tags.clone());
         layers.retain(|layer| !layer.id.policy().is_stored);
-        if let Some(store) = &self.inner.choices {
-            layers.push(player::read_layer(&**store, [(index, &module)].into_iter())?);
-        }
+        let (choices, modules) = (&self.inner.choices, std::slice::from_ref(&module));
+        let player = choices.current();
+        layers.extend(choices.layers(&player, modules, index)?);
         let mut stack = ModuleStack::new(module.clone());
         let mut has_errors = false;
         for layer in &layers {
@@ -82,6 +81,7 @@ impl Config {
         let values = stack.first_values();
         stack.findings.extend(keys_of_earlier_modules(registry, &tags, &layers));
         if !has_errors && !stack.findings.iter().any(|finding| finding.is_error(mode)) {
+            choices.settle(&player, modules);
             return Ok((stack, values));
         }
         // Now it is worth reading everything, for the suggestions.

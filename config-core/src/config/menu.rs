@@ -200,7 +200,7 @@ impl<'a> Facts<'a> {
         };
         let counted = patches.into_iter().rev().filter(|it| view.sees(it) && !gave_way(it));
         let counted: Vec<_> = counted.map(|it| (it.clone(), it.parts(setting))).collect();
-        let can_be_kept = setting.is_persistent() && config.inner.choices.is_some();
+        let can_be_kept = config.inner.choices.keeps(setting);
         let lock = match setting.tier() {
             Tier::ReadWrite => disabled(config, edit, id),
             Tier::ReadOnly if can_be_kept => disabled(config, edit, id),

@@ -39,8 +39,6 @@ pub use edit::Edit;
 pub use forced::{Forced, Replicated};
 pub use handles::{Live, ReadOnly, live, read_only};
 pub use layers::LayerUpdate;
-#[cfg(feature = "cli")]
-pub(crate) use player::{ChoiceEdits, ChoiceStore};
 #[cfg(any(feature = "console", feature = "editor"))]
 pub(crate) use save::Save;
 pub use state::Config;

@@ -1,90 +1,110 @@
-//! Where the player's choices are kept.
+//! The player's choices in a running game: writing them out, and changing the player.
 
-use std::sync::Arc;
-
-use crate::declare::{Module, SettingId, SettingInfo};
+use super::commit::Commit;
+use super::layers::LayerUpdate;
+use super::state::Config;
 use crate::error::Error;
-use crate::stack::{Content, Layer, LayerId, StoredChoice};
-use crate::value::Value;
+use crate::stack::finding::list_problems;
+use crate::stack::{LayerId, Mode};
 
-/// Keys with their new values. `None` deletes one.
-pub(crate) type ChoiceEdits = Vec<(String, Option<Value>)>;
+impl Config {
+    /// Returns once every choice so far is on the disk.
+    ///
+    /// A `set` never waits for that. Its choice is written within a second, and when the last clone
+    /// and handle of this `Config` is dropped, which `std::process::exit` does not do.
+    ///
+    /// # Errors
+    /// If a write fails. The choices stay in memory, and are tried again.
+    pub fn flush(&self) -> Result<(), Error> {
+        self.inner.choices.flush()
+    }
 
-/// It is a trait so that only its implementation needs the feature `userdata`.
-pub(crate) trait ChoiceStore: Send + Sync {
-    fn get(&self, key: &str) -> Result<Option<StoredChoice>, Error>;
-    /// Must not wait for a disk, since it is called in the middle of a commit.
-    fn edit(&self, edits: &ChoiceEdits) -> Result<(), Error>;
+    /// Tells the [safe start](crate::Builder::safe_start) that the game has come up, so the choices
+    /// that it loaded are good. Call it once the first frames are on the screen. It waits for the
+    /// disk. A second call does nothing, and so does one without the safe start.
+    pub fn mark_started(&self) -> Result<(), Error> {
+        self.inner.choices.mark_started()
+    }
+
+    /// The name of the player whose choices are in force. Without a name given, it is `""`.
+    pub fn player(&self) -> String {
+        self.inner.choices.current().name
+    }
+
+    /// The names of the players that have stored choices or have played in this launch, sorted. The
+    /// player `""` is always there, and is not listed.
+    pub fn players(&self) -> Result<Vec<String>, Error> {
+        self.inner.choices.player_names()
+    }
+
+    /// Puts another player's choices in force, in one step. A new name is a player without any.
+    ///
+    /// What was `set` for `persist` settings is cleared, and readonly ones become pending. The
+    /// device's choices stay, and so do temporary and forced values. The next start is as the player
+    /// that the game gives to [`Builder::player`](crate::Builder::player).
+    ///
+    /// ```
+    /// # use config_core::{Config, Settings};
+    /// # #[derive(Settings)]
+    /// # #[settings(module = "audio")]
+    /// # struct Audio { #[setting(read_write, persist, default = 0.8)] volume: f32 }
+    /// # let folder = std::env::temp_dir().join(format!("players-{}", std::process::id()));
+    /// let config = Config::builder().module::<Audio>().player_file(folder.join("player.toml")).load()?;
+    /// config.set("audio.volume", 0.2)?;
+    /// config.switch_player("Zoë")?;
+    /// assert_eq!(config.get::<f32>("audio.volume")?, 0.8);
+    /// assert_eq!(config.players()?, ["Zoë"]);
+    /// # drop(config);
+    /// # std::fs::remove_dir_all(folder).unwrap();
+    /// # Ok::<(), config_core::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the name has over 1 KiB, or the game has no place for a player's choices.
+    pub fn switch_player(&self, name: &str) -> Result<LayerUpdate, Error> {
+        let choices = &self.inner.choices;
+        if self.player() == name {
+            return Ok(LayerUpdate::default());
+        }
+        let profile = choices.open_profile(name, &self.registry().modules)?;
+        let mut commit = self.begin()?;
+        let registry = self.registry();
+        commit.remove_layer(LayerId::PLAYER);
+        commit.remove_layer(LayerId::NEW_CHOICES);
+        commit.clear_what_the_player_set();
+        for layer in choices.layers(&profile, &registry.modules, 0)? {
+            commit.add_layer(layer)?;
+        }
+        commit.lets_others_give_way = true;
+        commit.new_player = Some(profile.clone());
+        let mut update = self.layer_update(commit.finish()?);
+        choices.flush_while_starting(&profile);
+        update.warnings.extend(list_problems(choices.remarks(&registry), Mode::Running));
+        Ok(update)
+    }
+
+    /// Deletes a player's choices, and says if there was such a player.
+    ///
+    /// # Errors
+    /// For the present player, among others.
+    pub fn delete_player(&self, name: &str) -> Result<bool, Error> {
+        self.inner.choices.delete_player(name)
+    }
 }
 
-/// The layer of the choices for some modules, each with its index. Whatever else is stored is left
-/// alone: it may belong to a plugin, or to another version of the game.
-pub(super) fn read_layer<'a>(
-    store: &dyn ChoiceStore,
-    modules: impl Iterator<Item = (usize, &'a Arc<Module>)>,
-) -> Result<Layer, Error> {
-    let mut choices = Vec::new();
-    for (index, module) in modules {
-        for (field, setting) in module.settings.iter().enumerate() {
-            if setting.is_persistent()
-                && let Some(choice) = read_choice(store, module, setting)?
-            {
-                choices.push((SettingId { module: index, field }, choice));
+impl Commit<'_> {
+    fn clear_what_the_player_set(&mut self) {
+        let config = self.config;
+        let modules = config.state().stack.modules_with(LayerId::RUNTIME);
+        for index in modules {
+            let settings = config.published().module(index).module.settings.iter();
+            for (field, setting) in settings.enumerate() {
+                if setting.is_persistent() && !config.inner.choices.is_for_device(setting) {
+                    let draft = self.module(index);
+                    draft.outlasts_previews = true;
+                    draft.setting(field).patches.retain(|it| it.source.layer != LayerId::RUNTIME);
+                }
             }
         }
-    }
-    Ok(Layer {
-        id: LayerId::PLAYER,
-        name: "player".into(),
-        content: Content::Choices(choices).into(),
-    })
-}
-
-/// The choice under a setting's key, or else under a former one. It moves when it is next written.
-pub(super) fn read_choice(
-    store: &dyn ChoiceStore,
-    module: &Module,
-    setting: &SettingInfo,
-) -> Result<Option<StoredChoice>, Error> {
-    for key in [setting.key().to_owned()].into_iter().chain(module.former_keys(setting)) {
-        if let Some(choice) = store.get(&key)? {
-            return Ok(Some(choice));
-        }
-    }
-    Ok(None)
-}
-
-/// Stores a setting's choice under its key, and under no former one.
-pub(super) fn choice_edits(
-    module: &Module,
-    setting: &SettingInfo,
-    choice: Option<Value>,
-) -> ChoiceEdits {
-    let former = module.former_keys(setting).map(|key| (key, None));
-    former.chain([(setting.key().to_owned(), choice)]).collect()
-}
-
-/// A value that JSON cannot hold is a bad choice, and no failure of the store.
-#[cfg(feature = "userdata")]
-fn stored_choice(
-    read: Result<Option<Value>, crate::userdata::Error>,
-) -> Result<Option<StoredChoice>, Error> {
-    use crate::value::{ProblemKind, ValueError};
-    match read {
-        Err(crate::userdata::Error::WrongType { message, .. }) => {
-            Ok(Some(Err(ValueError::new(ProblemKind::RefusedByType, message))))
-        }
-        value => Ok(value?.map(Ok)),
-    }
-}
-
-#[cfg(feature = "userdata")]
-impl ChoiceStore for crate::userdata::UserData {
-    fn get(&self, key: &str) -> Result<Option<StoredChoice>, Error> {
-        stored_choice(self.choice(key))
-    }
-
-    fn edit(&self, edits: &ChoiceEdits) -> Result<(), Error> {
-        Ok(self.set_choices(edits)?)
     }
 }

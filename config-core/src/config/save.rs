@@ -7,9 +7,11 @@ use super::commit::Commit;
 use super::state::Config;
 use super::unsaved::{Unsaved, UnsavedSetting};
 use super::write::UnsavedAction;
+use crate::declare::PRESETS;
 use crate::error::Error;
 use crate::files::{SettingsFile, TextFile};
 use crate::stack::record::{Recording, SeenChange};
+use crate::stack::versions::roots_of_file;
 use crate::stack::written::{tree_in, without_command_line};
 use crate::stack::{Layer, LayerId, LayerKind, Origin, Patch, Source, View};
 use crate::value::{Path, Value, path};
@@ -43,6 +45,11 @@ impl Save {
         // A file that was not loaded is taken to go on top of those that were.
         let place = layer.unwrap_or(LayerId::new(LayerKind::File, u32::MAX));
         let source = Source::new(place, Origin::File { name: file.file.name.clone(), tag: None });
+        let roots = roots_of_file(&file.root, owner.config.registry().is_reserved(PRESETS));
+        for of_module in settings.chunk_by(|a, b| a.id.module == b.id.module) {
+            let module = &of_module[0].stack.module;
+            file.upgrade(module, &roots, module.version())?;
+        }
         for changed in &settings {
             write_setting(&mut file, &source, changed)?;
         }
@@ -95,15 +102,14 @@ fn write_setting(
     let (setting, module) = (changed.setting(), &changed.stack.module);
     let Some(after) = changed.after()? else { return Ok(()) };
     // The file keeps a former key, if that is what it has.
-    let mut keys = [setting.key().to_owned()].into_iter().chain(module.former_keys(setting));
-    let key = keys.find(|key| file.had(&path::split(key)).is_some());
-    let key = path::split(key.as_deref().unwrap_or(setting.key()));
+    let key = module.spellings(setting).find(|key| file.root.at(key).is_some());
+    let key = key.unwrap_or_else(|| path::split(setting.key()));
 
     let beneath = View::NEXT_START.below(source.layer);
     let patches = &changed.stack.fields[changed.id.field];
     let lower = patches.iter().filter(|patch| beneath.sees(patch));
     let mut recording =
-        Recording::new(setting, lower.collect(), source.clone(), file.had(&key).cloned());
+        Recording::new(setting, lower.collect(), source.clone(), file.root.at(&key).cloned());
     recording.avoids_null = !file.has_null();
     let paths: Vec<Path> = changed.patches.iter().map(|patch| patch.path.clone()).collect();
     let (before, keepable) = (changed.before(), recording.old_value().clone());
@@ -115,7 +121,7 @@ fn write_setting(
         after: &after,
     };
     let held = recording.add(&change).and_then(|()| recording.finish());
-    file.set(&key, held.map_err(|error| Error::invalid(setting, error))?.0);
+    file.root.put(&key, held.map_err(|error| Error::invalid(setting, error))?.0);
     Ok(())
 }
 

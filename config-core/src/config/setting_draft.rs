@@ -34,6 +34,7 @@ pub(super) struct ChoiceDraft {
     /// The patches without this commit's values: what its writer saw.
     seen: Patches,
     set_paths: Vec<Path>,
+    reset_paths: Vec<Path>,
     for_restart: Patches,
 }
 
@@ -180,6 +181,7 @@ impl SettingDraft {
 
         let mut recording = recording(setting, &self.patches, choice.stored.clone());
         recording.forget(&path);
+        choice.reset_paths.push(path.clone());
         let (stored, _) = recording.finish()?;
         choice.store(&mut self.patches, stored);
         Ok(())
@@ -225,6 +227,11 @@ impl SettingDraft {
 }
 
 impl ChoiceDraft {
+    pub fn written_parts(&self) -> Vec<Path> {
+        let for_restart = self.for_restart.iter().map(|patch| &patch.path);
+        self.reset_paths.iter().chain(&self.set_paths).chain(for_restart).cloned().collect()
+    }
+
     fn store(&mut self, patches: &mut Patches, stored: Option<Value>) {
         // A choice that could not even be read is `None` here too, and goes with a reset.
         self.has_changed |= stored != self.stored || patches.iter().any(is_choice);

@@ -8,8 +8,8 @@ use foldhash::HashMap;
 use super::build_settings::BuildSettings;
 use super::cell::AnyCell;
 use super::changes::Subscribers;
-use super::player::ChoiceStore;
 use super::published::{Published, Snapshot};
+use crate::choices::Choices;
 use crate::declare::SettingId;
 use crate::files::SettingsFile;
 use crate::stack::{LayerId, Loaded, Mode, ModuleStack, Patch, Stack};
@@ -55,7 +55,7 @@ pub(super) struct Inner {
     pub build_settings: BuildSettings,
     /// The layers that are files on disk, lowest first.
     pub files: Vec<(LayerId, SettingsFile)>,
-    pub choices: Option<Arc<dyn ChoiceStore>>,
+    pub choices: Choices,
     /// How many edits, guards, consoles and editors there have been.
     owners: AtomicU32,
     /// Counts the commits.
@@ -75,7 +75,7 @@ impl Config {
     pub(super) fn new(
         Loaded { stack, values, undeclared }: Loaded,
         files: Vec<(LayerId, SettingsFile)>,
-        choices: Option<Arc<dyn ChoiceStore>>,
+        choices: Choices,
     ) -> Self {
         let published = Arc::new(Published::new(stack.registry.clone(), values));
         let (cells, subscribers) = Default::default();

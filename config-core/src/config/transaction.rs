@@ -93,7 +93,7 @@ impl Config {
         for (index, module) in modules {
             let (stack, _) = self.module_state(index);
             for (field, setting) in module.settings.iter().enumerate() {
-                let is_kept = self.inner.choices.is_some() && setting.is_persistent();
+                let is_kept = self.inner.choices.keeps(setting);
                 let is_forced =
                     stack.fields[field].iter().any(|patch| patch.source.layer.is_forced());
                 if (setting.tier() == Tier::ReadWrite || is_kept) && !is_forced {

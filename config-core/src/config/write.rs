@@ -111,7 +111,10 @@ impl Action {
             return refuse(ProblemKind::NotPersistent, reason);
         }
         if stores && !is_kept {
-            return refuse(ProblemKind::NoStore, "cannot be kept: there is no UserData");
+            return refuse(
+                ProblemKind::NoStore,
+                "cannot be kept: there is no UserData, and no player's file",
+            );
         }
         let only_forgets_choice = matches!(self, Self::Reset) && is_kept;
         if setting.tier() != Tier::ReadOnly || !changes_it_now || only_forgets_choice {

@@ -22,7 +22,9 @@ pub(crate) use module::Module;
 pub use modules::Modules;
 pub(crate) use modules::Mount;
 pub(crate) use registry::{Address, Registry};
-pub(crate) use sections::{CONDITIONS, Entry, PRESETS, SectionId, SettingId, WHEN, is_within};
+pub(crate) use sections::{
+    CONDITIONS, Entry, PRESETS, SectionId, SettingId, VERSION, WHEN, is_within,
+};
 #[cfg(feature = "cli")]
 pub(crate) use setting::REDACTED;
 pub(crate) use setting::{Checked, ShapeCache};

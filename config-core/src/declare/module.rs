@@ -8,6 +8,7 @@ use super::erased::AnyValue;
 use super::modules::Mount;
 use super::setting::{Home, SettingInfo, ShapeCache, Tier};
 use super::spelling::variable_name;
+use crate::value::{Path, path};
 
 pub(crate) struct Module {
     pub mount: Mount,
@@ -48,6 +49,21 @@ impl Module {
         if path.is_empty() { type_name.rsplit("::").next().unwrap_or(type_name) } else { path }
     }
 
+    pub fn version(&self) -> u32 {
+        self.mount.declaration.version
+    }
+
+    /// The names that lead to its section.
+    pub fn section(&self) -> Path {
+        path::split(&self.mount.path)
+    }
+
+    /// The paths under which a file may give a setting: its key, and then its former ones.
+    pub fn spellings(&self, setting: &SettingInfo) -> impl Iterator<Item = Path> {
+        let keys = [setting.key().to_owned()].into_iter().chain(self.former_keys(setting));
+        keys.map(|key| path::split(&key))
+    }
+
     /// Whether the struct has a `validate` function: a rule across its fields.
     pub fn has_rule(&self) -> bool {
         self.mount.declaration.validate.is_some()
@@ -77,7 +93,7 @@ impl Module {
             if alias.contains('.') {
                 (section == self.mount.declaration.module).then(|| alias.to_string())
             } else {
-                Some(crate::value::path::join(section, &[(*alias).into()]))
+                Some(path::join(section, &[(*alias).into()]))
             }
         })
     }

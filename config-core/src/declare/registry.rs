@@ -25,7 +25,9 @@ pub(crate) struct Registry {
     pub passthrough: Vec<String>,
     /// The settings that have `preset`.
     pub presets: Vec<SettingId>,
-    /// How the variables of each such section begin, and of each late module, which closes one.
+    /// The modules above version 1.
+    pub versioned: Vec<Arc<Module>>,
+    /// How the variables of each passed-through section begin, and of each late module, which closes one.
     is_open_by_variable: HashMap<String, bool>,
     variables: VariableNames,
     mounted: HashMap<(TypeId, SectionId), usize>,
@@ -86,6 +88,9 @@ impl Registry {
         self.mounted.insert((mount.type_id, section), index);
         self.by_type.entry(mount.type_id).or_default().push(index);
         self.modules.push(module.clone());
+        if module.version() > 1 {
+            self.versioned.push(module.clone());
+        }
 
         let presets = module.settings.iter().enumerate().filter(|(_, setting)| setting.is_preset());
         self.presets.extend(presets.map(|(field, _)| SettingId { module: index, field }));

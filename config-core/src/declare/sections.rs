@@ -10,6 +10,8 @@ pub(crate) const WHEN: &str = "when";
 /// The top-level keys of a file's presets and conditions, unless the program uses them.
 pub(crate) const PRESETS: &str = "presets";
 pub(crate) const CONDITIONS: &str = "conditions";
+/// In a module's table, the version of the module that wrote it.
+pub(crate) const VERSION: &str = "$version";
 
 #[derive(Clone)]
 pub(crate) struct Sections(Vec<Section>);
@@ -22,6 +24,8 @@ struct Section {
     names: HashMap<Text, Entry>,
     /// Whether it takes keys that nobody declares. `None` leaves that to the section around it.
     is_open: Option<bool>,
+    /// That of its modules. `None` if it has only inner sections.
+    version: Option<u32>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -106,6 +110,11 @@ impl Sections {
         is_open == Some(true)
     }
 
+    #[inline]
+    pub fn version(&self, section: SectionId) -> Option<u32> {
+        self.0[section.0].version
+    }
+
     pub fn set_open(&mut self, section: SectionId, is_open: bool) {
         self.0[section.0].is_open = Some(is_open);
     }
@@ -150,6 +159,13 @@ impl Sections {
         declaration: &'static Declaration,
     ) -> Result<(), String> {
         let held = &mut self.0[section.0];
+        if held.version.is_some_and(|other| other.max(declaration.version) > 1) {
+            return Err(format!(
+                "two modules share the section `{path}`, and a file has one `{VERSION}` there: \
+                 give the one with a `version` a section of its own"
+            ));
+        }
+        held.version = Some(declaration.version);
         // In an empty section nothing can collide, but at the top a key could be `when`.
         if held.first_module.is_none() && held.names.is_empty() && section != SectionId::TOP {
             held.first_module = Some((module, declaration));

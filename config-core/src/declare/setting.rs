@@ -158,6 +158,11 @@ impl SettingInfo {
         self.field.persist
     }
 
+    /// Whether that choice belongs to this machine: it has `persist(device)`.
+    pub fn is_per_device(&self) -> bool {
+        self.field.device
+    }
+
     /// Whether listings leave it out.
     pub fn is_hidden(&self) -> bool {
         self.field.hidden

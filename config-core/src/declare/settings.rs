@@ -41,7 +41,8 @@ use super::table::{Declaration, Field};
 /// | `required` | No default: some layer must give the value. |
 /// | `range = a..=b` | Any range of numbers, also for an `Option` or a newtype. Never clamps. |
 /// | `validate = path` | A `fn(&T) -> Result<(), impl Display>`, run on values from every source. |
-/// | `persist` | The player's choice is kept in `UserData`. `persist = false` opts out of the struct's. |
+/// | `persist` | The player's choice is kept, in `UserData` or a [file](crate::Builder::player_file). `persist = false` opts out of the struct's. |
+/// | `persist(device)` | The choice belongs to this machine, and goes to the [device's file](crate::Builder::device_file) if there is one. |
 /// | `merge` | A map whose entries merge across layers; `null` removes one. |
 /// | `merge(deep)` | Likewise, and the maps inside it merge too, as keymaps by context need. |
 /// | `whole` | A struct that never merges by fields, and whose choice is kept whole. A dotted path still patches it. |
@@ -66,7 +67,8 @@ use super::table::{Declaration, Field};
 /// | --- | --- |
 /// | `module = "view"` | The section that holds the keys; may be dotted. With `""` they are at a file's top level. |
 /// | `readonly`, `read_write` | The tier of the fields that name none. |
-/// | `persist` | As on a field, for all but the compile-time ones. |
+/// | `persist`, `persist(device)` | As on a field, for all but the compile-time ones. |
+/// | `version = 2`, `migrate = path` | The version of its keys, units and types, and the [function](crate::Migration) that brings older values up to it. |
 /// | `default` | Implements `Default` for the struct, from the declared defaults. |
 /// | `rename_all = "camelCase"` | Or `snake_case`, `PascalCase`, `kebab-case`, `SCREAMING_SNAKE_CASE`. |
 /// | `requires = "x"` | As on a field, for all of them. |

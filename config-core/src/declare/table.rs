@@ -1,5 +1,7 @@
 //! The constant tables that the derive emits. Ordinary code walks them.
 
+use std::any::Any;
+
 use super::codec::Codec;
 use super::erased::{AnyValue, Erased, erase};
 use crate::value::bounds::Bounds;
@@ -7,6 +9,8 @@ use crate::value::merge::Merging;
 
 pub type Validator = fn(&AnyValue) -> Result<(), String>;
 pub type Maker = fn() -> Erased;
+/// It is given the old version, and a `Migration`.
+pub type Migrator = fn(u32, &mut dyn Any) -> Result<(), String>;
 
 /// One struct that derives `Settings`.
 pub struct Declaration {
@@ -14,6 +18,8 @@ pub struct Declaration {
     pub doc: &'static [&'static str],
     pub requires: Option<&'static Gate>,
     pub validate: Option<Validator>,
+    pub version: u32,
+    pub migrate: Option<Migrator>,
     pub fields: &'static [Field],
     pub key_index: KeyIndex,
     /// Whether two keys differ only in case or punctuation, and so may share a variable.
@@ -53,6 +59,7 @@ pub struct Field {
     pub unit: Option<&'static str>,
     pub aliases: &'static [&'static str],
     pub persist: bool,
+    pub device: bool,
     pub merging: Merging,
     pub hidden: bool,
     pub secret: bool,
@@ -121,6 +128,7 @@ impl Field {
         unit: None,
         aliases: &[],
         persist: false,
+        device: false,
         merging: Merging::Fields,
         hidden: false,
         secret: false,

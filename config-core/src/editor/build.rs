@@ -96,7 +96,7 @@ impl Build {
         };
         let mut file = TextFile::open(file)?;
         for (key, choice) in &self.unsaved {
-            file.set(&path::split(key), encode(&choice.value).ok());
+            file.root.put(&path::split(key), encode(&choice.value).ok());
         }
         Ok(Some(file))
     }

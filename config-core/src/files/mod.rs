@@ -1,9 +1,7 @@
 //! Settings files on disk: reading one as a layer, and rewriting one in place.
 
 mod settings_file;
-#[cfg(any(feature = "console", feature = "editor"))]
 mod text_file;
 
 pub(crate) use settings_file::SettingsFile;
-#[cfg(any(feature = "console", feature = "editor"))]
-pub(crate) use text_file::TextFile;
+pub(crate) use text_file::{TextFile, io_failure};

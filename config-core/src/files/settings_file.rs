@@ -23,6 +23,12 @@ impl SettingsFile {
         Self { name, path: path::absolute(path).unwrap_or_else(|_| path.into()), is_optional }
     }
 
+    /// Another file of the same folder.
+    pub fn beside(&self, name: &str) -> Self {
+        let shown = Path::new(&*self.name).with_file_name(name).display().to_string();
+        Self { name: shown.into(), path: self.path.with_file_name(name), ..*self }
+    }
+
     pub fn read(&self) -> io::Result<Vec<u8>> {
         read_file(&self.path)
     }

@@ -1,24 +1,28 @@
 //! A file that is edited in memory, and written back with its own encoding, comments and layout.
 
 use std::io::{self, ErrorKind};
+use std::sync::Arc;
 
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 
 use super::settings_file::SettingsFile;
 use crate::atomic_file;
+use crate::declare::Module;
 use crate::error::Error;
 use crate::format::Document;
 use crate::stack::finding::{syntax_error, unreadable_file};
-use crate::value::{ProblemKind, Text, Value};
+use crate::stack::versions;
+use crate::value::{Path, ProblemKind, Text, Value, ValueError, path};
 
 pub(crate) struct TextFile {
     pub file: SettingsFile,
     /// `None` if there was no file.
     pub original: Option<Vec<u8>>,
     document: Document,
-    /// All of its content, as it was and as it is to be.
-    old_root: Value,
-    new_root: Value,
+    /// All of its content, as it is to be.
+    pub root: Value,
+    /// The text after a migration, which the other changes then start from.
+    migrated: Option<Document>,
 }
 
 impl TextFile {
@@ -33,29 +37,79 @@ impl TextFile {
             let reason = format!("it does not parse, at line {line}: {}", error.message());
             return Err(failure(file, error.kind.clone(), reason));
         }
-        let old_root = Value::Table(document.root.clone());
-        Ok(Self { file: file.clone(), original, document, new_root: old_root.clone(), old_root })
+        let root = Value::Table(document.root.clone());
+        Ok(Self { file: file.clone(), original, document, root, migrated: None })
     }
 
+    #[cfg(any(feature = "console", feature = "editor"))]
     pub fn has_null(&self) -> bool {
         self.document.format.has_null()
     }
 
-    /// The value at `path` when the file was opened.
-    pub fn had(&self, path: &[Text]) -> Option<&Value> {
-        self.old_root.at(path)
+    /// Migrates a module's tables in `roots`, and stamps the file with the module's version. It is
+    /// of version `unstamped` if it names none.
+    ///
+    /// After an error, the file is as it was, and no value of the module may be written into it.
+    pub fn upgrade(
+        &mut self,
+        module: &Arc<Module>,
+        roots: &[Path],
+        unstamped: u32,
+    ) -> Result<(), Error> {
+        let refuse = |path: &[Text], error: &ValueError| {
+            let reason = format!("`{}`: {}", path::join("", path), error.message());
+            failure(&self.file, error.kind.clone(), reason)
+        };
+        versions::version_in(module, &self.root)
+            .map_err(|error| refuse(&versions::stamp_path(module), &error))?;
+        if module.version() == 1 {
+            return Ok(());
+        }
+        let mut root = self.root.clone();
+        let upgrade = versions::upgrade(module, &mut root, roots, unstamped);
+        if let Some((path, error)) = upgrade.failures.first() {
+            return Err(refuse(path, error));
+        }
+        versions::stamp(module, &mut root);
+        self.rearrange(root, &upgrade.moves)
     }
 
-    /// `None` takes the key out.
-    pub fn set(&mut self, path: &[Text], value: Option<Value>) {
-        self.new_root.put(path, value);
+    /// Gives these settings their present keys, in each of `roots` that has a former one.
+    pub fn move_former_keys(
+        &mut self,
+        module: &Module,
+        fields: impl IntoIterator<Item = usize>,
+        roots: &[Path],
+    ) -> Result<(), Error> {
+        let (mut file, mut moves) = (self.root.clone(), Vec::new());
+        for field in fields {
+            for place in roots {
+                let root = file.at_mut(place);
+                let moved = root.and_then(|root| versions::move_former_key(module, field, root));
+                let in_file = |path: Path| [&place[..], &path].concat();
+                moves.extend(moved.map(|(from, to)| (in_file(from), in_file(to))));
+            }
+        }
+        self.rearrange(file, &moves)
+    }
+
+    fn rearrange(&mut self, mut root: Value, moves: &[(Path, Path)]) -> Result<(), Error> {
+        if root != self.root {
+            let document = self.migrated.as_ref().unwrap_or(&self.document);
+            let migrated = document.rearranged(root.make_table(), moves);
+            let refuse = |why| failure(&self.file, ProblemKind::WouldBeLost, why);
+            (self.migrated, self.root) = (Some(migrated.map_err(refuse)?), root);
+        }
+        Ok(())
     }
 
     /// The file with the changes in it.
     pub fn new_bytes(&self) -> Result<Vec<u8>, Error> {
-        let root = self.new_root.as_table().unwrap_or(&self.document.root);
+        let root = self.root.as_table().unwrap_or(&self.document.root);
         let text = self
-            .document
+            .migrated
+            .as_ref()
+            .unwrap_or(&self.document)
             .edited(root)
             .map_err(|why| failure(&self.file, ProblemKind::WouldBeLost, why))?;
         let Some((encoding, _)) = self.original.as_deref().and_then(Encoding::for_bom) else {
@@ -91,12 +145,8 @@ pub(crate) struct Difference {
 impl TextFile {
     pub fn differences(&self) -> Vec<Difference> {
         let mut found = Vec::new();
-        collect_differences(
-            &mut Vec::new(),
-            Some(&self.old_root),
-            Some(&self.new_root),
-            &mut found,
-        );
+        let before = Value::Table(self.document.root.clone());
+        collect_differences(&mut Vec::new(), Some(&before), Some(&self.root), &mut found);
         found
     }
 }
@@ -116,7 +166,7 @@ fn collect_differences(
             crate::value::diff::part_names(old, new)
         }
         _ => {
-            let key = crate::value::path::join("", path);
+            let key = path::join("", path);
             return found.push(Difference { key, before: before.cloned(), after: after.cloned() });
         }
     };
@@ -136,7 +186,7 @@ fn read_if_there(file: &SettingsFile) -> Result<Option<Vec<u8>>, Error> {
     }
 }
 
-fn io_failure(file: &SettingsFile, error: &io::Error) -> Error {
+pub(crate) fn io_failure(file: &SettingsFile, error: &io::Error) -> Error {
     failure(file, ProblemKind::Unavailable { cause: Some(error.kind()) }, error)
 }
 

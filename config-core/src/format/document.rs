@@ -13,7 +13,6 @@ use crate::value::{List, Table, Text, Value};
 pub(crate) struct Document {
     pub name: Arc<str>,
     pub text: String,
-    #[cfg_attr(not(any(feature = "console", feature = "editor")), expect(dead_code))]
     pub format: Format,
     /// Its spans point into `text`. It is empty if the parser could not follow the text.
     pub root: Table,
@@ -76,7 +75,6 @@ impl Document {
     ///
     /// The result is parsed before it is returned, so neither a value that the format cannot
     /// spell nor a layout that misleads the editing can damage a file.
-    #[cfg(any(feature = "console", feature = "editor"))]
     pub fn edited(&self, new_root: &Table) -> Result<String, String> {
         use super::edit::compare::same_tables;
         use super::file::MAX_BYTES;

@@ -4,17 +4,17 @@
 //! To add a format, write a module that fills in a `Syntax`, and name it in `formats.rs`.
 
 mod document;
-#[cfg(any(feature = "console", feature = "editor"))]
 mod edit;
 mod file;
 mod formats;
 mod json;
 mod position;
+mod rearrange;
 mod syntax;
 mod toml;
 
 pub(crate) use document::Document;
-#[cfg(feature = "console")]
+#[cfg(any(feature = "console", feature = "cli"))]
 pub(crate) use file::decode;
 pub(crate) use file::{MAX_BYTES, Unreadable, read_file};
 pub use formats::Format;

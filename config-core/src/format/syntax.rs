@@ -14,7 +14,6 @@ pub(super) struct Syntax {
     pub value_text: fn(value: &Value) -> String,
     pub key_text: fn(name: &str) -> String,
     /// Changes `text`, which parses to `old`, so that it says `new`. The caller checks the result.
-    #[cfg(any(feature = "console", feature = "editor"))]
     pub edit: fn(text: &str, old: &Table, new: &Table) -> String,
 }
 

@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 use super::form::{self, Draft};
 use super::sections::{Key, Part, Section};
 use super::{profile, prose};
-use crate::declare::{CONDITIONS, PRESETS, Registry, WHEN, variable_name};
+use crate::declare::{CONDITIONS, PRESETS, Registry, VERSION, WHEN, variable_name};
 use crate::value::merge::Merging;
 use crate::value::shape::Form;
 use crate::{SettingInfo, Tier};
@@ -87,6 +87,14 @@ impl Writer<'_> {
             schema["x-order"] = index.into();
             properties.insert(name, schema);
         }
+        if section.version > 1 && self.part == Part::Settings {
+            let stamp = json!({
+                "description": "The version of the module that this table was written for.",
+                "type": "integer",
+                "minimum": 1,
+            });
+            properties.insert(VERSION.into(), stamp);
+        }
         let refused = section.foreign.iter().filter(|_| section.is_open);
         properties.extend(refused.map(|name| (name.clone(), false.into())));
         properties
@@ -130,7 +138,7 @@ impl Writer<'_> {
     }
 
     /// `null` leaves a keyword out.
-    fn metadata(&self, setting: &SettingInfo) -> [(&'static str, Value); 23] {
+    fn metadata(&self, setting: &SettingInfo) -> [(&'static str, Value); 24] {
         let flag = |on: bool| json!(on.then_some(true));
         let list = |names: Vec<&str>| json!(Some(names).filter(|names| !names.is_empty()));
         let (doc, tier) = (prose::doc(setting), setting.tier());
@@ -143,6 +151,7 @@ impl Writer<'_> {
             ("x-cargo-features", list(setting.cargo_features())),
             ("x-cheat", flag(setting.is_cheat())),
             ("x-confirm", flag(setting.needs_confirmation())),
+            ("x-device", flag(setting.is_per_device())),
             ("x-group", json!(setting.group())),
             ("x-label", json!(setting.label())),
             ("x-preset", flag(setting.is_preset())),

@@ -6,6 +6,7 @@ mod form;
 mod keywords;
 pub(crate) mod profile;
 mod prose;
+mod release;
 mod sections;
 
 use std::fmt;
@@ -22,7 +23,7 @@ pub use form::Draft;
 use keywords::Writer;
 use sections::Part;
 
-/// JSON Schemas, templates, a reference and Cargo flags for a set of modules.
+/// JSON Schemas, templates, a reference, Cargo flags and the release check for a set of modules.
 ///
 /// The output is the same byte for byte in every build, whichever Cargo features are on.
 ///
@@ -51,6 +52,8 @@ pub struct Schemas {
     /// Of the variables, with its `_`.
     prefix: String,
     draft: Draft,
+    #[cfg(feature = "userdata")]
+    saves: crate::userdata::Options,
 }
 
 impl Schemas {
@@ -111,7 +114,13 @@ impl Schemas {
     }
 
     fn of(registry: Arc<Registry>) -> Self {
-        Self { registry, prefix: String::new(), draft: Draft::default() }
+        Self {
+            registry,
+            prefix: String::new(),
+            draft: Draft::default(),
+            #[cfg(feature = "userdata")]
+            saves: Default::default(),
+        }
     }
 
     fn writer(&self, part: Part) -> Writer<'_> {

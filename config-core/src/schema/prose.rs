@@ -3,7 +3,7 @@
 use super::Format;
 use super::sections::{Part, Section};
 use crate::declare::table::doc_text;
-use crate::declare::{PRESETS, Registry, variable_name};
+use crate::declare::{PRESETS, Registry, VERSION, variable_name};
 use crate::value::encode;
 use crate::{SettingInfo, Tier};
 
@@ -26,7 +26,11 @@ pub(super) fn facts(setting: &SettingInfo) -> String {
         Tier::ReadOnly => "Needs a restart.".into(),
         Tier::ReadWrite => "Changes live.".into(),
     });
-    facts.extend(setting.is_persistent().then(|| "The player's choice is kept.".into()));
+    if setting.is_per_device() {
+        facts.push("The player's choice is kept, for this device.".into());
+    } else if setting.is_persistent() {
+        facts.push("The player's choice is kept.".into());
+    }
     let tables =
         || format!("A preset: each choice's values stand under `presets.\"{}\"`.", setting.key());
     facts.extend(setting.is_preset().then(tables));
@@ -81,16 +85,20 @@ fn write_section(section: &Section, format: Format, depth: usize, lines: &mut Ve
     let comment = |text: &str| -> Vec<String> {
         text.lines().map(|line| format!("{indent}{mark} {line}").trim_end().to_owned()).collect()
     };
+    let entry = |name: &str, value: &str| match format {
+        Format::Json => format!("{}: {value},", format.key_text(name)),
+        Format::Toml => format!("{} = {value}", format.key_text(name)),
+    };
+    if section.version > 1 {
+        lines.push(indent.clone() + &entry(VERSION, &section.version.to_string()));
+    }
     for key in section.visible_keys() {
         lines.extend(comment(format!("{}\n{}", doc(key.setting), facts(key.setting)).trim()));
         let default = key.setting.default_value().and_then(|default| encode(&default).ok());
         // Leaving a key out is plainer than our own spelling of null.
         let value = default.filter(|value| format.has_null() || !value.is_null());
         let shown = value.as_ref().map_or("…".into(), |value| format.value_text(value));
-        let line = match format {
-            Format::Json => format!("{}: {shown},", format.key_text(&key.name)),
-            Format::Toml => format!("{} = {shown}", format.key_text(&key.name)),
-        };
+        let line = entry(&key.name, &shown);
         // A key of a feature would give a warning in a build without it.
         let is_active = value.is_some() && key.setting.requires().is_empty();
         lines.extend(if is_active { vec![indent.clone() + &line] } else { comment(&line) });

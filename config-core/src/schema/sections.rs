@@ -20,6 +20,8 @@ pub(super) struct Section<'a> {
     pub doc: String,
     /// Whether it takes keys that no module declares.
     pub is_open: bool,
+    /// That of its module, or 0.
+    pub version: u32,
     pub keys: Vec<Key<'a>>,
     /// The keys that belong in the other kind of file.
     pub foreign: Vec<String>,
@@ -37,7 +39,8 @@ impl<'a> Section<'a> {
     pub fn tree(registry: &'a Registry, part: Part) -> Self {
         let mut root = Self::default();
         for module in &registry.modules {
-            let doc = &mut root.reach(&module.mount.path).doc;
+            let Self { doc, version, .. } = root.reach(&module.mount.path);
+            *version = module.version();
             if doc.is_empty() {
                 *doc = doc_text(module.mount.declaration.doc);
             }

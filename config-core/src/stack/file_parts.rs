@@ -16,7 +16,10 @@ use crate::value::{Path, ProblemKind, Table, Text, Value, ValueError};
 impl Reader<'_> {
     /// The file's own values, then its `when` sections in the order of the tags, then its presets.
     pub(super) fn file(&mut self, layer: &Layer, source: &Arc<Source>, root: &Table) {
+        let root = &self.upgraded(source, root);
+        self.file_root = None;
         self.top_level(source, root);
+        self.file_root = Some(Value::Table(root.clone()));
         let registry = self.registry;
         let part = |name| root.get(name).filter(|_| registry.is_reserved(name));
         let mut table = |name| part(name).and_then(|value| self.table(source, name, value));
@@ -167,7 +170,13 @@ impl Reader<'_> {
         }
     }
 
-    fn report_at(&mut self, gravity: Gravity, source: &Arc<Source>, path: Path, error: ValueError) {
+    pub(super) fn report_at(
+        &mut self,
+        gravity: Gravity,
+        source: &Arc<Source>,
+        path: Path,
+        error: ValueError,
+    ) {
         let key = crate::value::path::join("", &path);
         self.report(gravity, || {
             Finding::new(gravity, Some(source), error).with_key(&key).at_key(path)

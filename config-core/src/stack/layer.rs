@@ -32,7 +32,10 @@ pub(crate) enum Content {
         variables: Vec<(String, OsString)>,
     },
     Overrides(Vec<String>),
-    Choices(Vec<(SettingId, StoredChoice)>),
+    /// With the file that they are from, if there is one.
+    Choices(Vec<(SettingId, StoredChoice)>, Option<Arc<Document>>),
+    /// Such a file with its migrated content, which is read only to find its mistakes.
+    ChoiceText(Arc<Document>, Table),
     Unreadable(Gravity, ValueError),
 }
 
@@ -94,7 +97,9 @@ impl Layer {
     pub fn source(&self, tag: Option<&str>) -> Source {
         let (mut name, tag) = (self.name.clone(), tag.map(Arc::from));
         let text = match &*self.content {
-            Content::Document(document) => SourceText::Document(document.clone()),
+            Content::Document(document)
+            | Content::Choices(_, Some(document))
+            | Content::ChoiceText(document, _) => SourceText::Document(document.clone()),
             Content::Provided(Provided { files, .. }) => {
                 // The builder names a provider by its metadata, which says only "YAML file".
                 if let (LayerKind::Provided, Some(file)) = (self.id.kind, &files.own) {

@@ -4,10 +4,13 @@
 mod condition;
 mod explain;
 mod file_parts;
+mod file_versions;
 pub(crate) mod finding;
 mod fold;
 mod layer;
 mod layers;
+#[doc(hidden)]
+pub(crate) mod migration;
 mod patch;
 pub(crate) mod policy;
 pub(crate) mod presets;
@@ -19,12 +22,14 @@ mod source;
 mod tags;
 pub(crate) mod text;
 mod variables;
+pub(crate) mod versions;
 pub(crate) mod written;
 
 pub use explain::{Contribution, Explanation, Standing};
 pub(crate) use fold::Resolved;
 pub(crate) use layer::{Content, Layer, StoredChoice};
 pub(crate) use layers::{Loaded, Stack};
+pub use migration::Migration;
 pub(crate) use patch::{Patch, PatchContent, Patches};
 pub(crate) use policy::{LayerId, LayerKind, Mode, View};
 pub(crate) use reader::{Reader, not_a_table};

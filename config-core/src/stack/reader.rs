@@ -9,7 +9,7 @@ use super::patch::{Patch, PatchContent};
 use super::source::{Origin, Source, SourceText};
 use super::tags::Tags;
 use crate::declare::{
-    Address, Entry, Module, Registry, SectionId, SettingId, SettingInfo, Tier, WHEN,
+    Address, Entry, Module, Registry, SectionId, SettingId, SettingInfo, Tier, VERSION, WHEN,
 };
 use crate::format::Document;
 use crate::value::merge::{MergeRule, union};
@@ -35,6 +35,8 @@ pub(crate) struct Reader<'a> {
     pub(super) tags: &'a Tags,
     /// The sections to read, if not all.
     only_sections: Option<Vec<String>>,
+    /// While a file's `when` sections and presets are read, the file, whose `$version`s they share.
+    pub(super) file_root: Option<Value>,
     /// Takes the patches as they are found.
     sink: &'a mut dyn FnMut(SettingId, Patch),
     reading: Reading,
@@ -49,9 +51,9 @@ impl<'a> Reader<'a> {
         tags: &'a Tags,
         sink: &'a mut dyn FnMut(SettingId, Patch),
     ) -> Self {
-        let (reading, counts) = Default::default();
+        let (only_sections, file_root, reading, counts) = Default::default();
         let suggestions_left = MAX_SUGGESTIONS;
-        Self { registry, tags, only_sections: None, sink, reading, counts, suggestions_left }
+        Self { registry, tags, only_sections, file_root, sink, reading, counts, suggestions_left }
     }
 
     /// Reads only the sections that can hold keys of `module`, and suggests nothing, so that adding
@@ -75,6 +77,10 @@ impl<'a> Reader<'a> {
                 self.syntax_errors(&source, document);
                 self.file(layer, &source, &document.root);
             }
+            Content::ChoiceText(document, root) => {
+                self.syntax_errors(&source, document);
+                self.top_level(&source, root);
+            }
             Content::Provided(provided) => {
                 provided.profiles.iter().for_each(|root| self.file(layer, &source, root));
             }
@@ -83,7 +89,7 @@ impl<'a> Reader<'a> {
             Content::Overrides(assignments) => {
                 assignments.iter().for_each(|assignment| self.assignment(&source, assignment));
             }
-            Content::Choices(choices) => {
+            Content::Choices(choices, _) => {
                 for (id, choice) in choices {
                     let content =
                         choice.clone().map_or_else(PatchContent::Unreadable, PatchContent::Value);
@@ -254,9 +260,11 @@ impl<'a> Reader<'a> {
         let is_top_of_file = section == SectionId::TOP
             && source.origin.tag().is_none()
             && !matches!(source.origin, Origin::Preset { .. } | Origin::Forced { .. });
+        let is_readable = self.can_read_version(source, (section, path), table);
         for (name, value) in table.iter() {
             let key = || if path.is_empty() { name.to_string() } else { [path, name].join(".") };
             match self.registry.sections.child(section, name) {
+                Some(Entry::Setting(_) | Entry::FormerKey(_)) | None if !is_readable => {}
                 Some(entry @ (Entry::Setting(id) | Entry::FormerKey(id))) => {
                     let mut value = value.clone();
                     if is_provided
@@ -276,10 +284,17 @@ impl<'a> Reader<'a> {
                         self.section(source, inner, &key, table);
                     }
                 }
-                None if is_top_of_file && (self.registry.is_reserved(name) || name == SCHEMA) => {}
+                None if is_top_of_file && self.is_part_of_file(source, name) => {}
+                None if name == VERSION && self.registry.sections.version(section).is_some() => {}
                 _ => self.undeclared(source, path, name, value),
             }
         }
+    }
+
+    /// Whether a top-level name is no setting's, and yet has a meaning. The player's file has only
+    /// choices, so no `when`.
+    fn is_part_of_file(&self, source: &Source, name: &str) -> bool {
+        name == SCHEMA || self.registry.is_reserved(name) && !source.layer.policy().is_stored
     }
 
     /// The table that a section must be.

@@ -208,15 +208,31 @@ impl UserData {
         bytes.map(|bytes| value::decode(setting, &bytes)).transpose()
     }
 
-    /// Writes without waiting for other writers, so it may be called under the caller's own lock.
+    /// The keys of the choices that start with `prefix`, without it, sorted.
+    pub(crate) fn choice_keys(&self, prefix: &str) -> Vec<String> {
+        let start = key::joined(key::CHOICES, prefix);
+        let listing = self.open.store.peek_listing(&start);
+        listing.keys().map(|key| key[start.len()..].to_owned()).collect()
+    }
+
+    /// The safe start's record for the player of that id.
+    pub(crate) fn start_record<T: DeserializeOwned>(&self, player: &str) -> Option<T> {
+        value::decode(player, &self.open.store.peek(&key::joined(key::STARTS, player))?).ok()
+    }
+
+    /// Writes choices and a player's record together. It does not wait for other writers, so it may
+    /// be called under the caller's own lock.
     pub(crate) fn set_choices<T: Serialize>(
         &self,
         choices: &[(String, Option<T>)],
+        record: Option<(&str, Option<T>)>,
     ) -> Result<(), Error> {
         self.check_writable()?;
-        let encoded = choices.iter().map(|(setting, value)| {
-            let value = value.as_ref().map(|value| value::encode(setting, value)).transpose()?;
-            Ok((key::stored(key::CHOICES, setting)?, value))
+        let choices = choices.iter().map(|(setting, value)| (key::CHOICES, &**setting, value));
+        let record = record.iter().map(|(player, value)| (key::STARTS, *player, value));
+        let encoded = choices.chain(record).map(|(area, name, value)| {
+            let value = value.as_ref().map(|value| value::encode(name, value)).transpose()?;
+            Ok((key::stored(area, name)?, value))
         });
         self.open.store.put(encoded.collect::<Result<Changes, Error>>()?);
         Ok(())

@@ -20,6 +20,8 @@ pub(super) const VERSION: &str = "v";
 /// conflicts with it. The disk storage has the area `h`.
 pub(super) const LINEAGES: &str = "l";
 pub(super) const CONFLICTS: &str = "x";
+/// For each player: the safe start's record, which is of this machine alone.
+pub(super) const STARTS: &str = "r";
 
 /// The areas that an export has, as against the store's own records.
 pub(super) const CONTENT: [&str; 3] = [GAME, CHOICES, SLOTS];
@@ -50,6 +52,10 @@ impl<T> Key<T> {
     /// The key of that name.
     pub const fn new(name: &'static str) -> Self {
         Self(name, PhantomData)
+    }
+
+    pub(super) fn name(self) -> &'static str {
+        self.0
     }
 }
 

@@ -15,6 +15,7 @@ mod key;
 mod migrations;
 mod options;
 mod recovery;
+mod registered;
 mod storage;
 mod store;
 mod transfer;
@@ -33,4 +34,5 @@ pub use options::Options;
 #[cfg(feature = "cli")]
 pub(crate) use options::app_folder;
 pub use recovery::Recovery;
+pub(crate) use registered::Fate;
 pub use storage::{Commit, Conformance, MemoryStorage, Nonconformance, Storage};

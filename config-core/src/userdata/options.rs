@@ -5,6 +5,9 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use tempfile::TempDir;
 
 use super::batch::Batch;
@@ -12,7 +15,9 @@ use super::cloud::keeping_lineages;
 use super::disk::{DiskStorage, Purpose};
 use super::error::{Error, refuse_newer};
 use super::handle::{Open, UserData};
+use super::key::Key;
 use super::migrations::Migrations;
+use super::registered::{Fate, Registered, RegisteredKeys, fate_of};
 use super::storage::Storage;
 use super::store::{PumpThread, Store};
 use super::{key, transfer, value};
@@ -39,6 +44,7 @@ use super::{key, transfer, value};
 #[must_use]
 pub struct Options {
     migrations: Migrations,
+    pub(crate) keys: RegisteredKeys,
     accept_loss: bool,
     is_read_only: bool,
     lacks_thread: bool,
@@ -88,6 +94,13 @@ impl Options {
         self
     }
 
+    /// Names one of the game's keys for the [release check](crate::schema::Schemas::breaking), which
+    /// then finds a change to its type that old saves would not survive. The store works as before.
+    pub fn register<T: Serialize + DeserializeOwned + JsonSchema>(mut self, key: Key<T>) -> Self {
+        self.keys.insert(key.name(), Registered::of::<T>());
+        self
+    }
+
     /// Opens even when a repair has lost data, where the default is to fail once with
     /// [`Error::DataLost`]. The caller then has to look at [`UserData::recovery`].
     pub fn accept_loss(self) -> Self {
@@ -129,6 +142,16 @@ impl Options {
     pub fn temporary(self) -> Result<UserData, Error> {
         let folder = TempDir::new().map_err(Error::at(&std::env::temp_dir()))?;
         self.start(Box::new(DiskStorage::new(folder.path())), Some(folder))
+    }
+
+    /// The version of the game's data.
+    pub(crate) fn version(&self) -> u32 {
+        self.migrations.version()
+    }
+
+    /// What this game makes of the bytes that one of an older `version` stored under `name`.
+    pub(crate) fn fate_of(&self, name: &str, bytes: &[u8], version: u32) -> Fate {
+        fate_of((&self.keys, &self.migrations), (name, bytes), version)
     }
 
     fn start(

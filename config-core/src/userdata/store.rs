@@ -61,12 +61,16 @@ impl Store {
 
     /// The entries under `prefix`, all as of one moment.
     pub fn listing(&self, prefix: &str) -> Result<Listing, Error> {
-        let memory = self.read_or_report()?;
+        self.report().map(|()| self.peek_listing(prefix))
+    }
+
+    pub fn peek_listing(&self, prefix: &str) -> Listing {
+        let memory = self.read();
         let committed = memory.committed.starting_with(prefix);
         let mut listing = committed.map(|(key, value)| (key.clone(), value.clone())).collect();
         overlay(&mut listing, &memory.committing, prefix);
         overlay(&mut listing, &memory.waiting, prefix);
-        Ok(listing)
+        listing
     }
 
     /// Gives a background commit's failure, once.

@@ -193,6 +193,42 @@ pub enum ProblemKind {
     /// The player's store was repaired, or is not used as it was given. The message says how.
     StoreNotice,
 
+    /// A module's table is from a newer version of the game, and is ignored.
+    #[non_exhaustive]
+    NewerVersion {
+        /// Its `$version`.
+        found: u32,
+        /// The module's.
+        known: u32,
+    },
+    /// A module's table has no `$version`, and would mean something else if it were old.
+    NoVersion,
+    /// The module's `migrate` function failed, so the old value is not used.
+    MigrationFailed,
+    /// The [safe start](crate::Builder::safe_start) has undone a choice.
+    TakenBack,
+    /// The player cannot be named, chosen or deleted so.
+    BadPlayer,
+
+    /// From the [release check](crate::schema::Schemas::breaking): players would lose data.
+    #[non_exhaustive]
+    LosesData {
+        /// A value of the key that the release took.
+        example: serde_json::Value,
+    },
+    /// From the release check: a game that started would no longer start.
+    #[non_exhaustive]
+    StopsStart {
+        /// A value of the key that the release took. `None` if it is the lack of one that fails.
+        example: Option<serde_json::Value>,
+    },
+    /// From the release check: a default or a unit is another, and nobody is told.
+    ChangesSilently,
+    /// From the release check: only the game's own code decides whether old data loads.
+    CannotTell,
+    /// A release's text is damaged or of a newer format, or has a waiver that is not needed.
+    BadRelease,
+
     /// There are more problems than are listed.
     #[non_exhaustive]
     Unlisted {

@@ -134,6 +134,19 @@ impl Value {
             },
         }
     }
+
+    /// Takes out the part at `path`, and the tables that this empties. The first `kept` names of the
+    /// path lead to a table that stays even so.
+    pub(crate) fn take(&mut self, mut path: &[Text], kept: usize) -> Option<Value> {
+        let taken = self.at(path)?.clone();
+        let has_one_member = |value: &Value| value.as_table().is_some_and(|table| table.len() == 1);
+        while path.len() > kept + 1 && self.at(&path[..path.len() - 1]).is_some_and(has_one_member)
+        {
+            path = &path[..path.len() - 1];
+        }
+        self.put(path, None);
+        Some(taken)
+    }
 }
 
 impl List {

@@ -12,6 +12,7 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser};
 use config_core::cli;
 
+use crate::player::Progress;
 use crate::{NAME, bundled_settings};
 
 /// A small platformer in which every setting does something. Without a command: play.
@@ -20,6 +21,9 @@ use crate::{NAME, bundled_settings};
 struct Arguments {
     #[command(flatten)]
     options: cli::Options,
+    /// Uses the options of this player; gold and levels are shared
+    #[arg(long, value_name = "NAME")]
+    player: Option<String>,
     #[command(flatten)]
     play: play::Play,
     #[command(subcommand)]
@@ -54,8 +58,10 @@ pub fn main() -> ExitCode {
     })
 }
 
-fn run(Arguments { options, play, command }: Arguments) -> Result<ExitCode> {
-    let setup = options.for_game(NAME, bundled_settings().env("DEMO"));
+fn run(Arguments { options, player, play, command }: Arguments) -> Result<ExitCode> {
+    let builder = bundled_settings().env("DEMO").player(player.unwrap_or_default()).safe_start();
+    let setup = options.for_game(NAME, builder).user_data_options(Progress::store_options());
+    let setup = setup.device_file("device.toml");
     match command {
         None => play.run(&setup)?,
         Some(Command::Config(command)) => {

@@ -17,6 +17,7 @@ pub(super) struct Session {
     pub game: Game,
     tools: Tools,
     steps_left: Option<u64>,
+    has_shown_frame: bool,
     is_interrupted: Arc<AtomicBool>,
     /// When the next step is due.
     pub due: Instant,
@@ -27,7 +28,14 @@ impl Session {
         let is_interrupted = Arc::new(AtomicBool::new(false));
         let flag = is_interrupted.clone();
         ctrlc::set_handler(move || flag.store(true, Ordering::Relaxed))?;
-        Ok(Self { game, tools, steps_left: steps, is_interrupted, due: Instant::now() })
+        Ok(Self {
+            game,
+            tools,
+            steps_left: steps,
+            has_shown_frame: false,
+            is_interrupted,
+            due: Instant::now(),
+        })
     }
 
     pub fn is_over(&self) -> bool {
@@ -56,6 +64,16 @@ impl Session {
                 self.catch_up();
             }
             self.game.draw();
+            self.frame_shown();
+        }
+    }
+
+    /// The first one shows that the player's choices do not stop the game.
+    pub fn frame_shown(&mut self) {
+        if !std::mem::replace(&mut self.has_shown_frame, true)
+            && let Err(error) = self.game.config.mark_started()
+        {
+            eprintln!("warning: {error}");
         }
     }
 

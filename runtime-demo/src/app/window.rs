@@ -53,7 +53,9 @@ impl App<'_> {
         let mut buffer = surface.buffer_mut()?;
         self.session.game.draw();
         self.session.game.view.present(&mut buffer, size.width as usize);
-        buffer.present()
+        buffer.present()?;
+        self.session.frame_shown();
+        Ok(())
     }
 
     fn take_key(&mut self, event: &KeyEvent, is_synthetic: bool) {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use config_core::UserData;
-use config_core::userdata::{Error, Key};
+use config_core::userdata::{Error, Key, Options};
 
 const GOLD: Key<i64> = Key::new("gold");
 const LEVEL: Key<u32> = Key::new("level");
@@ -21,6 +21,11 @@ pub struct Progress {
 }
 
 impl Progress {
+    /// Names the keys, so that `settings breaking` watches their types.
+    pub fn store_options() -> Options {
+        UserData::options().register(GOLD).register(LEVEL).register(BEST_TIMES)
+    }
+
     /// What is stored, or a new game's.
     pub fn load(data: &UserData) -> Result<Self, Error> {
         let new = Self::default();

@@ -2,6 +2,7 @@
 
 mod animation;
 mod atlas;
+mod choices;
 mod command_line;
 mod effects;
 mod fixture;

@@ -1,5 +1,7 @@
 //! What a launch of `World` must do, worked out from flat leaves alone.
 
+use std::collections::BTreeMap;
+
 use crate::operations::*;
 
 /// The layers, lowest first.
@@ -8,7 +10,10 @@ pub struct Model {
     pub file: Leaves,
     pub provider: Leaves,
     added: Vec<(&'static str, Leaves)>,
+    /// With the device's choices.
     player: Leaves,
+    pub player_name: &'static str,
+    other_players: BTreeMap<&'static str, Leaves>,
     pub variables: Leaves,
     pub overrides: Leaves,
     runtime: Leaves,
@@ -53,9 +58,22 @@ pub enum Outcome {
 impl Model {
     /// Ends this launch and starts the one that `launch` describes, with the player's choices.
     pub fn restart(&self, launch: Self) -> Self {
-        let mut next = Self { player: self.player.clone(), ..launch };
+        let Self { player, player_name, other_players, .. } = self.clone();
+        let mut next = Self { player, player_name, other_players, ..launch };
         next.readonly_at_start = next.value(NOW, READONLY);
         next
+    }
+
+    pub fn switch_player(&mut self, name: &'static str, has_device_file: bool) {
+        if name == self.player_name {
+            return;
+        }
+        let stays = |leaf: Leaf| has_device_file && (SIZE.contains(&leaf) || leaf == "g.far");
+        let own = self.player.extract_if(.., |leaf, _| !stays(leaf)).collect();
+        self.other_players.insert(std::mem::replace(&mut self.player_name, name), own);
+        self.player.extend(self.other_players.remove(name).unwrap_or_default());
+        self.runtime.retain(|leaf, _| stays(leaf) || !is_persistent(leaf));
+        self.copied.retain(|leaf| stays(leaf));
     }
 
     /// Whether a load succeeds. The player's choices never stop one.

@@ -1,8 +1,10 @@
-//! Random sequences of writes, layer changes and restarts, against the model.
+//! Random sequences of writes, layer changes, changes of player and restarts, against the model.
 
+use config_core::userdata::MemoryStorage;
 use config_core::{Builder, Config, Origin, UserData};
 use fastrand::Rng;
 use serde_json::json;
+use tempfile::TempDir;
 
 use super::model::{Layer, Model, NEXT_START, NOW, Outcome, View};
 use crate::laws::{Verdict, check_seeds, same};
@@ -18,10 +20,23 @@ fn random_operations_under_a_rule_agree_with_the_model() {
     check(&[&RULED[..], &RULED, &["g.volume"]].concat());
 }
 
+/// Where one case keeps its choices.
+struct Keeping {
+    data: UserData,
+    folder: TempDir,
+    player_file: Option<&'static str>,
+    has_device_file: bool,
+}
+
 fn check(leaves: &[Leaf]) {
-    let data = UserData::temporary().unwrap();
-    check_seeds(100, |random, story| {
-        forget_choices(&data);
+    check_seeds(160, |random, story| {
+        let data = Keeping {
+            data: UserData::options().open_in(MemoryStorage::default())?,
+            folder: tempfile::tempdir()?,
+            player_file: [None, None, Some("player.toml"), Some("player.json")][random.usize(..4)],
+            has_device_file: random.u8(..3) == 0,
+        };
+        story.push(format!("with {:?}, device: {}", data.player_file, data.has_device_file));
         let mut model = Model::default();
         for _ in 0..3 {
             model = model.restart(random_launch(random, leaves, &model));
@@ -29,6 +44,13 @@ fn check(leaves: &[Leaf]) {
             let config = with_command_line(shipped(&model, &data), &model).load()?;
             compare(&config, &model, &data)?;
             for _ in 0..random.u8(..16) {
+                if random.u8(..8) == 0 {
+                    let name = ["", "bob", "Bob"][random.usize(..3)];
+                    story.push(format!("switch to {name:?}"));
+                    config.switch_player(name)?;
+                    model.switch_player(name, data.has_device_file);
+                    compare(&config, &model, &data)?;
+                }
                 let operation = Operation::random(random, leaves);
                 let Some(next) = model.after(&operation) else { continue };
                 let (before, result) = (read(&config), operation.run(&config));
@@ -47,7 +69,8 @@ fn check(leaves: &[Leaf]) {
     });
 }
 
-fn compare(config: &Config, model: &Model, data: &UserData) -> Verdict {
+fn compare(config: &Config, model: &Model, data: &Keeping) -> Verdict {
+    config.flush()?;
     let (now, next_start) = (read(config), read(&shipped(model, data).load()?));
     // Which values give way to a broken rule is the library's choice, as long as it then holds.
     let is_known = |view: View, leaf| model.obeys_rule(view) || !RULED.contains(&leaf);
@@ -103,9 +126,16 @@ fn random_launch(random: &mut Rng, leaves: &[Leaf], last: &Model) -> Model {
     }
 }
 
-fn shipped(model: &Model, data: &UserData) -> Builder {
-    let builder = Config::builder().module::<World>().user_data(data.clone());
+fn shipped(model: &Model, keeping: &Keeping) -> Builder {
+    let mut builder = Config::builder().module::<World>().user_data(keeping.data.clone());
+    if let Some(name) = keeping.player_file {
+        builder = builder.player_file(keeping.folder.path().join(name));
+    }
+    if keeping.has_device_file {
+        builder = builder.device_file(keeping.folder.path().join("device.toml"));
+    }
     builder
+        .player(model.player_name)
         .embedded("s.json", document(&model.file).to_string())
         .provider(provider(&model.provider))
 }
@@ -114,10 +144,4 @@ fn with_command_line(builder: Builder, model: &Model) -> Builder {
     let variables = model.variables.iter().map(|(leaf, n)| (variable(leaf), json!(n).to_string()));
     let overrides = model.overrides.iter().map(|(leaf, n)| format!("{leaf}={}", json!(n)));
     builder.env_from("X", variables).overrides(overrides)
-}
-
-fn forget_choices(data: &UserData) {
-    let config = shipped(&Model::default(), data).load().unwrap();
-    let keys = ["g.volume", "g.quality", "g.size", "g.keys", "g.near", "g.far"];
-    config.transaction(|writes| keys.iter().try_for_each(|key| writes.reset(key))).unwrap();
 }

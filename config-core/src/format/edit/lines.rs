@@ -77,7 +77,7 @@ pub(crate) fn next_token(text: &str, mut at: usize) -> usize {
     }
 }
 
-fn comment_end(text: &str, start: usize) -> usize {
+pub(super) fn comment_end(text: &str, start: usize) -> usize {
     let rest = &text[start..];
     let length = match rest.strip_prefix("/*") {
         Some(inside) => inside.find("*/").map(|length| length + "/**/".len()),

@@ -5,6 +5,7 @@
 
 pub(super) mod align;
 pub(super) mod brackets;
+pub(super) mod comments;
 pub(super) mod compare;
 pub(super) mod lines;
 pub(super) mod splices;

@@ -1,6 +1,5 @@
 //! JSON with comments and trailing commas, and nothing looser.
 
-#[cfg(any(feature = "console", feature = "editor"))]
 mod edit;
 mod print;
 mod read;
@@ -18,6 +17,5 @@ pub(super) const SYNTAX: Syntax = Syntax {
     parse: read::parse_file,
     value_text: print::compact,
     key_text: print::quoted,
-    #[cfg(any(feature = "console", feature = "editor"))]
     edit: edit::edit,
 };

@@ -71,7 +71,6 @@ impl OpenTables {
         Self { tables: vec![root], by_slot: HashMap::default(), keeps_spread_nulls: false }
     }
 
-    #[cfg(any(feature = "console", feature = "editor"))]
     pub fn keeping_spread_nulls() -> Self {
         Self { keeps_spread_nulls: true, ..Self::new() }
     }

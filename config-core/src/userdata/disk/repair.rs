@@ -59,8 +59,10 @@ pub(super) fn clear_leftovers(store: &Folder) -> io::Result<()> {
     if copy::find(store)?.path.ends_with(copy::OLD_FOLDER) {
         store.rename(copy::OLD_FOLDER, copy::FOLDER)?;
     }
-    // As tempfile names them, for an export into the folder.
-    let is_temporary = |name: &str| name.starts_with(".tmp") && name.len() == 10;
+    // From an export into the folder. The first release left names such as `.tmpA1b2C3`.
+    let is_temporary = |name: &str| {
+        crate::atomic_file::is_unfinished(name) || name.starts_with(".tmp") && name.len() == 10
+    };
     for name in store.names()? {
         let is_ours = [journal::NEW_FILE, copy::OLD_FOLDER].contains(&&*name);
         if is_ours || name.starts_with(copy::NEW_FOLDER) || is_temporary(&name) {

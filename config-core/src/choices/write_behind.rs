@@ -1,0 +1,51 @@
+//! A thread that writes a while after it is woken, so that a dragged slider makes few writes.
+
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+/// Leaves the disk a part of the promised second.
+const PAUSE: Duration = Duration::from_millis(700);
+
+/// Dropping it ends the thread, and waits for that.
+pub(super) struct WriteBehind(Option<(SyncSender<()>, JoinHandle<()>)>);
+
+impl WriteBehind {
+    /// `write` is called until it succeeds. Where no thread can be had, it never is.
+    pub fn start(write: impl Fn() -> bool + Send + 'static) -> Self {
+        let (wake, woken) = mpsc::sync_channel(1);
+        let thread = thread::Builder::new().name("settings writer".into()).spawn(move || {
+            while woken.recv().is_ok() {
+                while pause(&woken) && !write() {}
+            }
+        });
+        Self(thread.ok().map(|thread| (wake, thread)))
+    }
+
+    pub fn wake(&self) {
+        if let Some((wake, _)) = &self.0 {
+            // If the channel is full, it has been woken already.
+            let _ = wake.try_send(());
+        }
+    }
+}
+
+/// False if the thread is to end.
+fn pause(woken: &Receiver<()>) -> bool {
+    let end = Instant::now() + PAUSE;
+    while let Some(left) = end.checked_duration_since(Instant::now()) {
+        if woken.recv_timeout(left) == Err(RecvTimeoutError::Disconnected) {
+            return false;
+        }
+    }
+    true
+}
+
+impl Drop for WriteBehind {
+    fn drop(&mut self) {
+        if let Some((wake, thread)) = self.0.take() {
+            drop(wake);
+            let _ = thread.join();
+        }
+    }
+}

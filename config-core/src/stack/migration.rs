@@ -1,0 +1,190 @@
+//! What a module's `migrate` function works on.
+
+use std::any::Any;
+use std::fmt;
+use std::sync::Arc;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::declare::Module;
+use crate::error::Error;
+use crate::value::merge::{REPLACE, replacement};
+use crate::value::{Path, ProblemKind, Value, ValueError, encode, path};
+
+/// The values that one file or one player has for a module, on their way to its present `version`.
+///
+/// ```
+/// use config_core::{Config, Error, Migration, Settings};
+///
+/// #[derive(Settings)]
+/// #[settings(module = "input", version = 3, migrate = upgrade)]
+/// struct Input {
+///     #[setting(read_write, persist, default = 1.0)]
+///     mouse_speed: f32,
+/// }
+///
+/// fn upgrade(from: u32, values: &mut Migration) -> Result<(), Error> {
+///     if from < 2 {
+///         values.map("sensitivity", |percent: f32| percent / 100.0)?;
+///     }
+///     if from < 3 {
+///         values.rename("sensitivity", "mouse_speed")?;
+///     }
+///     Ok(())
+/// }
+///
+/// let old = r#"{"input": {"$version": 1, "sensitivity": 150}}"#;
+/// let config = Config::builder().module::<Input>().embedded("old.json", old).load()?;
+/// assert_eq!(config.get::<f32>("input.mouse_speed")?, 1.5);
+/// # Ok::<(), Error>(())
+/// ```
+///
+/// A key is named without the module's section, and may go on into a value: `size.width`. It also
+/// finds a value that stands under an `alias` of that setting.
+///
+/// The values are only those that the layer gives, so any key may be absent, and then a step does
+/// nothing. A struct may lack fields, so go by their paths. An entry of a `merge` map that the layer
+/// removes is `None`.
+///
+/// The function may run many times, and should change nothing else. If a value is not of the type
+/// that a step asks for, the function runs again without it, and that key alone is reported.
+pub struct Migration {
+    module: Arc<Module>,
+    /// The module's table.
+    pub(super) table: Value,
+    /// Where values have gone, in order, so that a file's comments can follow them.
+    pub(super) moves: Vec<(Path, Path)>,
+    /// A `take` and then a `set` is a move too.
+    last_taken: Option<Path>,
+    /// The value that a step could not read or convert.
+    pub(super) misfit: Option<(Path, ValueError)>,
+}
+
+impl Migration {
+    /// Replaces the value at `key` with one made from it, of the same type or another.
+    ///
+    /// # Errors
+    /// If the value is no `T`.
+    pub fn map<T: DeserializeOwned, U: Serialize>(
+        &mut self,
+        key: &str,
+        change: impl FnOnce(T) -> U,
+    ) -> Result<(), Error> {
+        let Some(path) = self.find(key) else { return Ok(()) };
+        let new = encode(&change(self.read(&path)?));
+        let new = new.map_err(|error| self.refuse(&path, error.into()))?;
+        self.table.put(&self.unwrapped(path), Some(new));
+        Ok(())
+    }
+
+    /// Moves a value to another key. If that has a value already, it wins, as it does over an alias.
+    pub fn rename(&mut self, from: &str, to: &str) -> Result<(), Error> {
+        let target = self.place(to);
+        if target.is_empty() {
+            return Err(self.no_key());
+        }
+        let Some(source) = self.find(from) else { return Ok(()) };
+        let value = self.table.take(&source, 0);
+        if self.table.at(&target).is_none() {
+            self.table.put(&target, value);
+            self.moves.push((source, target));
+        }
+        Ok(())
+    }
+
+    /// Removes the value at `key`, and gives it.
+    ///
+    /// # Errors
+    /// If the value is no `T`. A `serde::de::IgnoredAny` takes anything.
+    pub fn take<T: DeserializeOwned>(&mut self, key: &str) -> Result<Option<T>, Error> {
+        let Some(path) = self.find(key) else { return Ok(None) };
+        let value = self.read(&path)?;
+        self.table.take(&path, 0);
+        self.last_taken = Some(path);
+        Ok(Some(value))
+    }
+
+    /// Gives `key` a value, whether it had one or not.
+    pub fn set(&mut self, key: &str, value: impl Serialize) -> Result<(), Error> {
+        let path = self.place(key);
+        if path.is_empty() {
+            return Err(self.no_key());
+        }
+        let value = encode(&value).map_err(|error| self.refuse(&path, error.into()))?;
+        if let Some(taken) = self.last_taken.take().filter(|_| self.table.at(&path).is_none()) {
+            self.moves.push((taken, path.clone()));
+        }
+        self.table.put(&path, Some(value));
+        Ok(())
+    }
+
+    pub(super) fn new(module: Arc<Module>, table: Value) -> Self {
+        Self { module, table, moves: Vec::new(), last_taken: None, misfit: None }
+    }
+
+    /// Where the value of `key` is, if there is one.
+    fn find(&self, key: &str) -> Option<Path> {
+        let first = path::first_name(key);
+        let mut fields = self.module.mount.declaration.fields.iter();
+        let field = fields.find(|it| it.key == first.name || it.aliases.contains(&&*first.name));
+        let rest = first.rest.map(|rest| format!(".{rest}")).unwrap_or_default();
+        let aliases = field.into_iter().flat_map(|field| field.aliases);
+        let keys =
+            [key.to_owned()].into_iter().chain(aliases.map(|alias| format!("{alias}{rest}")));
+        keys.map(|key| self.place(&key)).find(|at| !at.is_empty() && self.table.at(at).is_some())
+    }
+
+    /// The path of `key`, through any `{"$replace": …}` on the way.
+    fn place(&self, key: &str) -> Path {
+        let mut place = Path::new();
+        for name in path::split(key) {
+            place = self.unwrapped(place);
+            place.push(name);
+        }
+        place
+    }
+
+    fn unwrapped(&self, mut path: Path) -> Path {
+        if self.table.at(&path).and_then(replacement).is_some() {
+            path.push(REPLACE.into());
+        }
+        path
+    }
+
+    fn read<T: DeserializeOwned>(&mut self, path: &Path) -> Result<T, Error> {
+        let value = self.table.at(&self.unwrapped(path.clone())).cloned().unwrap_or_default();
+        T::deserialize(&value).map_err(|error| self.refuse(path, error.into()))
+    }
+
+    fn refuse(&mut self, path: &Path, mut error: ValueError) -> Error {
+        // The old key may be any setting's now, and serde's words quote the value.
+        if self.module.settings.iter().any(|setting| setting.is_secret()) {
+            error = error.redacted();
+        }
+        let error = ValueError::new(ProblemKind::MigrationFailed, error.message());
+        self.misfit = Some((path.clone(), error.clone()));
+        Error::refused_write(&path::join(&self.module.mount.path, path), error)
+    }
+
+    fn no_key(&self) -> Error {
+        Error::unknown_key("", ValueError::unknown_key(None))
+    }
+}
+
+/// For the derive.
+pub fn migrate(
+    function: fn(u32, &mut Migration) -> Result<(), Error>,
+    from: u32,
+    values: &mut dyn Any,
+) -> Result<(), String> {
+    let values = values.downcast_mut().expect("a `Migrator` is given a `Migration`");
+    function(from, values).map_err(|error| error.to_string())
+}
+
+/// Without the values, since any of them may be a secret.
+impl fmt::Debug for Migration {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Migration").field("module", &self.module.name()).finish_non_exhaustive()
+    }
+}

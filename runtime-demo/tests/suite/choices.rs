@@ -1,0 +1,74 @@
+//! Where the demo keeps choices, and what an upgrade does to them.
+
+use std::fs;
+use std::path::Path;
+
+use crate::fixture::*;
+
+#[track_caller]
+fn printed(folder: &Path, arguments: &str) -> String {
+    let (code, out, errors) = run_in(folder, arguments);
+    assert_eq!((code, &*errors), (0, ""), "{arguments}");
+    out.trim_end().to_owned()
+}
+
+#[test]
+fn nothing_breaks_for_the_players_of_a_release() {
+    let releases = fs::read_dir(repository().join("runtime-demo/releases")).unwrap();
+    let mut breaking = demo(repository(), "settings breaking");
+    let (code, out, errors) = outcome(breaking.args(releases.map(|it| it.unwrap().path())));
+    assert_eq!((code, &*out, &*errors), (0, "Nothing breaks.\n", ""));
+}
+
+#[test]
+fn the_choices_of_the_release_are_in_force_and_the_display_moves_to_its_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    let export = repository().join("runtime-demo/tests/released-choices.json");
+    assert_eq!(outcome(demo(folder, "userdata import").arg(export)).0, 0);
+    let chosen = [
+        ("view.fit", "\"no_border\""),
+        ("view.anti_alias", "false"),
+        ("audio.master_volume", "0.25"),
+        ("audio.music_volume", "0.0"),
+        ("player.name", "\"Zoë\""),
+        ("input.bindings.KeyW", "\"jump\""),
+    ];
+    let check = || {
+        for (key, value) in chosen {
+            assert_eq!(printed(folder, &format!("settings get {key}")), value);
+        }
+    };
+    check();
+    assert!(!folder.join("device.toml").exists());
+
+    printed(folder, "settings set view.render_scale 50");
+    let expected = "[view]\nfit = \"no_border\"\nanti_alias = false\nrender_scale = 50\n";
+    assert_eq!(fs::read_to_string(folder.join("device.toml")).unwrap(), expected);
+    check();
+
+    write(folder, "device.toml", "");
+    assert_eq!(printed(folder, "settings get view.fit"), "\"show_all\"");
+}
+
+#[test]
+fn the_third_start_takes_back_what_came_before_two_that_failed() {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    let play = || {
+        let game = Running::start(&mut demo(folder, "--headless --console 127.0.0.1:0"));
+        // The second answer comes after the first frame.
+        game.ask("view.render_scale");
+        (game.ask("view.render_scale"), game.log())
+    };
+    printed(folder, "settings set view.render_scale 75");
+    play();
+    printed(folder, "settings set view.render_scale 25");
+    for _ in 0..2 {
+        assert_eq!(run_in(folder, "--headless --record-audio no/such/folder.wav").0, 1);
+        assert_eq!(printed(folder, "settings get view.render_scale"), "25");
+    }
+    let (answer, log) = play();
+    assert_has(answer, "75");
+    assert_has(log, "`view.render_scale`: the last two starts did not finish, so the choice 25");
+}

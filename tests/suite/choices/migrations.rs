@@ -1,0 +1,184 @@
+//! Migrations of settings files.
+
+use config_core::console::Console;
+use config_core::schema::Format;
+use config_core::{Error, Migration};
+use serde_json::json;
+
+use super::versions::{Third, version};
+use super::*;
+use crate::command_line::run_on;
+
+const OLD: &str = r#"# The pad.
+[pad]
+"$version" = 1
+# How fast.
+sensitivity = 150 # of normal
+invert = true # as in a plane
+rumble = true # shake
+
+[when.tv.pad]
+sensitivity = 50 # sofa
+
+[audio]
+volume = 0.5 # half
+"#;
+
+const MIGRATED: &str = r#"# The pad.
+[pad]
+"$version" = 3
+# How fast.
+sensitivity = 1.5 # of normal
+invert_y = true # as in a plane
+feedback = "Strong" # shake
+
+[when.tv.pad]
+sensitivity = 0.5 # sofa
+
+[audio]
+master_volume = 0.5 # half
+"#;
+
+#[test]
+fn files_and_their_sections_are_migrated_and_variables_and_writes_are_not() {
+    let with = || version(3).embedded("old.toml", OLD).strict();
+    let config = with().env_from("X", [("X_PAD_DEAD_ZONE", "1")]).load().unwrap();
+    let expected =
+        json!({"sensitivity": 1.5, "invert_y": true, "feedback": "Strong", "dead_zone": 1.0});
+    assert_eq!(config.build_settings().query("pad").unwrap(), expected);
+    assert_eq!(value(&with().tag("tv").load().unwrap(), "pad.sensitivity"), json!(0.5));
+
+    config.set_layer_text("mod.json", r#"{"pad": {"$version": 1, "sensitivity": 200}}"#).unwrap();
+    assert_eq!(value(&config, "pad.sensitivity"), json!(2.0));
+
+    let late = Config::builder().passthrough("pad").embedded("old.toml", OLD).load().unwrap();
+    late.register::<Third>().unwrap();
+    assert_eq!(value(&late, "pad.sensitivity"), json!(1.5));
+}
+
+#[test]
+fn a_file_without_a_stamp_is_current_and_warns_only_where_that_matters() {
+    for (text, expected) in [
+        ("sensitivity = 2", &["pad.sensitivity"][..]),
+        ("sensitivity = 2.5", &[]),
+        ("invert_y = true", &[]),
+        ("sensitivity = 2\n'$version' = 3", &[]),
+    ] {
+        let config =
+            version(3).embedded("s.toml", format!("[pad]\n{text}")).strict().load().unwrap();
+        assert_eq!(warned(&config, |kind| *kind == ProblemKind::NoVersion), expected, "{text}");
+        assert!(config.get::<f32>("pad.sensitivity").unwrap() >= 1.0);
+    }
+}
+
+#[test]
+fn a_newer_table_is_ignored_with_one_warning_and_a_bad_stamp_is_an_error() {
+    let config = version(1).embedded("s.toml", MIGRATED).tag("tv").strict().load().unwrap();
+    assert_eq!(value(&config, "pad.sensitivity"), 100);
+    assert_eq!(value(&config, "audio.master_volume"), json!(0.5));
+    assert_eq!(config.warnings().len(), 1);
+    for stamp in ["0", "'two'", "1.5", "-1"] {
+        let builder = version(3).embedded("s.toml", format!("[pad]\n'$version' = {stamp}"));
+        assert_has(&lines(&errors(builder))[0], "s.toml:2:1: `pad.$version`: expected a version");
+    }
+}
+
+#[test]
+fn the_command_rewrites_a_file_with_its_comments_and_only_if_it_loads() {
+    let machine = Machine::with("s.toml", OLD);
+    let migrate =
+        |line: &str| run_on(version(3), machine.folder.path(), &format!("settings migrate {line}"));
+    assert_has(migrate("@s.toml").1, "is migrated");
+    assert_eq!(machine.read("s.toml"), MIGRATED);
+    assert_has(migrate("@s.toml").1, "is unchanged");
+
+    let unstamped =
+        "{\n  \"pad\": {\n    \"invert\": true, // plane\n    \"sensitivity\": 2\n  }\n}\n";
+    machine.write("s.json", unstamped);
+    assert_has(migrate("@s.json").2, "add `--from 1`");
+    assert_eq!(machine.read("s.json"), unstamped);
+    assert!(migrate("@s.json --from 1").0);
+    assert_has(
+        machine.read("s.json"),
+        "\"invert_y\": true, // plane\n    \"sensitivity\": 0.02,\n    \"$version\": 3",
+    );
+
+    for bad in [OLD.replace("150", "900"), OLD.replace("150", "'x'"), OLD.replace("= 1\n", "= 9\n")]
+    {
+        machine.write("s.toml", &bad);
+        assert!(!migrate("@s.toml").0);
+        assert_eq!(machine.read("s.toml"), bad);
+    }
+    assert!(!migrate("@absent.toml").0);
+}
+
+#[test]
+fn saving_into_an_old_file_migrates_it_and_a_newer_one_is_refused() {
+    let save = |number, machine: &Machine| {
+        let config = version(number).file(machine.path("s.toml")).load().unwrap();
+        let mut console = Console::new(config);
+        console.run(&mut (), "pad.invert_y = false");
+        format!("{:?}", console.run(&mut (), "save"))
+    };
+    let machine = Machine::with("s.toml", OLD);
+    save(3, &machine);
+    let saved = MIGRATED.replace("true", "false").replace("master_", "");
+    assert_eq!(machine.read("s.toml"), saved);
+    assert_has(save(2, &machine), "it has version 3");
+    assert_eq!(machine.read("s.toml"), saved);
+}
+
+#[test]
+fn the_template_is_stamped_and_the_schema_takes_that() {
+    let schemas = version(3).schemas().unwrap();
+    let template = schemas.template(Format::Toml);
+    assert_quiet(&version(3).embedded("s.toml", &template).strict().load().unwrap());
+    let tree: serde_json::Value = toml::from_str(&template).unwrap();
+    assert_eq!(tree["pad"]["$version"], 3);
+    assert!(jsonschema::is_valid(schemas.settings().as_value(), &tree));
+}
+
+#[derive(Settings)]
+#[settings(module = "", read_write, persist, version = 2, migrate = reshape)]
+struct Window {
+    #[setting(default = Size { width: 1, height: 1 })]
+    size: Size,
+    #[setting(alias = "zoom", alias = "old.scale")]
+    scale: f32,
+}
+
+fn reshape(_: u32, values: &mut Migration) -> Result<(), Error> {
+    values.rename("width", "size.width")?;
+    values.map("scale", |percent: f32| percent / 100.0)?;
+    match values.take::<bool>("give_up")? {
+        Some(true) => Err(Error::Declaration("as asked".into())),
+        _ => Ok(()),
+    }
+}
+
+#[test]
+fn steps_reach_into_values_and_find_aliases_and_no_comment_is_lost() {
+    let start = |text: &str| {
+        Config::builder().module::<Window>().embedded("s.toml", format!("'$version' = 1\n{text}"))
+    };
+    for text in ["zoom = 50", "old.scale = 50"] {
+        assert_eq!(value(&start(text).load().unwrap(), "scale"), json!(0.5));
+    }
+    assert_has(&lines(&errors(start("scale = 50\ngive_up = true")))[0], "as asked");
+    assert_eq!(
+        value(&start("scale = 50\ngive_up = true").lenient().load().unwrap(), "scale"),
+        json!(0.0)
+    );
+
+    let machine = Machine::with("player.toml", "width = 800 # wide '#'\ngive_up = false # never\n");
+    let builder = KEEPINGS[1](&machine, Config::builder().module::<Window>());
+    assert!(run_on(builder.clone(), machine.folder.path(), "settings migrate @player.toml").0);
+    let expected = "\"$version\" = 2\n\n[size]\nwidth = 800\n# wide '#'\n# never\n";
+    assert_eq!(machine.read("player.toml"), expected);
+    assert_eq!(value(&builder.load().unwrap(), "size"), json!({"width": 800, "height": 1}));
+}
+
+#[test]
+fn a_module_with_a_version_has_its_section_to_itself() {
+    assert_has(version(3).module_at::<Physics>("pad").load().unwrap_err(), "a section of its own");
+}
