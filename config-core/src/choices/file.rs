@@ -332,7 +332,9 @@ impl Shared {
         let lender =
             self.earlier.first().filter(|_| memory.owes_others && self.owner != Owner::Device);
         let others = lender.map(|store| store.others(&modules)).unwrap_or_default();
-        Batch { modules: memory.modules.iter().map(ModuleChoices::batch).collect(), others }
+        let takes_over = memory.modules.iter().any(|known| !known.earlier.is_empty());
+        let modules = memory.modules.iter().map(ModuleChoices::batch).collect();
+        Batch { modules, others, takes_over }
     }
 }
 

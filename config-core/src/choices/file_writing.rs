@@ -15,7 +15,7 @@ use crate::declare::Module;
 use crate::error::Error;
 use crate::files::{SettingsFile, TextFile, io_failure};
 use crate::value::merge::union;
-use crate::value::{Path, ProblemKind, Value};
+use crate::value::{Path, ProblemKind, Table, Value};
 
 /// How often a write starts again because an editor saved the file in the middle of it.
 const ATTEMPTS: usize = 3;
@@ -35,6 +35,8 @@ pub(super) struct Batch {
     pub modules: Vec<ModuleBatch>,
     /// The earlier choices of modules that this game does not have now.
     pub others: Value,
+    /// Whether the file replaces earlier choices, which would serve again if it were not made.
+    pub takes_over: bool,
 }
 
 pub(super) struct ModuleBatch {
@@ -87,7 +89,10 @@ impl Files {
         let mut refused = Vec::new();
         let reason = match self.plan_main(batch, left_waiting.clone()) {
             Ok(Plan { main, bytes, waiting, refused: some, reason }) => {
-                if main.original.as_ref() != Some(&bytes) {
+                // A reset with nothing to take out makes no file.
+                let is_needed =
+                    main.original.is_some() || main.root != Value::Table(Table::default());
+                if main.original.as_ref() != Some(&bytes) && (is_needed || batch.takes_over) {
                     main.write(&bytes)?;
                 }
                 (left_waiting, refused) = (waiting, some);
@@ -180,9 +185,23 @@ impl ModuleBatch {
         self.earlier.is_empty() && self.changes.is_empty()
     }
 
+    /// A value that cannot be migrated holds up its table, unless the player has replaced it.
+    fn drop_replaced_misfits(&self, root: &mut Value, more: &[Change]) {
+        let module = &self.module;
+        let whole = self.changes.iter().chain(more).filter(|change| change.path.is_empty());
+        let keys: Vec<_> =
+            whole.flat_map(|change| module.spellings(&module.settings[change.field])).collect();
+        for (misfit, _) in upgraded(module, root).map(|table| table.failures).unwrap_or_default() {
+            if let Some(key) = keys.iter().find(|key| misfit.starts_with(key)) {
+                root.put(key, None);
+            }
+        }
+    }
+
     /// Makes the module's table ready for its own changes, and for `more`.
     fn prepare(&self, file: &mut TextFile, more: &[Change]) -> Result<(), Error> {
         let (module, roots) = (&self.module, [Path::new()]);
+        self.drop_replaced_misfits(&mut file.root, more);
         file.upgrade(module, &roots, 1)?;
         let fields = self.changes.iter().chain(more).map(|change| change.field);
         file.move_former_keys(module, fields, &roots)?;

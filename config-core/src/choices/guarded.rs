@@ -27,6 +27,8 @@ struct State {
     /// The stored record from before this start was counted, or `null`.
     uncounted: Option<Value>,
     is_taking_back: bool,
+    /// The keys that are not taken back, since no start has tried their choices yet.
+    spared: Vec<String>,
     /// What is taken back, and not stored yet.
     taken_back: Vec<TakenBack>,
     warnings: Vec<Finding>,
@@ -52,9 +54,14 @@ impl Guarded {
     }
 
     pub fn edit(&self, edits: &[ChoiceEdit]) -> Result<(), Error> {
-        let mut state = self.state();
+        let state = &mut *self.state();
         if let Some(record) = &mut state.record {
+            let is_repair = state.uncounted.is_none() && record.unfinished >= MAX_UNFINISHED;
             for ChoiceEdit { module, field, choice, .. } in edits {
+                let key = module.settings[*field].key();
+                if is_repair && !record.untried.iter().any(|known| known == key) {
+                    record.untried.push(key.into());
+                }
                 let old = self.stored(module, *field);
                 for changes in [&mut record.changes, &mut record.of_this_start] {
                     changes.add(module, *field, old.as_ref(), choice.as_ref());
@@ -73,6 +80,7 @@ impl Guarded {
         state.uncounted = Some(self.store.record().unwrap_or_default());
         let record = state.record.get_or_insert_default();
         state.is_taking_back = record.unfinished >= MAX_UNFINISHED;
+        state.spared = std::mem::take(&mut record.untried);
         record.unfinished = record.unfinished.saturating_add(1);
         if let Err(error) =
             self.store.edit(&[], Some(record.to_value())).and_then(|()| self.store.flush())
@@ -90,7 +98,8 @@ impl Guarded {
         for (module, field) in self.settings(modules) {
             let from = self.stored(module, field);
             let choice = record.changes.undone(module, field, from.as_ref());
-            if choice != from {
+            let is_spared = state.spared.iter().any(|key| key == module.settings[field].key());
+            if choice != from && !is_spared {
                 let edit =
                     ChoiceEdit { module: module.clone(), field, choice, written: Vec::new() };
                 state.taken_back.push(TakenBack { edit, from });

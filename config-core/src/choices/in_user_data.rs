@@ -114,9 +114,25 @@ impl ChoiceStore for KeyedChoices {
 
     fn remarks(&self, registry: &Registry) -> Vec<Finding> {
         let Ok(data) = (self.access)(false) else { return Vec::new() };
-        let tables = registry.versioned.iter().filter_map(|it| self.older_table(&data, it));
-        let failures = tables.flat_map(|table| table.failures);
-        failures.map(|(key, error)| remark(Some(&path::join("", &key)), error)).collect()
+        let mut findings = Vec::new();
+        for module in &registry.versioned {
+            let Some(Upgraded { root, failures }) = self.older_table(&data, module) else {
+                continue;
+            };
+            let failures = failures.into_iter();
+            findings
+                .extend(failures.map(|(key, error)| remark(Some(&path::join("", &key)), error)));
+            let table = root.at(&module.section()).and_then(Value::as_table);
+            for name in table.iter().flat_map(|it| it.keys()).filter(|name| *name != VERSION) {
+                let key = path::join(&module.mount.path, std::slice::from_ref(name));
+                if registry.locate(&key).is_none() && registry.sections.entry(&key).is_none() {
+                    let message = "is no setting, so this choice has no effect after the migration";
+                    let error = ValueError::unknown_key(None).with_message(message.to_owned());
+                    findings.push(remark(Some(&key), error));
+                }
+            }
+        }
+        findings
     }
 
     fn others(&self, modules: &[Arc<Module>]) -> Value {

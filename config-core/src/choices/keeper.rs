@@ -89,6 +89,11 @@ impl Choices {
         setting.is_per_device() && self.device.is_some()
     }
 
+    /// Whether its choice is kept where a hand edit or a second game can change it unseen.
+    pub fn is_in_file(&self, setting: &SettingInfo) -> bool {
+        self.places.player_file.is_some() || self.is_for_device(setting)
+    }
+
     pub fn current(&self) -> Profile {
         self.players().current.clone()
     }

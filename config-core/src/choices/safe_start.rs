@@ -24,6 +24,9 @@ pub(super) struct Record {
     pub changes: Changes,
     /// Since this start did. They are all that is left once it has finished.
     pub of_this_start: Changes,
+    /// The keys that a command or a launcher has changed since the last start failed. That is likely
+    /// a repair, so the next start tries them.
+    pub untried: Vec<String>,
 }
 
 /// Two trees as a file of choices has them, with the settings that were changed. Each module's table
@@ -43,7 +46,14 @@ impl Record {
         };
         let (before, after) = (stored.child("before")?.clone(), stored.child("after")?.clone());
         let (unfinished, changes) = (number("unfinished")?, Changes { before, after });
-        (number(FORMAT_KEY)? == FORMAT).then(|| Self { unfinished, changes, ..Self::default() })
+        let untried = match stored.child("untried") {
+            Some(Value::List(keys)) => {
+                keys.values().filter_map(Value::as_text).map(Into::into).collect()
+            }
+            _ => Vec::new(),
+        };
+        let record = Self { unfinished, changes, untried, ..Self::default() };
+        (number(FORMAT_KEY)? == FORMAT).then_some(record)
     }
 
     pub fn to_value(&self) -> Value {
@@ -53,6 +63,7 @@ impl Record {
             ("unfinished", number(self.unfinished)),
             ("before", self.changes.before.clone()),
             ("after", self.changes.after.clone()),
+            ("untried", Value::List(self.untried.iter().map(|key| Value::from(&**key)).collect())),
         ];
         Value::Table(members.into_iter().map(|(name, value)| (name.into(), value)).collect())
     }

@@ -53,7 +53,7 @@ pub(super) enum Describe {
 
 impl Describe {
     pub fn run(self, game: &Game, streams: &mut Streams) -> Outcome {
-        let schemas = game.builder.schemas()?.user_data(&game.opening);
+        let schemas = game.builder.schemas()?.user_data_options(&game.opening);
         let text = match self {
             Self::Schema { out, check, draft } => {
                 let flag = if draft == Draft::Draft7 { " --draft 7" } else { "" };

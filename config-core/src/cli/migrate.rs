@@ -25,6 +25,10 @@ impl Migrate {
         if file.original.is_none() {
             Err(format!("there is no file {name}"))?;
         }
+        let newest = registry.modules.iter().map(|module| module.version()).max().unwrap_or(1);
+        if let Some(from) = self.from.filter(|from| *from > newest) {
+            Err(format!("no module has a version {from}: the highest is {newest}"))?;
+        }
         let has_choices = game.builder.choices.has_file(&file.file.path);
         let from = self.from.or(has_choices.then_some(1));
         let roots = roots_of_file(&file.root, registry.is_reserved(PRESETS));

@@ -11,12 +11,16 @@ use crate::{Problem, atomic_file};
 
 pub(super) fn write(schemas: &Schemas, file: &Path) -> Outcome {
     let name = file.display();
+    let text = schemas.release();
+    // An earlier release's file cannot be made again, and may have waivers.
     let has_content = fs::metadata(file).is_ok_and(|it| it.is_file() && it.len() > 0);
-    if has_content && findings(schemas, file).is_err() {
-        Err(format!("{name} is there already, and is no release: choose another name"))?;
+    if has_content && !read_file(file).is_ok_and(|old| old == text.as_bytes()) {
+        Err(format!(
+            "{name} is there already, with other content: choose another name, or delete it"
+        ))?;
     }
     let written = fs::create_dir_all(file.with_file_name(""))
-        .and_then(|()| atomic_file::replace(file, schemas.release().as_bytes()));
+        .and_then(|()| atomic_file::replace(file, text.as_bytes()));
     Ok(written.map_err(|error| format!("cannot write {name}: {error}"))?)
 }
 

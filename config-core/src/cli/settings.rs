@@ -7,7 +7,7 @@ use super::migrate::Migrate;
 use super::streams::{Outcome, Streams};
 use super::{Game, listing};
 use crate::declare::REDACTED;
-use crate::{Config, Error, Origin};
+use crate::{Config, Error, Origin, userdata};
 
 #[derive(clap::Args, Clone, Debug)]
 pub struct SettingsArguments {
@@ -100,7 +100,9 @@ impl Verb {
         }
         let writes =
             matches!(self, Verb::Set { .. } | Verb::Reset { .. } | Verb::DeletePlayer { .. });
-        let config = if writes { game.load() } else { game.load_for_reading() }?;
+        // Beside a running game only a write to UserData fails, and one to a file goes ahead.
+        let opens_store = writes && !game.store_folder().is_ok_and(|it| userdata::is_in_use(&it));
+        let config = if opens_store { game.load() } else { game.load_for_reading() }?;
         let warnings = config.warnings();
         warnings.iter().try_for_each(|warning| writeln!(streams.err, "{warning}\n"))?;
         let text = match self {

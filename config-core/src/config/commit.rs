@@ -11,6 +11,7 @@ use std::sync::{Arc, MutexGuard, PoisonError};
 use super::changes::Change;
 use super::module_draft::{ModuleDraft, ResolvedDraft};
 use super::published::Snapshot;
+use super::setting_draft::ChoiceDraft;
 use super::state::Config;
 use super::write::{Action, Write};
 use crate::choices::{ChoiceEdit, Profile};
@@ -293,7 +294,12 @@ impl Commit<'_> {
         let mut edits = Vec::new();
         for ModuleDraft { stack, settings, .. } in self.modules.values() {
             for (field, draft) in settings {
-                if let Some(choice) = draft.choice.as_ref().filter(|choice| choice.has_changed) {
+                // A file may have gained a choice since it was read, and a reset is for that too.
+                let is_due = |choice: &&ChoiceDraft| {
+                    let setting = &stack.module.settings[*field];
+                    choice.has_changed || choice.has_resets() && choices.is_in_file(setting)
+                };
+                if let Some(choice) = draft.choice.as_deref().filter(is_due) {
                     edits.push(ChoiceEdit {
                         module: stack.module.clone(),
                         field: *field,

@@ -42,6 +42,8 @@ pub struct Edit {
     /// Of its preview.
     layer: LayerId,
     writes: Vec<Write>,
+    /// Who was playing at the first of them.
+    player: String,
     /// Counts the changes to `writes`.
     turns: u64,
     sketch: ArcSwap<Sketch>,
@@ -52,8 +54,8 @@ impl Config {
     /// Starts an edit that has no changes.
     pub fn edit(&self) -> Edit {
         let layer = LayerId { owner: self.new_owner(), ..LayerId::new(LayerKind::Temporary, 0) };
-        let (writes, sketch) = Default::default();
-        Edit { config: self.clone(), layer, writes, turns: 0, sketch, is_previewed: false }
+        let (writes, player, sketch) = Default::default();
+        Edit { config: self.clone(), layer, writes, player, turns: 0, sketch, is_previewed: false }
     }
 }
 
@@ -184,7 +186,8 @@ impl Edit {
     /// Makes the changes, in one commit, as `set` and `set_on_restart` would. The edit is then empty.
     ///
     /// # Errors
-    /// If any of them fails, none is made, and the edit keeps them all.
+    /// If any of them fails, none is made, and the edit keeps them all. A choice fails if the game
+    /// has [switched](Config::switch_player) to another player since.
     pub fn apply(&mut self) -> Result<(), Error> {
         self.commit()?.finish()?;
         self.is_previewed = false;
@@ -286,6 +289,9 @@ impl Edit {
     }
 
     fn keep(&mut self, sketch: Sketch, writes: Vec<Write>) {
+        if self.writes.is_empty() {
+            self.player = self.config.player();
+        }
         (self.sketch, self.writes) = (ArcSwap::from_pointee(sketch), writes);
         self.turns += 1;
     }
@@ -302,9 +308,23 @@ impl Edit {
 
     fn commit(&self) -> Result<Commit<'_>, Error> {
         let mut commit = self.config.begin()?;
+        self.check_player()?;
         commit.remove_preview(self.layer);
         commit.write_all(self.writes.clone())?;
         Ok(commit)
+    }
+
+    /// What one player picked must not become the next one's choice.
+    fn check_player(&self) -> Result<(), Error> {
+        let (published, choices) = (self.config.published(), &self.config.inner.choices);
+        let mut settings = self.writes.iter().map(|write| published.setting(write.id));
+        match settings.find(|setting| setting.is_persistent() && !choices.is_for_device(setting)) {
+            Some(setting) if self.config.player() != self.player => {
+                let reason = "was changed for another player: cancel the edit, or switch back";
+                Err(Error::not_writable(setting.key(), ProblemKind::Expired, reason))
+            }
+            _ => Ok(()),
+        }
     }
 }
 

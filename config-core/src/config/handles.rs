@@ -161,7 +161,7 @@ impl<T: Clone + Send + Sync + 'static> ReadOnly<T> {
     /// Keeps `value` as the player's choice for the next start.
     ///
     /// # Errors
-    /// If the value is not valid, the setting lacks `persist`, or there is no `UserData`.
+    /// If the value is not valid, the setting lacks `persist`, or choices have no place.
     pub fn set_on_restart(&self, value: T) -> Result<(), Error> {
         self.setting.write(Action::SetOnRestart(Input::Typed(erase(value))))
     }

@@ -227,6 +227,10 @@ impl SettingDraft {
 }
 
 impl ChoiceDraft {
+    pub fn has_resets(&self) -> bool {
+        !self.reset_paths.is_empty()
+    }
+
     pub fn written_parts(&self) -> Vec<Path> {
         let for_restart = self.for_restart.iter().map(|patch| &patch.path);
         self.reset_paths.iter().chain(&self.set_paths).chain(for_restart).cloned().collect()

@@ -71,7 +71,7 @@ impl Migration {
         key: &str,
         change: impl FnOnce(T) -> U,
     ) -> Result<(), Error> {
-        let Some(path) = self.find(key) else { return Ok(()) };
+        let Some(path) = self.find(key)? else { return Ok(()) };
         let new = encode(&change(self.read(&path)?));
         let new = new.map_err(|error| self.refuse(&path, error.into()))?;
         self.table.put(&self.unwrapped(path), Some(new));
@@ -84,7 +84,7 @@ impl Migration {
         if target.is_empty() {
             return Err(self.no_key());
         }
-        let Some(source) = self.find(from) else { return Ok(()) };
+        let Some(source) = self.find(from)? else { return Ok(()) };
         let value = self.table.take(&source, 0);
         if self.table.at(&target).is_none() {
             self.table.put(&target, value);
@@ -98,7 +98,7 @@ impl Migration {
     /// # Errors
     /// If the value is no `T`. A `serde::de::IgnoredAny` takes anything.
     pub fn take<T: DeserializeOwned>(&mut self, key: &str) -> Result<Option<T>, Error> {
-        let Some(path) = self.find(key) else { return Ok(None) };
+        let Some(path) = self.find(key)? else { return Ok(None) };
         let value = self.read(&path)?;
         self.table.take(&path, 0);
         self.last_taken = Some(path);
@@ -124,7 +124,7 @@ impl Migration {
     }
 
     /// Where the value of `key` is, if there is one.
-    fn find(&self, key: &str) -> Option<Path> {
+    fn find(&self, key: &str) -> Result<Option<Path>, Error> {
         let first = path::first_name(key);
         let mut fields = self.module.mount.declaration.fields.iter();
         let field = fields.find(|it| it.key == first.name || it.aliases.contains(&&*first.name));
@@ -132,7 +132,16 @@ impl Migration {
         let aliases = field.into_iter().flat_map(|field| field.aliases);
         let keys =
             [key.to_owned()].into_iter().chain(aliases.map(|alias| format!("{alias}{rest}")));
-        keys.map(|key| self.place(&key)).find(|at| !at.is_empty() && self.table.at(at).is_some())
+        let mut places = keys.map(|key| self.place(&key));
+        let found = places.find(|at| !at.is_empty() && self.table.at(at).is_some());
+        // `map("input.speed", …)` would do nothing, and the old value would pass for a new one.
+        let within = key.strip_prefix(&self.module.mount.path).and_then(|it| it.strip_prefix('.'));
+        match within.filter(|_| found.is_none() && field.is_none()) {
+            Some(within) if self.table.at(&self.place(within)).is_some() => {
+                Err(Error::unknown_key(key, ValueError::unknown_key(Some(within))))
+            }
+            _ => Ok(found),
+        }
     }
 
     /// The path of `key`, through any `{"$replace": …}` on the way.

@@ -145,7 +145,7 @@ pub enum ProblemKind {
         /// The layer's name.
         layer: String,
     },
-    /// A trial was confirmed after its time had run out.
+    /// A trial was confirmed after its time had run out, or an edit applied after its player had left.
     Expired,
     /// A preset's table sets a key that it must not, or the setting is no preset.
     BadPreset,

@@ -190,3 +190,36 @@ fn a_late_module_has_its_choices() {
         assert_quiet(&config);
     }
 }
+
+#[test]
+fn a_reset_reaches_a_choice_that_this_game_never_read() {
+    let machine = Machine::new();
+    let config = machine.start();
+    config.reset("screen").unwrap();
+    config.flush().unwrap();
+    assert_eq!(machine.names(), [""; 0]);
+
+    machine.write("player.toml", "[screen]\nfov = 100\nrate = 30\n");
+    config.reset("screen.fov").unwrap();
+    drop(config);
+    assert_eq!(machine.read("player.toml"), "[screen]\nrate = 30\n");
+
+    machine.write("player.toml", "[screen]\nfov = 80\nrate = 0,3\n");
+    machine.start().reset("screen.fov").unwrap();
+    machine.write("player.toml", "[screen]\nfov = 80\nrate = 30\n");
+    let config = machine.start();
+    assert_eq!([value(&config, "screen.fov"), value(&config, "screen.rate")], [90, 30]);
+}
+
+#[test]
+fn a_command_writes_a_file_beside_a_running_game() {
+    let machine = Machine::new();
+    let _running = UserData::open(machine.path("userdata")).unwrap();
+    let game = || screen_game().device_file(machine.path("device.toml"));
+    let run = |line| crate::command_line::run_on(game(), &machine.path(""), line);
+    assert!(run("settings set screen.rate 30").0);
+    assert_eq!(machine.read("device.toml"), "[screen]\nrate = 30\n");
+    let (succeeded, _, errors) = run("settings set screen.fov 70");
+    assert!(!succeeded);
+    assert_has(errors, "error: the user data");
+}

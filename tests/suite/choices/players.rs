@@ -116,3 +116,19 @@ fn the_commands_know_the_players() {
     run(data, "settings delete-player bob");
     assert_eq!(run(data, "settings players"), "");
 }
+
+#[test]
+fn an_edit_stays_with_the_player_who_made_it() {
+    let machine = Machine::new();
+    let config = KEEPINGS[2](&machine, screen_game()).player("bob").load().unwrap();
+    let (mut own, mut of_device) = (config.edit(), config.edit());
+    own.set("screen.fov", 111).unwrap();
+    of_device.set("screen.rate", 30).unwrap();
+    config.switch_player("amy").unwrap();
+    assert_eq!(own.apply().unwrap_err().kind(), Some(&ProblemKind::Expired));
+    of_device.apply().unwrap();
+    assert_eq!(value(&config, "screen.fov"), 90);
+    config.switch_player("bob").unwrap();
+    own.apply().unwrap();
+    assert_eq!(value(&config, "screen.fov"), 111);
+}

@@ -185,3 +185,18 @@ fn a_damaged_record_costs_no_choice_and_without_a_store_the_load_says_so() {
     assert_eq!(value(&play(KEEPINGS[1](&machine, screen_game())).unwrap(), "screen.fov"), 70);
     assert_has(game().safe_start().load().unwrap_err(), "the safe start needs a place");
 }
+
+#[test]
+fn a_repair_after_the_failed_starts_gets_its_chance() {
+    for (keep, (repair, rate)) in
+        KEEPINGS.into_iter().flat_map(|it| [(it, (75, 75)), (it, (FATAL, 60))])
+    {
+        let machine = Machine::new();
+        let builder = || keep(&machine, screen_game());
+        play(builder()).unwrap().set("screen.rate", FATAL).unwrap();
+        assert!(play(builder()).is_none() && play(builder()).is_none());
+        builder().load().unwrap().set("screen.rate", repair).unwrap();
+        let config = (0..3).find_map(|_| play(builder())).unwrap();
+        assert_eq!(value(&config, "screen.rate"), rate);
+    }
+}

@@ -197,3 +197,40 @@ fn the_first_format_of_choices_opens() {
         json!({"sensitivity": 1.5, "invert_y": false, "feedback": "Soft", "dead_zone": 0.1})
     );
 }
+
+#[test]
+fn a_new_choice_replaces_a_value_that_cannot_be_migrated() {
+    let machine = Machine::with("player.toml", "[pad]\nsensitivity = '150'\ninvert = true\n");
+    let start = || KEEPINGS[1](&machine, version(2)).load().unwrap();
+    start().set("pad.sensitivity", 2.0).unwrap();
+    let config = start();
+    assert_quiet(&config);
+    assert_eq!(value(&config, "pad.sensitivity"), 2.0);
+    assert_eq!(value(&config, "pad.invert_y"), true);
+    assert_eq!(machine.names(), ["player.toml"]);
+}
+
+#[test]
+fn a_slip_in_a_migration_is_a_warning_wherever_choices_are_kept() {
+    #[derive(Settings)]
+    #[settings(module = "pad", read_write, persist, version = 2, migrate = with_slips)]
+    struct Slipped {
+        sensitivity: f32,
+        invert_y: bool,
+    }
+    fn with_slips(_: u32, values: &mut Migration) -> Result<(), Error> {
+        values.map("pad.sensitivity", |percent: f32| percent / 100.0)?;
+        values.rename("invert", "invret_y")
+    }
+    let slips =
+        [("pad.invert", json!(true), "invret_y"), ("pad.sensitivity", json!(150), "`sensitivity`")];
+    for keep in KEEPINGS {
+        for (key, choice, hint) in &slips {
+            let machine = Machine::new();
+            keep(&machine, version(1)).load().unwrap().set(key, choice).unwrap();
+            let config = keep(&machine, Config::builder().module::<Slipped>()).load().unwrap();
+            assert_has(lines(&config.warnings()).concat(), hint);
+            assert_eq!(value(&config, "pad.sensitivity"), 0.0);
+        }
+    }
+}

@@ -83,5 +83,5 @@ fn a_text_that_is_no_release_is_refused_and_not_overwritten() {
         assert_has(error, words);
     }
     let folder = folder_of(&[("s.json".into(), b"{}".to_vec())].into());
-    assert_has(run_on(game(), folder.path(), "settings release @s.json").2, "is no release");
+    assert_has(run_on(game(), folder.path(), "settings release @s.json").2, "is there already");
 }

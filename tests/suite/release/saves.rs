@@ -30,7 +30,7 @@ fn of<T: Save>() -> Options {
 }
 
 fn found(old: Options, new: Options) -> Vec<Problem> {
-    let schemas = |options| game().schemas().unwrap().user_data(options);
+    let schemas = |options| game().schemas().unwrap().user_data_options(options);
     schemas(&new).breaking(&schemas(&old).release()).unwrap()
 }
 

@@ -78,7 +78,7 @@ impl Schemas {
     /// Lets the release check see the game's saves: the [registered](crate::userdata::Options::register)
     /// keys, and the migrations.
     #[cfg(feature = "userdata")]
-    pub fn user_data(self, options: &crate::userdata::Options) -> Self {
+    pub fn user_data_options(self, options: &crate::userdata::Options) -> Self {
         Self { saves: options.clone(), ..self }
     }
 }

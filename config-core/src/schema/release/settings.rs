@@ -225,8 +225,8 @@ impl Comparison<'_> {
             let now = "it is in another module, which cannot reach a choice that has a version";
             self.findings.loses_data(key, example, now, "leave it in its module");
         } else if !was_of_device && setting.is_per_device() && self.has_device_file {
-            let why = "it has become the device's, and a device's file that exists already takes it \
-                       from a player's file, but not from UserData";
+            let why = "it has become `persist(device)`: if its choice is in UserData, and the player \
+                       has a device's file already, that choice is no longer read";
             self.findings.cannot_tell(
                 key,
                 why,
