@@ -5,6 +5,8 @@ use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use crate::platform::{Platform, System};
+
 /// A new file is written under a name such as `.settings.toml.3f09c1d2e4b5a678.tmp`.
 const UNFINISHED: &str = ".tmp";
 const RANDOM_DIGITS: usize = 16;
@@ -22,16 +24,11 @@ pub(crate) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let random = RandomState::new().hash_one(());
     let new = path.with_file_name(format!("{}{random:016x}{UNFINISHED}", unfinished_start(&path)));
     let file = File::create_new(&new)?;
-    if let Err(error) = fill(file, bytes, existing).and_then(|()| fs::rename(&new, &path)) {
+    if let Err(error) = fill(file, bytes, existing).and_then(|()| System::rename(&new, &path)) {
         let _ = fs::remove_file(&new);
         return Err(error);
     }
-    sync_folder(path.parent().unwrap_or(&path))
-}
-
-/// Makes the names in a folder durable. Windows has no such call, and needs none.
-pub(crate) fn sync_folder(folder: &Path) -> io::Result<()> {
-    if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }
+    System::sync_folder(path.parent().unwrap_or(&path))
 }
 
 /// Whether `name` is that of a file which [`replace`] has not finished.
@@ -68,7 +65,7 @@ fn fill(mut file: File, bytes: &[u8], replaced: Option<Metadata>) -> io::Result<
         file.set_permissions(replaced.permissions())?;
     }
     file.write_all(bytes)?;
-    file.sync_all()
+    System::sync(&file)
 }
 
 /// Where `path` leads, even if nothing is there yet.

@@ -16,6 +16,7 @@
 //! | Feature | Adds |
 //! | --- | --- |
 //! | `userdata` | `UserData`: saves, and the player's choices in the same store |
+//! | `web` | for `wasm32-unknown-unknown`: `UserData` in the browser's storage, through wasm-bindgen |
 //! | `cli` | `cli`: options and commands for a game's own clap parser |
 //! | `console` | `console`: tune a running game over telnet |
 //! | `editor` | `editor`: a settings editor in the browser |
@@ -35,6 +36,7 @@ pub mod editor;
 mod error;
 mod files;
 mod format;
+mod platform;
 mod problem;
 pub mod schema;
 mod stack;

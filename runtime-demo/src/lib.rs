@@ -1,5 +1,13 @@
 //! A small game that shows config-core at work. Each module declares and handles its own settings.
 
+/// In a page the standard macro prints nowhere, so this takes its place in the modules below.
+#[cfg(target_family = "wasm")]
+macro_rules! eprintln {
+    ($($arguments:tt)*) => {
+        web_sys::console::log_1(&format!($($arguments)*).into())
+    };
+}
+
 pub mod animation;
 pub mod app;
 pub mod assets;

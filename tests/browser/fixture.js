@@ -42,19 +42,20 @@ export function workshop(t, files = {}) {
       const socket = net.connect((await after("console on ")).split(":")[1], "127.0.0.1").end(`${command}\n`);
       return (await socket.toArray()).join("");
     }
-    children.push({ after, ask, stop: () => (child.kill(), ended) });
+    children.push({ after, ask, ended, stop: () => (child.kill(), ended) });
     return children.at(-1);
   }
   return { at, start, read: (name) => fs.readFileSync(at(name), "utf8") };
 }
 
-/** A page in Chromium, which can reach only loopback. A script error fails the test. */
+/** A page in Chromium, which can reach only loopback. A script error in any of its tabs fails the test. */
 export async function open(t, url, options = {}) {
   const executablePath = execSync("command -v chromium").toString().trim();
   const args = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"];
   const browser = await chromium.launch({ executablePath, args });
-  const [page, errors] = [await browser.newPage(options), []];
-  page.on("pageerror", (error) => errors.push(error));
+  const [context, errors] = [await browser.newContext(options), []];
+  const page = await context.newPage();
+  context.on("weberror", (error) => errors.push(error.error()));
   page.on("dialog", (dialog) => dialog.accept());
   t.after(async () => {
     await browser.close();

@@ -38,7 +38,9 @@ mod slow_disk;
 mod text_values;
 mod threads;
 mod unsaved_changes;
+mod url_query;
 mod userdata;
+mod userdata_async;
 mod userdata_cloud;
 mod userdata_faults;
 mod userdata_folder;
@@ -47,4 +49,6 @@ mod userdata_full_disk;
 mod userdata_storage;
 mod userdata_values;
 mod watching;
+#[cfg(windows)]
+mod windows;
 mod writing;

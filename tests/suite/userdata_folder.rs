@@ -171,7 +171,10 @@ fn files_that_are_replaced_while_open_are_left_alone() {
         let data = UserData::open(&folder).unwrap();
         data.set("gold", &1).and(data.flush()).unwrap();
         if !is_in_place {
-            fs::remove_dir_all(&folder).unwrap();
+            // Wine cannot remove the lock while it is open.
+            for name in files(folder.path()).keys().filter(|name| cfg!(unix) || *name != "lock") {
+                fs::remove_file(folder.path().join(name)).unwrap();
+            }
         }
         for (name, bytes) in &other {
             fs::create_dir_all(folder.path().join(name).parent().unwrap()).unwrap();

@@ -14,6 +14,7 @@ use crate::atomic_file;
 use crate::declare::Module;
 use crate::error::Error;
 use crate::files::{SettingsFile, TextFile, io_failure};
+use crate::platform::{Platform, System};
 use crate::value::merge::union;
 use crate::value::{Path, ProblemKind, Table, Value};
 
@@ -220,7 +221,7 @@ impl ModuleBatch {
 fn take_turn(file: &SettingsFile) -> Result<Option<File>, Error> {
     let folder = file.path.parent().map(PathBuf::from).unwrap_or_default();
     fs::create_dir_all(&folder).map_err(|error| io_failure(file, &error))?;
-    Ok(File::open(folder).ok().filter(|folder| folder.lock().is_ok()))
+    Ok(System::take_turn(&folder).ok())
 }
 
 fn remove(file: &SettingsFile) -> Result<bool, Error> {

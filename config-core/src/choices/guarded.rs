@@ -83,7 +83,7 @@ impl Guarded {
         state.spared = std::mem::take(&mut record.untried);
         record.unfinished = record.unfinished.saturating_add(1);
         if let Err(error) =
-            self.store.edit(&[], Some(record.to_value())).and_then(|()| self.store.flush())
+            self.store.edit(&[], Some(record.to_value())).and_then(|()| self.store.flush_or_begin())
         {
             let message = format!("the safe start cannot count this start: {error}");
             state.warnings.push(remark(None, ValueError::new(ProblemKind::StoreNotice, message)));
@@ -146,7 +146,7 @@ impl Guarded {
         if let Some(stored) = state.uncounted.take() {
             state.record = Record::read(&stored);
             // At worst the start stays counted.
-            let _ = self.store.edit(&[], Some(stored)).and_then(|()| self.store.flush());
+            let _ = self.store.edit(&[], Some(stored)).and_then(|()| self.store.flush_or_begin());
         }
     }
 
@@ -160,7 +160,7 @@ impl Guarded {
             state.is_taking_back = false;
             self.store.edit(&[], Some(record.to_value()))?;
         }
-        self.store.flush()
+        self.store.flush_or_begin()
     }
 
     pub fn remarks(&self, registry: &Registry) -> Vec<Finding> {

@@ -100,6 +100,10 @@ impl ChoiceStore for KeyedChoices {
         Ok((self.access)(false)?.flush()?)
     }
 
+    fn flush_or_begin(&self) -> Result<(), Error> {
+        Ok((self.access)(false)?.flush_or_begin()?)
+    }
+
     fn delete(&self) -> Result<bool, Error> {
         let keys = self.own_keys(&(self.access)(false)?);
         if keys.is_empty() && self.record().is_none() {
@@ -109,7 +113,7 @@ impl ChoiceStore for KeyedChoices {
         let removals: Vec<_> =
             keys.iter().map(|key| (self.prefix.clone() + key, None::<Value>)).collect();
         data.set_choices(&removals, Some((&self.player.id, None)))?;
-        Ok(data.flush().map(|()| !keys.is_empty())?)
+        Ok(data.flush_or_begin().map(|()| !keys.is_empty())?)
     }
 
     fn remarks(&self, registry: &Registry) -> Vec<Finding> {

@@ -38,6 +38,11 @@ pub(crate) trait ChoiceStore: Send + Sync {
 
     fn flush(&self) -> Result<(), Error>;
 
+    /// As `flush`, but it is enough that a storage which cannot wait has begun.
+    fn flush_or_begin(&self) -> Result<(), Error> {
+        self.flush()
+    }
+
     /// Removes all of it, and says if there was anything.
     fn delete(&self) -> Result<bool, Error>;
 

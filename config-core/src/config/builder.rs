@@ -10,12 +10,13 @@ use crate::choices::{Choices, FileHome, Places};
 use crate::declare::{Modules, Registry, Settings};
 use crate::error::Error;
 use crate::files::SettingsFile;
+use crate::platform::{Platform, System};
 use crate::stack::{Content, Layer, LayerId, LayerKind, Mode, Stack, Tags};
 
 /// Gathers modules and layers for a [`Config`].
 ///
 /// The layers rank by kind, whatever the order of the calls. Lowest first: default, files, added
-/// layers, player, environment, overrides, writes while running. Within a kind, the later wins.
+/// layers, player, environment, a URL's query, overrides, writes while running. Within a kind, the later wins.
 ///
 /// ```
 /// # use config_core::{Config, Settings};
@@ -41,6 +42,8 @@ pub struct Builder {
     facts: Vec<(String, String)>,
     mode: Mode,
     pub(crate) choices: Places,
+    /// Even if this system has no files.
+    has_file_for_choices: bool,
 }
 
 /// A file is read only by `load`.
@@ -131,15 +134,18 @@ impl Builder {
     ///
     /// Comments and hand edits are kept, and nothing in the file stops a start. While it is absent,
     /// the choices that are in [`user_data`](Self::user_data) serve, and its first write copies them.
+    /// A web page has no files, so there they stay in `user_data`.
     pub fn player_file(mut self, path: impl Into<PathBuf>) -> Self {
-        self.choices.player_file = Some(FileHome::new(&path.into()));
+        self.choices.player_file = System::HAS_FILES.then(|| FileHome::new(&path.into()));
+        self.has_file_for_choices = true;
         self
     }
 
     /// As [`player_file`](Self::player_file), for the `persist(device)` settings, which all players
     /// share. Put it where no cloud service syncs it.
     pub fn device_file(mut self, path: impl Into<PathBuf>) -> Self {
-        self.choices.device_file = Some(FileHome::new(&path.into()));
+        self.choices.device_file = System::HAS_FILES.then(|| FileHome::new(&path.into()));
+        self.has_file_for_choices = true;
         self
     }
 
@@ -162,8 +168,9 @@ impl Builder {
     }
 
     /// Adds the process's variables that start with `prefix`: `GAME_VIEW_ZOOM` sets `view.zoom`.
+    /// A web page has none.
     pub fn env(self, prefix: impl AsRef<str>) -> Self {
-        self.env_from(prefix, std::env::vars_os())
+        self.env_from(prefix, System::variables())
     }
 
     /// As [`env`](Self::env), with the variables passed in.
@@ -184,8 +191,34 @@ impl Builder {
         self
     }
 
-    /// Turns on the files' `when` sections of this name. The name of the operating system, and
-    /// `debug` or `release`, are always on and rank lower.
+    /// Adds the overrides in a URL's query, such as `?view.zoom=2`, for the `allowed` keys and
+    /// sections only. `""` allows every section. They rank just beneath [`overrides`](Self::overrides).
+    ///
+    /// Anybody can send a player a link. So nothing in it stops the start, nothing is stored, and a
+    /// `cheat` or `secret` is allowed only by its own key. A parameter that is not about settings is ignored.
+    ///
+    /// ```
+    /// # use config_core::{Config, Settings};
+    /// # #[derive(Settings)]
+    /// # #[settings(module = "view")]
+    /// # struct View { #[setting(read_write, default = 1.0)] zoom: f32 }
+    /// let query = "?view.zoom=2&utm_source=news"; // in a page, `location.search`
+    /// let config = Config::builder().module::<View>().url_query(query, ["view"]).load()?;
+    /// assert_eq!(config.get::<f32>("view.zoom")?, 2.0);
+    /// # Ok::<(), config_core::Error>(())
+    /// ```
+    pub fn url_query(
+        self,
+        query: impl AsRef<str>,
+        allowed: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Self {
+        let content =
+            Content::url_query(query.as_ref(), allowed.into_iter().map(Into::into).collect());
+        self.with(LayerKind::UrlQuery, Pending::Ready("URL".into(), content.into()))
+    }
+
+    /// Turns on the files' `when` sections of this name. The name of the operating system or `web`,
+    /// and `debug` or `release`, are always on and rank lower.
     pub fn tag(mut self, tag: impl Into<String>) -> Self {
         self.tags.push(tag.into());
         self
@@ -212,7 +245,12 @@ impl Builder {
     ///
     /// # Errors
     /// [`Error::Load`] with all of the problems, or [`Error::Declaration`].
-    pub fn load(self) -> Result<Config, Error> {
+    pub fn load(mut self) -> Result<Config, Error> {
+        if !System::HAS_FILES && self.has_file_for_choices && self.choices.user_data.is_none() {
+            self.choices.has_safe_start = false;
+            let message = "choices are not kept: a web page has no files, so add `user_data`";
+            self = self.warn(message.into());
+        }
         let registry = Arc::new(Registry::new(self.modules).map_err(Error::Declaration)?);
         let overrides = Pending::Ready("--set".into(), Content::Overrides(self.overrides).into());
         let sources = self.sources.into_iter().chain([(LayerKind::Override, overrides)]);
@@ -229,7 +267,7 @@ impl Builder {
             }
         }
         let profile = if cfg!(debug_assertions) { "debug" } else { "release" };
-        let built_in = vec![std::env::consts::OS.to_owned(), profile.to_owned()];
+        let built_in = vec![System::NAME.to_owned(), profile.to_owned()];
         let mut tags = Tags { built_in, ..Tags::default() };
         for tag in self.tags {
             tags.built_in.retain(|earlier| *earlier != tag);
@@ -257,7 +295,6 @@ impl Builder {
     }
 
     /// Adds a warning about the player's layer.
-    #[cfg(feature = "userdata")]
     pub(crate) fn warn(self, message: String) -> Self {
         let notice = crate::value::ValueError::new(crate::value::ProblemKind::StoreNotice, message);
         let content = Content::Unreadable(crate::stack::finding::Gravity::Notice, notice);

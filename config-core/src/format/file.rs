@@ -6,6 +6,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use super::formats::Format;
+use crate::platform::{Platform, System};
 
 /// The largest settings file, in bytes.
 pub(crate) const MAX_BYTES: usize = 16 << 20;
@@ -20,6 +21,10 @@ pub(crate) enum Unreadable {
 
 /// Reads one byte past the limit at most, so that a huge file is refused without being read.
 pub(crate) fn read_file(path: &Path) -> io::Result<Vec<u8>> {
+    // So an optional file is simply absent.
+    if !System::HAS_FILES {
+        return Err(io::Error::new(io::ErrorKind::NotFound, "a web page has no files"));
+    }
     let file = File::open(path)?;
     let limit = MAX_BYTES as u64 + 1;
     let mut bytes = Vec::with_capacity(file.metadata()?.len().min(limit) as usize);

@@ -11,7 +11,9 @@ use super::provided::Provided;
 use super::source::{Origin, Source, SourceText};
 use crate::declare::{CONDITIONS, SettingId, variable_prefix};
 use crate::format::Document;
-use crate::value::{Table, Value, ValueError};
+use crate::value::{ProblemKind, Table, Value, ValueError};
+
+const MAX_QUERY_BYTES: usize = 64 << 10;
 
 #[derive(Clone)]
 pub(crate) struct Layer {
@@ -30,6 +32,12 @@ pub(crate) enum Content {
     Variables {
         prefix: String,
         variables: Vec<(String, OsString)>,
+    },
+    UrlQuery {
+        /// Decoded, each with its name.
+        parameters: Vec<(String, String)>,
+        /// Keys and sections.
+        allowed: Vec<String>,
     },
     Overrides(Vec<String>),
     /// With the file that they are from, if there is one.
@@ -69,6 +77,18 @@ impl Content {
         // A whole value sorts before its parts, which then patch it.
         variables.sort();
         Self::Variables { prefix, variables }
+    }
+
+    pub fn url_query(query: &str, allowed: Vec<String>) -> Self {
+        if query.len() > MAX_QUERY_BYTES {
+            let message =
+                format!("the query is ignored: it has over {} KiB", MAX_QUERY_BYTES >> 10);
+            let error = ValueError::new(ProblemKind::TooLarge { limit: MAX_QUERY_BYTES }, message);
+            return Self::Unreadable(Gravity::Invalid, error);
+        }
+        let query = query.strip_prefix('?').unwrap_or(query);
+        let parameters = form_urlencoded::parse(query.as_bytes()).into_owned().collect();
+        Self::UrlQuery { parameters, allowed }
     }
 
     pub fn variable_prefix(&self) -> Option<&str> {
@@ -112,6 +132,7 @@ impl Layer {
         let origin = match self.id.kind {
             LayerKind::File => Origin::File { name, tag },
             LayerKind::Player => Origin::Player,
+            LayerKind::UrlQuery => Origin::UrlQuery,
             LayerKind::Override => Origin::Override,
             LayerKind::Forced | LayerKind::Followed => Origin::Forced { name },
             _ => Origin::Layer { name, tag },

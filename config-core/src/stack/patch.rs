@@ -63,7 +63,8 @@ impl Patch {
         let mut place = patches.partition_point(|p| p.source.layer.rank() <= source.layer.rank());
         // Where a file, a `when` section or the environment has a key under both its names, the
         // present one wins. Overrides have an order of their own.
-        if source.former_key.is_some() && source.layer.kind != LayerKind::Override {
+        let is_ordered = matches!(source.layer.kind, LayerKind::Override | LayerKind::UrlQuery);
+        if source.former_key.is_some() && !is_ordered {
             let has_present_key = |other: &&Patch| {
                 let other = &other.source;
                 other.former_key.is_none()

@@ -40,6 +40,8 @@ layer_kinds! {
     /// The player's choices. They must never stop a start.
     Player:      3,     Lasting,       true,   AWarning,       First;
     Environment: 4,     CommandLine,   false,  AnError,        InTurn;
+    /// A link from anybody, which must never stop a start.
+    UrlQuery:    5,     CommandLine,   false,  AWarning,       InTurn;
     Override:    5,     CommandLine,   false,  AnError,        InTurn;
     /// What `set` gave.
     Runtime:     6,     ThisLaunch,    false,  AnError,        Late;

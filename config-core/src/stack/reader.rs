@@ -86,6 +86,11 @@ impl<'a> Reader<'a> {
             }
             Content::Tree(root) => self.top_level(&source, root),
             Content::Variables { prefix, variables } => self.variables(layer.id, prefix, variables),
+            Content::UrlQuery { parameters, allowed } => {
+                parameters
+                    .iter()
+                    .for_each(|(key, text)| self.parameter(&source, key, text, allowed));
+            }
             Content::Overrides(assignments) => {
                 assignments.iter().for_each(|assignment| self.assignment(&source, assignment));
             }

@@ -52,6 +52,8 @@ pub enum Origin {
         /// Its whole name.
         variable: Arc<str>,
     },
+    /// The [query](crate::Builder::url_query) of a URL.
+    UrlQuery,
     /// An override, as from `--set`.
     Override,
     /// A `set` while running.
@@ -172,6 +174,7 @@ impl fmt::Display for Origin {
             Self::File { name, .. } | Self::Layer { name, .. } => f.write_str(name),
             Self::Player => f.write_str("player"),
             Self::Environment { variable } => f.write_str(variable),
+            Self::UrlQuery => f.write_str("URL"),
             Self::Override => f.write_str("--set"),
             Self::Runtime => f.write_str("runtime"),
             Self::Temporary => f.write_str("temporary"),

@@ -1,4 +1,4 @@
-//! The layers made of named texts: environment variables and `KEY=VALUE` overrides.
+//! The layers made of named texts: environment variables, a URL's query and `KEY=VALUE` overrides.
 
 use std::ffi::OsString;
 use std::sync::Arc;
@@ -79,11 +79,48 @@ impl Reader<'_> {
             let finding = Finding::new(Gravity::Invalid, Some(source), error).with_key(key);
             return self.report(Gravity::Invalid, || finding);
         };
-        let (key, text) = (assignment[..equals].trim(), &assignment[equals + 1..]);
-        if self
-            .only_sections()
-            .is_some_and(|all| !all.iter().any(|section| is_within(key, section)))
-        {
+        self.assign(source, assignment[..equals].trim(), &assignment[equals + 1..]);
+    }
+
+    /// One parameter of a URL's query.
+    pub(super) fn parameter(
+        &mut self,
+        source: &Arc<Source>,
+        key: &str,
+        text: &str,
+        allowed: &[String],
+    ) {
+        let is_in_allowed = |key: &str| allowed.iter().any(|section| is_within(key, section));
+        let Some(Ok(address)) = self.registry.locate(key) else {
+            // A page has other parameters too, such as `utm_source`.
+            if key.contains('.') && is_in_allowed(key) {
+                self.assign(source, key, text);
+            }
+            return;
+        };
+        let setting = self.registry.setting(address.id);
+        let part = path::join(setting.key(), &address.path);
+        let is_guarded = setting.is_cheat() || setting.is_secret();
+        let allows_it = |entry: &String| {
+            is_within(&part, entry) && (!is_guarded || is_within(entry, setting.key()))
+        };
+        if allowed.iter().any(allows_it) {
+            self.assign(source, key, text);
+        } else if self.is_read(key) {
+            let error = ValueError::new(ProblemKind::NotAllowed, "a URL may not set this");
+            self.report(Gravity::Notice, || {
+                Finding::new(Gravity::Notice, Some(source), error).with_key(key)
+            });
+        }
+    }
+
+    /// Whether `key` is in the sections that this reading is for.
+    fn is_read(&self, key: &str) -> bool {
+        self.only_sections().is_none_or(|all| all.iter().any(|section| is_within(key, section)))
+    }
+
+    fn assign(&mut self, source: &Arc<Source>, key: &str, text: &str) {
+        if !self.is_read(key) {
             return;
         }
         let located = self.registry.locate(key);

@@ -2,6 +2,7 @@ use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
 use super::recovery::Recovery;
+use crate::platform::{Platform, System};
 
 /// The version of the files in a store's folder, and of an export.
 pub(super) const FORMAT: u32 = 1;
@@ -11,10 +12,10 @@ pub(super) const FORMAT: u32 = 1;
 #[non_exhaustive]
 pub enum Error {
     /// The store is open elsewhere.
-    #[error("the user data in {} is in use by another process", path.display())]
+    #[error("the user data in {} is in use by {}", path.display(), System::OTHER_USER)]
     #[non_exhaustive]
     InUse {
-        /// The store's folder.
+        /// The store's folder, or its name in the browser's storage.
         path: PathBuf,
     },
     /// The files were written by a later config-core. They were left as they are.
@@ -69,6 +70,10 @@ pub enum Error {
     /// The store is open for [reading only](super::UserData::is_read_only). Nothing was changed.
     #[error("the user data is open for reading only")]
     ReadOnly,
+    /// The storage cannot be waited for, and has not finished yet. A write goes on by itself, and
+    /// [`flush_async`](super::UserData::flush_async) gives its outcome.
+    #[error("the user data's storage has not finished yet: use the `_async` form of this call")]
+    Pending,
     /// A [`Storage`](super::Storage) other than the disk's failed.
     #[error("cannot use the user data's storage: {0}")]
     Storage(io::Error),
@@ -81,7 +86,10 @@ impl Error {
 
     /// A storage's errors are `io::Error`s, and one of ours travels inside.
     pub(super) fn from_storage(error: io::Error) -> Self {
-        error.downcast().unwrap_or_else(Self::Storage)
+        error.downcast().unwrap_or_else(|error| match error.kind() {
+            io::ErrorKind::WouldBlock => Self::Pending,
+            _ => Self::Storage(error),
+        })
     }
 }
 
@@ -91,6 +99,7 @@ impl From<Error> for io::Error {
         let kind = match &error {
             Error::Io { cause, .. } | Error::Storage(cause) => cause.kind(),
             Error::InUse { .. } => io::ErrorKind::ResourceBusy,
+            Error::Pending => io::ErrorKind::WouldBlock,
             _ => io::ErrorKind::Other,
         };
         Self::new(kind, error)

@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use tempfile::TempDir;
 
 use super::batch::Batch;
 use super::entries::Changes;
@@ -13,7 +12,8 @@ use super::error::Error;
 use super::key::{self, KeyFor};
 use super::migrations::Migrations;
 use super::recovery::Recovery;
-use super::store::{PumpThread, Store};
+use super::store::Store;
+use super::system::{Pump, Temporary};
 use super::value;
 use crate::writer_lock::{WriterGuard, WriterLock};
 
@@ -46,9 +46,9 @@ pub struct UserData {
 
 /// The fields are dropped in this order.
 pub(super) struct Open {
-    pub pump_thread: Option<PumpThread>,
+    pub pump: Option<Pump>,
     pub store: Arc<Store>,
-    pub temporary: Option<TempDir>,
+    pub temporary: Option<Temporary>,
     /// Empty unless the store is on disk.
     pub folder: PathBuf,
     pub is_read_only: bool,
@@ -162,15 +162,29 @@ impl UserData {
     }
 
     /// Returns once every earlier write is synced to the disk.
+    ///
+    /// # Errors
+    /// If that fails. In a web page, [`Error::Pending`] for a write that only IndexedDB can take.
     pub fn flush(&self) -> Result<(), Error> {
         self.open.store.flush()
+    }
+
+    /// As [`flush`](Self::flush), and it also waits for a storage that cannot block, as the browser's
+    /// cannot. It needs no particular executor. The disk's storage still blocks.
+    pub async fn flush_async(&self) -> Result<(), Error> {
+        self.open.store.flush_async().await
+    }
+
+    /// As `flush`, but it is enough that a storage which cannot wait has begun.
+    pub(crate) fn flush_or_begin(&self) -> Result<(), Error> {
+        self.open.store.flush_or_begin()
     }
 
     /// Does the work of the store's thread, for a store that was opened
     /// [without one](super::Options::without_thread). Call it once a frame, with the time since the
     /// last call. Every 400 ms it commits what was written, and waits for the storage as it does.
     pub fn pump(&self, elapsed: Duration) {
-        if self.open.pump_thread.is_none() {
+        if self.open.pump.is_none() {
             self.open.store.pump(elapsed);
         }
     }
@@ -241,7 +255,7 @@ impl UserData {
     /// A handle that only reads `store`, which has no storage.
     pub(super) fn in_memory(store: Store, migrations: &Migrations) -> Self {
         let open = Open {
-            pump_thread: None,
+            pump: None,
             store: Arc::new(store),
             temporary: None,
             folder: PathBuf::new(),

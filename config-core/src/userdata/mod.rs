@@ -1,10 +1,17 @@
 //! Saves and players' choices that are never silently lost. Start at [`UserData`].
 //!
 //! Reads come from memory, and writes go to a [`Storage`] in commits. The usual one is
-//! [`DiskStorage`]: a journal that makes each commit durable, and a second copy in sled.
+//! `DiskStorage`: a journal that makes each commit durable, and a second copy in sled. In a web
+//! page it is `BrowserStorage`.
+
+// What only the disk's storage needs of the shared code is unused in a web page.
+#![cfg_attr(all(target_family = "wasm", target_os = "unknown"), expect(dead_code))]
 
 mod batch;
+#[cfg(all(feature = "web", target_family = "wasm", target_os = "unknown"))]
+mod browser;
 mod cloud;
+#[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
 mod disk;
 mod entries;
 mod error;
@@ -13,6 +20,7 @@ mod handle;
 pub(crate) mod json;
 mod key;
 mod migrations;
+mod opening;
 mod options;
 mod recovery;
 mod registered;
@@ -21,18 +29,24 @@ mod store;
 mod transfer;
 mod value;
 
+// Where a store lives, and what pumps it.
+#[cfg_attr(all(target_family = "wasm", target_os = "unknown"), path = "system_web.rs")]
+#[cfg_attr(not(all(target_family = "wasm", target_os = "unknown")), path = "system_native.rs")]
+mod system;
+
 pub use batch::Batch;
+#[cfg(all(feature = "web", target_family = "wasm", target_os = "unknown"))]
+pub use browser::BrowserStorage;
 pub use cloud::{CloudConflict, CloudImport};
+#[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
 pub use disk::DiskStorage;
-#[cfg(feature = "cli")]
-pub(crate) use disk::is_in_use;
 pub use entries::Entries;
 pub use error::Error;
 pub use handle::UserData;
 pub use key::{Key, KeyFor};
 pub use options::Options;
-#[cfg(feature = "cli")]
-pub(crate) use options::app_folder;
 pub use recovery::Recovery;
 pub(crate) use registered::Fate;
 pub use storage::{Commit, Conformance, MemoryStorage, Nonconformance, Storage};
+#[cfg(feature = "cli")]
+pub(crate) use system::{app_folder, is_in_use};

@@ -1,25 +1,25 @@
 //! How a store is opened, and how older data is brought up to date.
 
-use std::any::Any;
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use tempfile::TempDir;
 
 use super::batch::Batch;
 use super::cloud::keeping_lineages;
-use super::disk::{DiskStorage, Purpose};
+use super::entries::Entries;
 use super::error::{Error, refuse_newer};
 use super::handle::{Open, UserData};
 use super::key::Key;
 use super::migrations::Migrations;
+use super::opening::{Findings, Manner, Purpose};
 use super::registered::{Fate, Registered, RegisteredKeys, fate_of};
-use super::storage::Storage;
-use super::store::{PumpThread, Store};
+use super::storage::{Storage, when_ready};
+use super::store::Store;
+use super::system::{self, Temporary};
 use super::{key, transfer, value};
 
 /// Opens a store with the game's migrations.
@@ -59,9 +59,19 @@ impl UserData {
         Self::options().open(folder)
     }
 
-    /// Opens `name/userdata` in the system's folder for application data.
+    /// Opens `name/userdata` in the system's folder for application data. Android has no such
+    /// folder, so there a game gives its own to [`open`](Self::open).
+    ///
+    /// In a web page, with the feature `web`, it opens the store of that name in localStorage, which
+    /// has room for 3.5 MB.
     pub fn for_app(name: &str) -> Result<Self, Error> {
         Self::options().for_app(name)
+    }
+
+    /// As [`for_app`](Self::for_app). In a web page, this store goes on into IndexedDB and has no such
+    /// limit. It takes over what `for_app` stored, which from then on cannot open it.
+    pub async fn for_app_async(name: &str) -> Result<Self, Error> {
+        Self::options().for_app_async(name).await
     }
 
     /// Makes a store that is deleted when it is dropped.
@@ -111,21 +121,22 @@ impl Options {
     /// game. The data is as of that game's last commit, and does not follow later ones. Migrations
     /// run in memory. A folder that does not exist is an error.
     ///
-    /// Any other storage, even one that wraps a [`DiskStorage`], is loaded as usual and then dropped.
+    /// Any other storage, even one that wraps a `DiskStorage`, is loaded as usual and then dropped.
     pub fn read_only(self) -> Self {
         Self { is_read_only: true, ..self }
     }
 
     /// Starts no thread to commit writes. The game calls [`UserData::pump`] in its place.
     ///
-    /// The disk's storage still makes its second copy on threads, as sled cannot do without.
+    /// The disk's storage still makes its second copy on threads, as sled cannot do without. In a web
+    /// page it is the timer that is left out, and hiding the page still flushes.
     pub fn without_thread(self) -> Self {
         Self { lacks_thread: true, ..self }
     }
 
     /// As [`UserData::open`].
     pub fn open(self, folder: impl AsRef<Path>) -> Result<UserData, Error> {
-        self.open_in(DiskStorage::new(folder.as_ref()))
+        self.start(system::in_folder(folder.as_ref())?, None)
     }
 
     /// Opens the store that `storage` holds.
@@ -133,15 +144,25 @@ impl Options {
         self.start(Box::new(storage), None)
     }
 
+    /// As [`open_in`](Self::open_in), for a storage that cannot wait.
+    pub async fn open_in_async(self, storage: impl Storage) -> Result<UserData, Error> {
+        self.start_async(Box::new(storage)).await
+    }
+
     /// As [`UserData::for_app`].
     pub fn for_app(self, name: &str) -> Result<UserData, Error> {
-        self.open(app_folder(name)?.join("userdata"))
+        self.start(system::of_app(name, Manner::AtOnce)?, None)
+    }
+
+    /// As [`UserData::for_app_async`].
+    pub async fn for_app_async(self, name: &str) -> Result<UserData, Error> {
+        self.start_async(system::of_app(name, Manner::Asynchronous)?).await
     }
 
     /// As [`UserData::temporary`].
     pub fn temporary(self) -> Result<UserData, Error> {
-        let folder = TempDir::new().map_err(Error::at(&std::env::temp_dir()))?;
-        self.start(Box::new(DiskStorage::new(folder.path())), Some(folder))
+        let (storage, temporary) = system::temporary()?;
+        self.start(storage, Some(temporary))
     }
 
     /// The version of the game's data.
@@ -157,23 +178,41 @@ impl Options {
     fn start(
         self,
         mut storage: Box<dyn Storage>,
-        temporary: Option<TempDir>,
+        temporary: Option<Temporary>,
     ) -> Result<UserData, Error> {
+        self.prepare(&mut *storage, temporary.is_some())?;
+        let entries = storage.load().map_err(Error::from_storage)?;
+        self.finish(storage, entries, temporary)
+    }
+
+    async fn start_async(self, mut storage: Box<dyn Storage>) -> Result<UserData, Error> {
+        self.prepare(&mut *storage, false)?;
+        let entries = when_ready(&mut *storage, Storage::load).await;
+        self.finish(storage, entries.map_err(Error::from_storage)?, None)
+    }
+
+    fn prepare(&self, storage: &mut dyn Storage, is_temporary: bool) -> Result<(), Error> {
         if self.migrations.0.contains_key(&0) {
             let why = "a migration to version 0 would never run: count from 1";
             return Err(Error::Refused(why.into()));
         }
-        let known_version = self.migrations.version();
-        if let Some(disk) = as_disk(&mut *storage) {
-            let (is_read_only, is_temporary) = (self.is_read_only, temporary.is_some());
-            disk.purpose =
-                Purpose { known_version, is_read_only, reports_loss: true, is_temporary };
-        }
-        let entries = storage.load().map_err(Error::from_storage)?;
-        let (folder, recovery, problem) = match as_disk(&mut *storage) {
-            Some(disk) => (disk.path().to_owned(), disk.recovery.take(), disk.problem.take()),
-            None => (PathBuf::new(), None, None),
-        };
+        let (known_version, is_read_only) = (self.version(), self.is_read_only);
+        system::tell(
+            storage,
+            Purpose { known_version, is_read_only, reports_loss: true, is_temporary },
+        );
+        Ok(())
+    }
+
+    /// Makes a store of what `storage` has loaded.
+    fn finish(
+        self,
+        mut storage: Box<dyn Storage>,
+        entries: Entries,
+        temporary: Option<Temporary>,
+    ) -> Result<UserData, Error> {
+        let Findings { folder, recovery, problem, is_blocked } = system::findings(&mut *storage);
+        let known_version = self.version();
         let (is_new, version) = (entries.len() == 0, value::version_of(&entries));
         refuse_newer(version, known_version)?;
 
@@ -182,6 +221,9 @@ impl Options {
             self.is_read_only || problem.is_some() && !is_new && version < known_version;
         let store = Arc::new(Store::new(entries, Some(storage).filter(|_| !is_read_only)));
         store.set_problem(problem);
+        if is_blocked {
+            store.block();
+        }
         if let Some(loss) = recovery.as_ref().filter(|found| found.lost_data && !self.accept_loss) {
             return Err(Error::DataLost(loss.clone()));
         }
@@ -196,10 +238,10 @@ impl Options {
             self.migrate(&store, version, exports)
                 .map_err(|error| loss.map_or(error, Error::DataLost))?;
         }
-        let has_thread = !is_read_only && !self.lacks_thread;
-        let pump_thread = has_thread.then(|| PumpThread::start(store.clone())).transpose();
+        let pump =
+            if is_read_only { Ok(None) } else { system::start_pump(&store, !self.lacks_thread) };
         let open = Open {
-            pump_thread: pump_thread.map_err(Error::Storage)?,
+            pump: pump.map_err(Error::Storage)?,
             store,
             temporary,
             folder,
@@ -218,24 +260,10 @@ impl Options {
                 transfer::keep_export(batch, exports, &format!("before-version-{next}.json"))?;
                 keeping_lineages(batch, |batch| self.migrations.run(batch, next))
             })?;
-            store.flush()?;
+            store.flush_or_begin()?;
         }
         Ok(())
     }
-}
-
-/// The disk's storage has more to say than the trait can ask.
-fn as_disk(storage: &mut dyn Storage) -> Option<&mut DiskStorage> {
-    (storage as &mut dyn Any).downcast_mut()
-}
-
-/// The folder that the system gives to an application's data.
-pub(crate) fn app_folder(name: &str) -> Result<PathBuf, Error> {
-    if Path::new(name).file_name().is_none_or(|last| last != name) {
-        return Err(Error::Refused(format!("{name:?} cannot name an application's folder")));
-    }
-    let homeless = || Error::Refused("there is no home folder to keep user data in".into());
-    Ok(directories::BaseDirs::new().ok_or_else(homeless)?.data_dir().join(name))
 }
 
 impl fmt::Debug for Options {

@@ -1,11 +1,10 @@
 //! An open store: reads come from memory, and writes wait there for the next commit.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
-use std::thread::{self, JoinHandle};
+use std::task::Poll;
 use std::time::Duration;
-use std::{io, mem};
+use std::{future, io, mem};
 
 use super::entries::{Bytes, Changes, Entries, Listing, overlay};
 use super::error::Error;
@@ -13,7 +12,7 @@ use super::storage::{Commit, Storage};
 use crate::value::Text;
 
 /// Leaves over half of the promised second for the storage.
-const COMMIT_EVERY: Duration = Duration::from_millis(400);
+pub(super) const COMMIT_EVERY: Duration = Duration::from_millis(400);
 
 pub(super) struct Store {
     /// Never held across a call to the storage, so neither a read nor a `set` waits for that.
@@ -38,6 +37,8 @@ struct Memory {
 struct Committer {
     /// `None` for a store that is only read.
     storage: Option<Box<dyn Storage>>,
+    /// Why there is no storage, for a store that is written all the same.
+    blockage: Option<String>,
     since_last_turn: Duration,
 }
 
@@ -45,8 +46,18 @@ impl Store {
     pub fn new(entries: Entries, storage: Option<Box<dyn Storage>>) -> Self {
         Self {
             memory: RwLock::new(Memory { committed: Arc::new(entries), ..Memory::default() }),
-            committer: Mutex::new(Committer { storage, since_last_turn: Duration::ZERO }),
+            committer: Mutex::new(Committer {
+                storage,
+                blockage: None,
+                since_last_turn: Duration::ZERO,
+            }),
         }
+    }
+
+    /// Lets go of the storage. Writes stay in memory, and only a flush fails.
+    pub fn block(&self) {
+        let mut committer = self.committer();
+        (committer.storage, committer.blockage) = (None, self.problem());
     }
 
     /// As [`peek`](Self::peek), unless there is a failure to report.
@@ -88,16 +99,58 @@ impl Store {
     /// A failed background commit is tried again here, so only the new outcome counts.
     pub fn flush(&self) -> Result<(), Error> {
         let mut committer = self.committer();
+        if let Some(reason) = &committer.blockage {
+            return Err(Error::Storage(io::Error::new(io::ErrorKind::Unsupported, reason.clone())));
+        }
         let outcome = match (self.commit(&mut committer), &mut committer.storage) {
             (Ok(false), Some(storage)) => storage.verify().map_err(Error::from_storage),
             (outcome, _) => outcome.map(drop),
         };
+        if let Err(Error::Pending) = outcome {
+            return outcome;
+        }
         let mut memory = self.write();
         if let Err(error) = &outcome {
             memory.problem = Some(error.to_string());
         }
         (memory.unseen_failure, memory.is_reported) = (None, outcome.is_err());
         outcome
+    }
+
+    /// As [`flush`](Self::flush), but it is enough that a storage which cannot wait has begun.
+    pub fn flush_or_begin(&self) -> Result<(), Error> {
+        match self.flush() {
+            Err(Error::Pending) => Ok(()),
+            outcome => outcome,
+        }
+    }
+
+    pub async fn flush_async(&self) -> Result<(), Error> {
+        // A storage that cannot wait may first give the failure of an attempt from before this call.
+        if self.flush().is_ok() {
+            return Ok(());
+        }
+        future::poll_fn(|context| match self.flush() {
+            Err(Error::Pending) => {
+                let storage = &mut self.committer().storage;
+                storage.iter_mut().for_each(|storage| storage.wake_when_ready(context.waker()));
+                Poll::Pending
+            }
+            outcome => Poll::Ready(outcome),
+        })
+        .await
+    }
+
+    /// Finds out whether the storage would take a write, while there is none to try.
+    #[cfg(all(feature = "web", target_family = "wasm", target_os = "unknown"))]
+    pub fn look_for_problem(&self) {
+        let storage = &mut self.committer().storage;
+        let is_idle = self.read().committing.is_empty();
+        let Some(storage) = storage.as_mut().filter(|_| is_idle) else { return };
+        match storage.verify().map_err(Error::from_storage) {
+            Err(Error::Pending) => {}
+            outcome => self.set_problem(outcome.err().map(|error| error.to_string())),
+        }
     }
 
     /// Commits, and lets the storage do its own work, if that is due.
@@ -112,6 +165,7 @@ impl Store {
         let mut memory = self.write();
         match outcome {
             Ok(_) => memory.unseen_failure = None,
+            Err(Error::Pending) => {}
             Err(_) if memory.is_reported => {}
             Err(error) => (memory.unseen_failure, memory.is_reported) = (Some(error), true),
         }
@@ -141,6 +195,9 @@ impl Store {
         let outcome = outcome.map_err(Error::from_storage);
         // With these gone, the entries are changed in place.
         drop((before, changes));
+        if let Err(Error::Pending) = outcome {
+            return Err(Error::Pending);
+        }
 
         let mut memory = self.write();
         memory.problem = outcome.as_ref().err().map(Error::to_string);
@@ -202,30 +259,6 @@ impl Drop for Store {
         let committed = self.read().committed.clone();
         if let Some(storage) = &mut self.committer().storage {
             storage.close(&committed);
-        }
-    }
-}
-
-/// The thread that pumps a store. Dropping this waits for it.
-pub(super) struct PumpThread(Option<(Sender<()>, JoinHandle<()>)>);
-
-impl PumpThread {
-    pub fn start(store: Arc<Store>) -> io::Result<Self> {
-        let (stop, stopped) = mpsc::channel();
-        let thread = thread::Builder::new().name("userdata".into()).spawn(move || {
-            while stopped.recv_timeout(COMMIT_EVERY) == Err(RecvTimeoutError::Timeout) {
-                store.pump(COMMIT_EVERY);
-            }
-        })?;
-        Ok(Self(Some((stop, thread))))
-    }
-}
-
-impl Drop for PumpThread {
-    fn drop(&mut self) {
-        if let Some((stop, thread)) = self.0.take() {
-            drop(stop);
-            let _ = thread.join();
         }
     }
 }

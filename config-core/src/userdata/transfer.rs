@@ -13,6 +13,7 @@ use super::handle::UserData;
 use super::json::{self, Json, Mistake, Node};
 use super::{key, value};
 use crate::atomic_file;
+use crate::platform::{Platform, System};
 
 const FORMAT_KEY: &str = "userdata_format";
 
@@ -37,6 +38,12 @@ impl UserData {
         write(&self.open.store.listing("")?, file.as_ref())
     }
 
+    /// As [`export`](Self::export), and gives the text. A web page can offer that as a download.
+    pub fn export_json(&self) -> Result<String, Error> {
+        text_of(&self.open.store.listing("")?)
+            .map_err(|error| Error::Refused(format!("cannot export: {error}")))
+    }
+
     /// Replaces everything in the store with an export, migrating it if it is older, and flushes.
     /// On disk, what was there is first exported to `before-import.json` in the store's folder.
     ///
@@ -45,10 +52,20 @@ impl UserData {
     /// # Errors
     /// If the file has any mistake, or a migration fails, nothing changes.
     pub fn import(&self, file: impl AsRef<Path>) -> Result<(), Error> {
-        let (file, migrations) = (file.as_ref(), &self.open.migrations);
+        let file = file.as_ref();
         let bytes = std::fs::read(file).map_err(Error::at(file))?;
-        let refuse = |why| Error::Refused(format!("cannot import {}:{why}", file.display()));
-        let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+        self.import_named(&file.display().to_string(), &bytes)
+    }
+
+    /// As [`import`](Self::import), from the content of such a file.
+    pub fn import_json(&self, export: impl AsRef<[u8]>) -> Result<(), Error> {
+        self.import_named("the export", export.as_ref())
+    }
+
+    fn import_named(&self, name: &str, bytes: &[u8]) -> Result<(), Error> {
+        let migrations = &self.open.migrations;
+        let refuse = |why| Error::Refused(format!("cannot import {name}:{why}"));
+        let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
         if malformed {
             return Err(refuse(" it is not UTF-8 text".into()));
         }
@@ -64,7 +81,7 @@ impl UserData {
             migrations.run_all(batch, version)?;
             keep(&before, self.path(), "before-import.json")
         })?;
-        self.flush()
+        self.flush_or_begin()
     }
 }
 
@@ -75,10 +92,16 @@ pub(super) fn keep_export(batch: &Batch, folder: &Path, name: &str) -> Result<()
 
 /// A store that is not on disk has an empty path, and nowhere to keep one.
 fn keep(entries: &Listing, folder: &Path, name: &str) -> Result<(), Error> {
-    if folder.as_os_str().is_empty() { Ok(()) } else { write(entries, &folder.join(name)) }
+    let is_on_disk = System::HAS_FILES && !folder.as_os_str().is_empty();
+    if is_on_disk { write(entries, &folder.join(name)) } else { Ok(()) }
 }
 
 fn write(entries: &Listing, file: &Path) -> Result<(), Error> {
+    let text = text_of(entries).map_err(Error::at(file))?;
+    atomic_file::replace(file, text.as_bytes()).map_err(Error::at(file))
+}
+
+fn text_of(entries: &Listing) -> serde_json::Result<String> {
     let version = value::version_in(entries.get(key::VERSION));
     let mut export = Export { userdata_format: FORMAT, version, ..Export::default() };
     for (stored, bytes) in entries {
@@ -90,8 +113,7 @@ fn write(entries: &Listing, file: &Path) -> Result<(), Error> {
             export.slots.entry(slot).or_default().insert(key, Stored(bytes));
         }
     }
-    let text = serde_json::to_string_pretty(&export).map_err(Error::at(file))? + "\n";
-    atomic_file::replace(file, text.as_bytes()).map_err(Error::at(file))
+    Ok(serde_json::to_string_pretty(&export)? + "\n")
 }
 
 /// The data version and the entries. The inner error is of a file that is not ours to judge.

@@ -137,6 +137,8 @@ pub enum ProblemKind {
     ReadOnly,
     /// The setting lacks `persist`.
     NotPersistent,
+    /// The layer may not give this setting, as when the game does not allow it in a URL.
+    NotAllowed,
     /// There is no store for the player's choices.
     NoStore,
     /// A forced layer gives the setting, so a write would have no effect.

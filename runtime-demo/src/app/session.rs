@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use anyhow::Result;
+use web_time::Instant;
 
 use crate::Game;
 use crate::physics::STEP;
@@ -15,27 +15,19 @@ const MAX_LAG: Duration = Duration::from_millis(100);
 
 pub(super) struct Session {
     pub game: Game,
-    tools: Tools,
-    steps_left: Option<u64>,
+    pub tools: Option<Tools>,
+    pub steps_left: Option<u64>,
     has_shown_frame: bool,
-    is_interrupted: Arc<AtomicBool>,
+    pub is_interrupted: Arc<AtomicBool>,
     /// When the next step is due.
     pub due: Instant,
 }
 
 impl Session {
-    pub fn new(game: Game, tools: Tools, steps: Option<u64>) -> Result<Self> {
-        let is_interrupted = Arc::new(AtomicBool::new(false));
-        let flag = is_interrupted.clone();
-        ctrlc::set_handler(move || flag.store(true, Ordering::Relaxed))?;
-        Ok(Self {
-            game,
-            tools,
-            steps_left: steps,
-            has_shown_frame: false,
-            is_interrupted,
-            due: Instant::now(),
-        })
+    /// Without tools, and without an end.
+    pub fn new(game: Game) -> Self {
+        let (tools, steps_left, has_shown_frame, is_interrupted) = Default::default();
+        Self { game, tools, steps_left, has_shown_frame, is_interrupted, due: Instant::now() }
     }
 
     pub fn is_over(&self) -> bool {
@@ -54,20 +46,6 @@ impl Session {
         is_due
     }
 
-    /// A given number of steps does not wait for the clock.
-    pub fn run_headless(&mut self) {
-        while !self.is_over() {
-            if self.steps_left.is_some() {
-                self.step();
-            } else {
-                std::thread::sleep(self.due.saturating_duration_since(Instant::now()));
-                self.catch_up();
-            }
-            self.game.draw();
-            self.frame_shown();
-        }
-    }
-
     /// The first one shows that the player's choices do not stop the game.
     pub fn frame_shown(&mut self) {
         if !std::mem::replace(&mut self.has_shown_frame, true)
@@ -77,8 +55,8 @@ impl Session {
         }
     }
 
-    fn step(&mut self) {
-        self.tools.poll(&mut self.game);
+    pub fn step(&mut self) {
+        self.tools.iter_mut().for_each(|tools| tools.poll(&mut self.game));
         self.game.step();
         self.steps_left = self.steps_left.map(|left| left - 1);
     }

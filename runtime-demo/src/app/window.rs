@@ -1,40 +1,47 @@
 //! The game in a window.
 
+use std::mem;
 use std::num::NonZeroU32;
 use std::rc::Rc;
 
 use anyhow::{Result, anyhow};
 use softbuffer::{Context, SoftBufferError, Surface};
 use winit::application::ApplicationHandler;
-use winit::dpi::LogicalSize;
 use winit::event::{KeyEvent, WindowEvent};
-use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::keyboard::{KeyCode, PhysicalKey};
-use winit::window::{Window, WindowId};
+use winit::window::{Window, WindowAttributes, WindowId};
 
 use super::session::Session;
 use crate::NAME;
 
-struct App<'a> {
-    session: &'a mut Session,
+pub(super) struct App {
+    pub session: Session,
+    attributes: WindowAttributes,
     surface: Option<Surface<Rc<Window>, Rc<Window>>>,
-    outcome: Result<()>,
+    has_tried_speakers: bool,
+    pub outcome: Result<()>,
 }
 
-pub(super) fn run(display: EventLoop<()>, session: &mut Session) -> Result<()> {
-    if let Err(error) = session.game.audio.open_speakers() {
-        eprintln!("There is no sound device, so the game is silent: {error:#}");
+impl App {
+    pub fn new(session: Session, attributes: WindowAttributes) -> Self {
+        Self { session, attributes, surface: None, has_tried_speakers: false, outcome: Ok(()) }
     }
-    let mut app = App { session, surface: None, outcome: Ok(()) };
-    display.run_app(&mut app)?;
-    app.outcome
-}
 
-impl App<'_> {
+    /// Each key press calls this too, since a page may play sound only after one.
+    pub fn open_speakers(&mut self) {
+        if !mem::replace(&mut self.has_tried_speakers, true)
+            && let Err(error) = self.session.game.audio.open_speakers()
+        {
+            eprintln!("There is no sound device, so the game is silent: {error:#}");
+        }
+    }
+
     fn open(&mut self, events: &ActiveEventLoop) -> Result<()> {
-        let picture = self.session.game.view.picture();
-        let size = LogicalSize::new(picture.width(), picture.height());
-        let attributes = Window::default_attributes().with_title(NAME).with_inner_size(size);
+        if self.surface.is_some() {
+            return Ok(());
+        }
+        let attributes = self.attributes.clone().with_title(NAME);
         let window = Rc::new(events.create_window(attributes)?);
         let surface =
             Context::new(window.clone()).and_then(|context| Surface::new(&context, window));
@@ -66,12 +73,16 @@ impl App<'_> {
         if !event.state.is_pressed() {
             self.session.game.release(key);
         } else if !is_echo {
+            // A browser does not count Escape as the player's leave.
+            if key != KeyCode::Escape {
+                self.open_speakers();
+            }
             self.session.game.press(key, event.text.as_deref().unwrap_or(""));
         }
     }
 }
 
-impl ApplicationHandler for App<'_> {
+impl ApplicationHandler for App {
     fn resumed(&mut self, events: &ActiveEventLoop) {
         self.outcome = self.open(events);
     }
@@ -97,5 +108,15 @@ impl ApplicationHandler for App<'_> {
             events.exit();
         }
         events.set_control_flow(ControlFlow::WaitUntil(self.session.due));
+    }
+
+    /// After Cmd+Q on macOS, the program ends as soon as this returns.
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        self.outcome = self.session.game.finish().and(mem::replace(&mut self.outcome, Ok(())));
+        if let Err(error) = &self.outcome
+            && cfg!(target_family = "wasm")
+        {
+            eprintln!("error: {error:#}");
+        }
     }
 }

@@ -12,11 +12,11 @@ mod settings;
 
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Instant;
 
 use anyhow::{Context, Result};
 use config_core::Config;
 use tiny_skia::Pixmap;
+use web_time::Instant;
 
 use crate::animation::Cast;
 use crate::level::Level;

@@ -98,7 +98,7 @@ fn layer(origin: Origin) -> Layer {
         Origin::Layer { .. } => Layer::Provider,
         Origin::Player => Layer::Player,
         Origin::Environment { .. } => Layer::Variable,
-        Origin::Override => Layer::Override,
+        Origin::Override | Origin::UrlQuery => Layer::Override,
         Origin::Runtime => Layer::Runtime,
         Origin::Temporary => Layer::Temporary,
         other => panic!("no layer of the model is {other:?}"),
@@ -143,5 +143,12 @@ fn shipped(model: &Model, keeping: &Keeping) -> Builder {
 fn with_command_line(builder: Builder, model: &Model) -> Builder {
     let variables = model.variables.iter().map(|(leaf, n)| (variable(leaf), json!(n).to_string()));
     let overrides = model.overrides.iter().map(|(leaf, n)| format!("{leaf}={}", json!(n)));
-    builder.env_from("X", variables).overrides(overrides)
+    let builder = builder.env_from("X", variables);
+    // Some launches give them in a link, which differs only in that it gives way to a rule.
+    if model.overrides.len().is_multiple_of(2)
+        || RULED.iter().any(|it| model.overrides.contains_key(it))
+    {
+        return builder.overrides(overrides);
+    }
+    builder.url_query(overrides.collect::<Vec<_>>().join("&"), [""])
 }

@@ -165,7 +165,7 @@ impl UserData {
             lineage.write(batch, scope)?;
             forget_settled_conflict(batch, scope, &lineage).map(|()| outcome)
         })?;
-        self.flush().map(|()| outcome)
+        self.flush_or_begin().map(|()| outcome)
     }
 
     /// As [`import_cloud`](Self::import_cloud), from a file.
@@ -262,7 +262,7 @@ impl CloudConflict {
             batch.changes.insert(scope.key(key::CONFLICTS), None);
             lineage.write(batch, scope)
         })?;
-        self.ours.flush()
+        self.ours.flush_or_begin()
     }
 }
 

@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::atomic_file;
+use crate::platform::{Platform, System};
 
 /// Hears of each step before it is taken, and may refuse it. Only tests have one.
 pub(super) type Observer = Arc<dyn Fn(Step, &Path) -> io::Result<()> + Send + Sync>;
@@ -56,7 +56,7 @@ impl Folder {
     /// Makes its names durable.
     pub fn sync(&self) -> io::Result<()> {
         self.observe(Step::SyncFolder, &self.path)?;
-        atomic_file::sync_folder(&self.path)
+        System::sync_folder(&self.path)
     }
 
     pub fn names(&self) -> io::Result<Vec<String>> {
@@ -83,7 +83,7 @@ impl Folder {
     /// `None` if there is no such file.
     pub fn open_to_read(&self, name: &str) -> io::Result<Option<OpenFile<'_>>> {
         let path = self.begin(Step::Read, name)?;
-        let file = unless_absent(File::open(&path))?;
+        let file = unless_absent(System::open(File::options().read(true), &path))?;
         Ok(file.map(|file| OpenFile { file, path, folder: self }))
     }
 
@@ -94,21 +94,19 @@ impl Folder {
     /// For reading and writing a file that exists.
     pub fn open(&self, name: &str) -> io::Result<OpenFile<'_>> {
         let path = self.begin(Step::Read, name)?;
-        Ok(OpenFile {
-            file: File::options().read(true).write(true).open(&path)?,
-            path,
-            folder: self,
-        })
+        let file = System::open(File::options().read(true).write(true), &path)?;
+        Ok(OpenFile { file, path, folder: self })
     }
 
     /// An empty file, in the place of any other.
     pub fn create(&self, name: &str) -> io::Result<OpenFile<'_>> {
         let path = self.begin(Step::Name, name)?;
-        Ok(OpenFile { file: File::create(&path)?, path, folder: self })
+        let file = System::open(File::options().write(true).create(true).truncate(true), &path)?;
+        Ok(OpenFile { file, path, folder: self })
     }
 
     pub fn rename(&self, from: &str, to: &str) -> io::Result<()> {
-        fs::rename(self.begin(Step::Name, from)?, self.path.join(to))
+        System::rename(&self.begin(Step::Name, from)?, &self.path.join(to))
     }
 
     /// Removes a file or a folder, if it is there.
@@ -145,7 +143,7 @@ impl OpenFile<'_> {
     /// Makes its content durable.
     pub fn sync(&mut self) -> io::Result<()> {
         self.folder.observe(Step::SyncFile, &self.path)?;
-        self.file.sync_data()
+        System::sync(&self.file)
     }
 }
 

@@ -1,11 +1,12 @@
 //! The file `lock`, which lets one process at a time write to a store.
 
-use std::fs::{File, TryLockError};
+use std::fs::File;
 use std::io::{self, ErrorKind};
 use std::path::Path;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
+use crate::platform::{Platform, System};
 use crate::userdata::error::Error;
 
 const FILE: &str = "lock";
@@ -30,12 +31,15 @@ impl Lock {
     pub fn wait_for(file: File, patience: Duration) -> io::Result<Self> {
         let start = Instant::now();
         loop {
-            match file.try_lock() {
-                Ok(()) => return Ok(Self(file)),
-                Err(TryLockError::WouldBlock) if start.elapsed() < patience => {
+            match System::try_lock(&file) {
+                Err(error)
+                    if error.kind() == ErrorKind::WouldBlock && start.elapsed() < patience =>
+                {
                     sleep(Duration::from_millis(1));
                 }
-                Err(error) => return Err(error.into()),
+                // As on a phone's memory card. The journal still refuses a commit after another's.
+                Err(error) if error.kind() == ErrorKind::Unsupported => return Ok(Self(file)),
+                outcome => return outcome.map(|()| Self(file)),
             }
         }
     }
@@ -44,7 +48,7 @@ impl Lock {
 impl Drop for Lock {
     fn drop(&mut self) {
         // Closing is not enough while a child that is being spawned shares the descriptor.
-        let _ = self.0.unlock();
+        let _ = System::unlock(&self.0);
     }
 }
 

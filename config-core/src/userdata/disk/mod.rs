@@ -24,4 +24,3 @@ mod survey;
 #[cfg(feature = "cli")]
 pub(crate) use lock::is_in_use;
 pub use storage::DiskStorage;
-pub(super) use storage::Purpose;

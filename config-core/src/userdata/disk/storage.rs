@@ -11,6 +11,7 @@ use super::repair::SetAside;
 use super::survey::{Survey, survey};
 use crate::userdata::entries::Entries;
 use crate::userdata::error::Error;
+use crate::userdata::opening::Purpose;
 use crate::userdata::recovery::Recovery;
 use crate::userdata::storage::{Commit, Storage};
 
@@ -28,18 +29,6 @@ pub struct DiskStorage {
     /// What the load found.
     pub(in crate::userdata) recovery: Option<Recovery>,
     pub(in crate::userdata) problem: Option<String>,
-}
-
-/// What the opener wants of a folder.
-#[derive(Clone, Copy)]
-pub(in crate::userdata) struct Purpose {
-    /// The newest version of the data that the game reads. Later data is refused untouched.
-    pub known_version: u32,
-    pub is_read_only: bool,
-    /// Whether the opener looks at the recovery, so that a loss need not fail the load.
-    pub reports_loss: bool,
-    /// A store that is about to be deleted needs no last copy.
-    pub is_temporary: bool,
 }
 
 impl DiskStorage {

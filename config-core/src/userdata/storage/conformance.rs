@@ -2,14 +2,15 @@
 
 use std::error::Error;
 use std::fmt;
+use std::pin::pin;
+use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 
-use super::contract::{Commit, Storage};
+use super::contract::{Commit, Storage, when_ready};
 use crate::userdata::entries::{Bytes, Changes, Entries};
 use crate::value::{Text, shorten};
 
 type Outcome = Result<(), Box<dyn Error>>;
-type Check<S> = fn(&mut Run<S>) -> Outcome;
 
 /// Tests that a [`Storage`] keeps its contract. It needs no thread, clock or file of its own, so it
 /// can run on the device.
@@ -60,102 +61,120 @@ impl<'a, S: Storage> Conformance<'a, S> {
     }
 
     /// Runs every check, each in a place of its own.
-    pub fn run(mut self) -> Result<(), Nonconformance> {
-        let checks: [(&str, Check<S>); 7] = [
-            ("changes", changes),
-            ("keys", keys),
-            ("values", values),
-            ("many", many),
-            ("large", large),
-            ("closing", closing),
-            ("failing", failing),
-        ];
-        let mut failures = Vec::new();
-        for (place, check) in checks {
-            let storage = (self.open)(place);
-            let mut run =
-                Run { suite: &mut self, place, storage: Some(storage), held: Entries::new() };
-            if let Err(error) = run.load().and_then(|()| check(&mut run)) {
-                failures.push(format!("the check `{place}` failed: {error}"));
+    pub fn run(self) -> Result<(), Nonconformance> {
+        match pin!(self.run_async()).poll(&mut Context::from_waker(Waker::noop())) {
+            Poll::Ready(outcome) => outcome,
+            Poll::Pending => {
+                Err(Nonconformance(vec!["it gave `WouldBlock`: use `run_async`".into()]))
             }
         }
+    }
+
+    /// As [`run`](Self::run), for a storage that cannot wait.
+    pub async fn run_async(mut self) -> Result<(), Nonconformance> {
+        let failures = [
+            self.check("changes", changes).await,
+            self.check("keys", keys).await,
+            self.check("values", values).await,
+            self.check("many", many).await,
+            self.check("large", large).await,
+            self.check("closing", closing).await,
+            self.check("failing", failing).await,
+        ];
+        let failures: Vec<_> = failures.into_iter().flatten().collect();
         if failures.is_empty() { Ok(()) } else { Err(Nonconformance(failures)) }
     }
+
+    /// What went wrong, if anything.
+    async fn check(
+        &mut self,
+        place: &'static str,
+        check: impl AsyncFnOnce(&mut Run<S>) -> Outcome,
+    ) -> Option<String> {
+        let storage = Some((self.open)(place));
+        let mut run = Run { suite: self, place, storage, held: Entries::new() };
+        let outcome = match run.load().await {
+            Ok(()) => check(&mut run).await,
+            failure => failure,
+        };
+        outcome.err().map(|error| format!("the check `{place}` failed: {error}"))
+    }
 }
 
-fn changes<S: Storage>(run: &mut Run<S>) -> Outcome {
-    run.commit(&set([("a", "a longer first value"), ("b", "2"), ("c", "3")]))?;
-    run.commit(&set([("a", "1")]))?;
-    run.restart()?;
-    run.commit(&[("b".into(), None), ("never there".into(), None)].into())?;
-    run.restart()?;
-    run.commit(&[("a".into(), None), ("c".into(), None)].into())?;
-    run.restart()
+async fn changes<S: Storage>(run: &mut Run<'_, '_, S>) -> Outcome {
+    run.commit(&set([("a", "a longer first value"), ("b", "2"), ("c", "3")])).await?;
+    run.commit(&set([("a", "1")])).await?;
+    run.restart().await?;
+    run.commit(&[("b".into(), None), ("never there".into(), None)].into()).await?;
+    run.restart().await?;
+    run.commit(&[("a".into(), None), ("c".into(), None)].into()).await?;
+    run.restart().await
 }
 
-fn keys<S: Storage>(run: &mut Run<S>) -> Outcome {
+async fn keys<S: Storage>(run: &mut Run<'_, '_, S>) -> Outcome {
     let long = "k".repeat(2100);
     let keys = ["a", "A", "a ", "a/b", "a\\b", "..", "s\0", "s\0k", "é", "e\u{301}", "🎮", &long];
-    run.commit(&set(keys.map(|key| (key, key))))?;
-    run.restart()
+    run.commit(&set(keys.map(|key| (key, key)))).await?;
+    run.restart().await
 }
 
-fn values<S: Storage>(run: &mut Run<S>) -> Outcome {
+async fn values<S: Storage>(run: &mut Run<'_, '_, S>) -> Outcome {
     let every_byte: Vec<u8> = (0..=255).collect();
-    run.commit(&set([("empty", &[][..]), ("zeros", &[0; 9]), ("bytes", &every_byte)]))?;
-    run.restart()
+    run.commit(&set([("empty", &[][..]), ("zeros", &[0; 9]), ("bytes", &every_byte)])).await?;
+    run.restart().await
 }
 
-fn many<S: Storage>(run: &mut Run<S>) -> Outcome {
-    run.commit(&set((0..2000).map(|number| (format!("k{number}"), number.to_string()))))?;
+async fn many<S: Storage>(run: &mut Run<'_, '_, S>) -> Outcome {
+    run.commit(&set((0..2000).map(|number| (format!("k{number}"), number.to_string())))).await?;
     for round in 0..50 {
-        run.commit(&set([(format!("k{}", round % 7), "x".repeat(50 - round))]))?;
+        run.commit(&set([(format!("k{}", round % 7), "x".repeat(50 - round))])).await?;
     }
-    run.restart()
+    run.restart().await
 }
 
-fn large<S: Storage>(run: &mut Run<S>) -> Outcome {
+async fn large<S: Storage>(run: &mut Run<'_, '_, S>) -> Outcome {
     for round in 0..3 {
         let value = (0..run.suite.largest_value).map(|at| (at % 251) as u8 ^ round);
-        run.commit(&set([("large", value.collect::<Vec<_>>())]))?;
+        run.commit(&set([("large", value.collect::<Vec<_>>())])).await?;
     }
-    run.restart()
+    run.restart().await
 }
 
-fn closing<S: Storage>(run: &mut Run<S>) -> Outcome {
+async fn closing<S: Storage>(run: &mut Run<'_, '_, S>) -> Outcome {
     for value in ["1", "2"] {
-        run.commit(&set([("a", value)]))?;
+        run.commit(&set([("a", value)])).await?;
         let (storage, held) = run.parts()?;
         storage.maintain(held, Duration::from_secs(3600));
-        run.commit(&set([("b", value)]))?;
+        run.commit(&set([("b", value)])).await?;
         let (storage, held) = run.parts()?;
         storage.close(held);
-        run.restart()?;
+        run.restart().await?;
     }
     Ok(())
 }
 
-fn failing<S: Storage>(run: &mut Run<S>) -> Outcome {
+async fn failing<S: Storage>(run: &mut Run<'_, '_, S>) -> Outcome {
     if run.suite.set_failing.is_none() {
         return Ok(());
     }
-    run.commit(&set([("a", "old"), ("b", "old"), ("d", "old")]))?;
+    run.commit(&set([("a", "old"), ("b", "old"), ("d", "old")])).await?;
     for (restarts, value) in [(false, "new"), (true, "newer")] {
-        let mut changes = set([("a", value), ("c", value)]);
+        // It grows the store, since one that is full may still take a change that needs no room.
+        let mut changes = set([("a", value), ("c", &value.repeat(1000))]);
         changes.insert(if restarts { "b" } else { "d" }.into(), None);
         run.set_failing(true);
-        let outcome = run.commit(&changes);
+        let outcome = run.commit(&changes).await;
         run.set_failing(false);
         if outcome.is_ok() {
             return Err("a commit gave `Ok` while writes were made to fail".into());
         }
         if !restarts {
-            run.commit(&changes)?;
-            run.restart()?;
-        } else if run.restart().is_err() {
+            run.commit(&changes).await?;
+            run.restart().await?;
+        } else if run.restart().await.is_err() {
             // All of a failed commit may be there, but never a part.
             run.held.apply(changes);
-            run.restart()?;
+            run.restart().await?;
         }
     }
     Ok(())
@@ -174,9 +193,10 @@ impl<S: Storage> Run<'_, '_, S> {
         Ok((self.storage.as_mut().ok_or("the storage is not open")?, &self.held))
     }
 
-    fn commit(&mut self, changes: &Changes) -> Outcome {
+    async fn commit(&mut self, changes: &Changes) -> Outcome {
         let (storage, before) = self.parts()?;
-        storage.commit(&Commit { before, changes }).map_err(|e| format!("a commit failed: {e}"))?;
+        let outcome = when_ready(storage, |it| it.commit(&Commit { before, changes })).await;
+        outcome.map_err(|error| format!("a commit failed: {error}"))?;
         self.held.apply(changes.clone());
         Ok(())
     }
@@ -188,15 +208,17 @@ impl<S: Storage> Run<'_, '_, S> {
     }
 
     /// As after a crash: the storage is dropped without `close`.
-    fn restart(&mut self) -> Outcome {
+    async fn restart(&mut self) -> Outcome {
         self.storage = None;
         self.storage = Some((self.suite.open)(self.place));
-        self.load()
+        self.load().await
     }
 
-    fn load(&mut self) -> Outcome {
+    async fn load(&mut self) -> Outcome {
         let (storage, held) = self.parts()?;
-        let loaded = storage.load().map_err(|error| format!("a load failed: {error}"))?;
+        let loaded = when_ready(storage, S::load)
+            .await
+            .map_err(|error| format!("a load failed: {error}"))?;
         let mut keys = held.iter().chain(loaded.iter()).map(|(key, _)| key);
         let Some(key) = keys.find(|key| held.get(key) != loaded.get(key)) else { return Ok(()) };
         let fault = match (held.get(key), loaded.get(key)) {

@@ -1,8 +1,9 @@
 //! The `Storage` trait, and what it is given.
 
 use std::any::Any;
+use std::task::{Poll, Waker};
 use std::time::Duration;
-use std::{fmt, io};
+use std::{fmt, future, io};
 
 use crate::userdata::entries::{Changes, Entries};
 use crate::userdata::frames::{STATE, state_from_bytes, state_to_bytes};
@@ -12,6 +13,9 @@ use crate::userdata::frames::{STATE, state_from_bytes, state_to_bytes};
 /// Open a store in one with [`Options::open_in`](crate::userdata::Options::open_in), and test one
 /// with [`Conformance`](super::Conformance). Reads never reach it, and `set` never waits for it.
 /// If two processes can reach one storage, it is for the storage to keep the second out.
+///
+/// A storage that cannot wait, as in a browser, begins the work and fails with `WouldBlock`. It is then
+/// called again until it has the outcome. By then a commit may have more changes.
 ///
 /// This one keeps a single blob. A storage with keys of its own would use [`Commit::changes`].
 ///
@@ -45,8 +49,8 @@ use crate::userdata::frames::{STATE, state_from_bytes, state_to_bytes};
 /// # Ok::<(), config_core::userdata::Error>(())
 /// ```
 pub trait Storage: Any + Send {
-    /// All the entries as of the last commit, or none if there has been none. It is called once,
-    /// before anything else.
+    /// All the entries as of the last commit, or none if there has been none. It comes before
+    /// anything else, and is not called again once it has given an outcome.
     ///
     /// # Errors
     /// Data that is there and cannot be read must be an error. If it were taken for none, the next
@@ -66,6 +70,11 @@ pub trait Storage: Any + Send {
         Ok(())
     }
 
+    /// After a `WouldBlock`: wakes `waker` once it is worth calling again. By default that is at once.
+    fn wake_when_ready(&mut self, waker: &Waker) {
+        waker.wake_by_ref();
+    }
+
     /// For work that no commit should wait for. It is called a few times a second, with what has
     /// been committed and the time since the last call.
     fn maintain(&mut self, _committed: &Entries, _elapsed: Duration) {}
@@ -73,6 +82,21 @@ pub trait Storage: Any + Send {
     /// The last call, when the store is dropped. There is none after a crash, nor for a store that
     /// was opened for reading only, which calls nothing but `load`.
     fn close(&mut self, _committed: &Entries) {}
+}
+
+/// Repeats `call` until the storage has an outcome.
+pub(in crate::userdata) async fn when_ready<S: Storage + ?Sized, T>(
+    storage: &mut S,
+    mut call: impl FnMut(&mut S) -> io::Result<T>,
+) -> io::Result<T> {
+    future::poll_fn(|context| match call(storage) {
+        Err(error) if error.kind() == io::ErrorKind::WouldBlock => {
+            storage.wake_when_ready(context.waker());
+            Poll::Pending
+        }
+        outcome => Poll::Ready(outcome),
+    })
+    .await
 }
 
 /// The changes that a [`Storage`] is to make together.

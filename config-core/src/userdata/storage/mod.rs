@@ -5,5 +5,6 @@ mod contract;
 mod memory;
 
 pub use conformance::{Conformance, Nonconformance};
+pub(super) use contract::when_ready;
 pub use contract::{Commit, Storage};
 pub use memory::MemoryStorage;

@@ -2,13 +2,17 @@
 
 use std::fs;
 use std::path::PathBuf;
+use std::time::Instant;
 
 use anyhow::{Context, Result};
 use config_core::{Config, cli};
+use winit::dpi::LogicalSize;
 use winit::event_loop::EventLoop;
+use winit::window::Window;
 
-use super::session::Session;
-use super::window;
+use super::interrupt;
+use crate::app::session::Session;
+use crate::app::window::App;
 use crate::physics::STEPS_PER_SECOND;
 use crate::player::Progress;
 use crate::tools::{Addresses, Tools};
@@ -61,16 +65,13 @@ impl Play {
             game.audio.record(path)?;
         }
         let tools = Tools::start(&game.config, &self.tools)?;
-        let mut session = Session::new(game, tools, self.frames)?;
-        let played = match display {
-            Some(display) => window::run(display, &mut session),
-            None => {
-                session.run_headless();
-                Ok(())
-            }
+        let mut session = Session::new(game);
+        (session.tools, session.steps_left) = (Some(tools), self.frames);
+        session.is_interrupted = interrupt::flag()?;
+        let mut game = match display {
+            Some(display) => run_in_window(session, display)?,
+            None => run_headless(session)?,
         };
-        let mut game = session.game;
-        game.finish().and(played)?;
         self.screenshot.iter().try_for_each(|path| view::save(game.draw(), path))?;
         Ok(game.config)
     }
@@ -97,4 +98,28 @@ impl Play {
         }
         Ok(game)
     }
+}
+
+fn run_in_window(session: Session, display: EventLoop<()>) -> Result<Game> {
+    let picture = session.game.view.picture();
+    let size = LogicalSize::new(picture.width(), picture.height());
+    let mut app = App::new(session, Window::default_attributes().with_inner_size(size));
+    app.open_speakers();
+    display.run_app(&mut app)?;
+    app.outcome.map(|()| app.session.game)
+}
+
+/// A given number of steps does not wait for the clock.
+fn run_headless(mut session: Session) -> Result<Game> {
+    while !session.is_over() {
+        if session.steps_left.is_some() {
+            session.step();
+        } else {
+            std::thread::sleep(session.due.saturating_duration_since(Instant::now()));
+            session.catch_up();
+        }
+        session.game.draw();
+        session.frame_shown();
+    }
+    session.game.finish().map(|()| session.game)
 }

@@ -1,0 +1,101 @@
+//! All that differs between the systems that a game runs on.
+//!
+//! [`Platform`] does each job as Linux does. Another system's file overrides what differs there, and
+//! the rest of the crate calls [`System`].
+
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::io;
+use std::path::Path;
+
+// The tests on Linux run the first two as well, since no other test can.
+#[cfg(any(target_os = "android", all(test, target_os = "linux")))]
+mod android;
+#[cfg(any(target_vendor = "apple", all(test, target_os = "linux")))]
+mod apple;
+#[cfg(all(target_family = "wasm", target_os = "unknown"))]
+mod web;
+#[cfg(windows)]
+mod windows;
+
+cfg_select! {
+    windows => {
+        pub(crate) use windows::Windows as System;
+    }
+    all(target_family = "wasm", target_os = "unknown") => {
+        pub(crate) use web::Web as System;
+    }
+    target_os = "android" => {
+        pub(crate) use android::Android as System;
+    }
+    target_vendor = "apple" => {
+        pub(crate) use apple::Apple as System;
+    }
+    _ => {
+        pub(crate) struct System;
+        impl Platform for System {}
+    }
+}
+
+pub(crate) trait Platform {
+    /// The tag of its `when` sections.
+    const NAME: &str = std::env::consts::OS;
+    const HAS_FILES: bool = true;
+    /// Who else could have a store open.
+    #[cfg(feature = "userdata")]
+    const OTHER_USER: &str = "another process";
+
+    fn variables() -> Vec<(OsString, OsString)> {
+        std::env::vars_os().collect()
+    }
+
+    #[cfg(feature = "userdata")]
+    #[cfg_attr(all(target_family = "wasm", target_os = "unknown"), expect(dead_code))]
+    fn open(options: &fs::OpenOptions, path: &Path) -> io::Result<File> {
+        options.open(path)
+    }
+
+    /// Replaces any file at `to`, even one that is open.
+    fn rename(from: &Path, to: &Path) -> io::Result<()> {
+        fs::rename(from, to)
+    }
+
+    /// Makes a file's content durable.
+    fn sync(file: &File) -> io::Result<()> {
+        file.sync_data()
+    }
+
+    /// Makes the names in a folder durable.
+    fn sync_folder(folder: &Path) -> io::Result<()> {
+        unless_unsupported(File::open(folder)?.sync_all())
+    }
+
+    /// Fails with `WouldBlock` if another has the lock, and with `Unsupported` on a disk without locks.
+    #[cfg(feature = "userdata")]
+    #[cfg_attr(all(target_family = "wasm", target_os = "unknown"), expect(dead_code))]
+    fn try_lock(file: &File) -> io::Result<()> {
+        Ok(file.try_lock()?)
+    }
+
+    #[cfg(feature = "userdata")]
+    #[cfg_attr(all(target_family = "wasm", target_os = "unknown"), expect(dead_code))]
+    fn unlock(file: &File) -> io::Result<()> {
+        file.unlock()
+    }
+
+    /// Waits for others who have called this for `folder`, and keeps them waiting until the result
+    /// is dropped. It leaves nothing in the folder.
+    fn take_turn(folder: &Path) -> io::Result<File> {
+        let folder = File::open(folder)?;
+        folder.lock().map(|()| folder)
+    }
+}
+
+/// Some network shares cannot sync a folder. Their server sees to its names.
+fn unless_unsupported(outcome: io::Result<()>) -> io::Result<()> {
+    use io::ErrorKind::{InvalidInput, Unsupported};
+    match outcome {
+        Err(error) if matches!(error.kind(), InvalidInput | Unsupported) => Ok(()),
+        outcome => outcome,
+    }
+}

@@ -1,0 +1,18 @@
+//! A web page, which has no variables and no files.
+
+use std::ffi::OsString;
+
+use super::Platform;
+
+pub(crate) struct Web;
+
+impl Platform for Web {
+    const NAME: &str = "web";
+    const HAS_FILES: bool = false;
+    #[cfg(feature = "userdata")]
+    const OTHER_USER: &str = "another tab";
+
+    fn variables() -> Vec<(OsString, OsString)> {
+        Vec::new()
+    }
+}

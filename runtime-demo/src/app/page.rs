@@ -1,0 +1,53 @@
+//! The game in a web page.
+
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use winit::event_loop::EventLoop;
+use winit::platform::web::{EventLoopExtWebSys, WindowAttributesExtWebSys};
+use winit::window::Window;
+
+use super::session::Session;
+use super::window::App;
+use crate::level::Cue;
+use crate::player::Progress;
+use crate::{Game, NAME, bundled_settings};
+
+/// What a link may set, as in `?view.quality=low`. The physics would make best times meaningless.
+const ALLOWED_IN_URL: [&str; 3] = ["view", "audio", "input.autopilot"];
+
+/// Starts the game, and returns. The page's events then run it.
+pub fn main() -> ExitCode {
+    std::panic::set_hook(Box::new(|panic| show(&panic.to_string())));
+    wasm_bindgen_futures::spawn_local(async {
+        match start().await {
+            Ok(()) => show(""),
+            Err(error) => show(&format!("The game cannot start: {error:#}")),
+        }
+    });
+    ExitCode::SUCCESS
+}
+
+async fn start() -> Result<()> {
+    let data = Progress::store_options().for_app_async(NAME).await?;
+    let query = web_sys::window().and_then(|window| window.location().search().ok());
+    let builder = bundled_settings().url_query(query.unwrap_or_default(), ALLOWED_IN_URL);
+    let config = builder.user_data(data.clone()).safe_start().load()?;
+    config.warnings().iter().for_each(|warning| eprintln!("{warning}"));
+    let mut game = Game::new(&config, Progress::load(&data).context("cannot read the save")?)?;
+    if data.save_problem().is_some() {
+        game.obey(Cue::Say("This browser cannot save the game".into()));
+    }
+    game.save_to(data);
+    let attributes = Window::default_attributes().with_append(true);
+    EventLoop::new()?.spawn_app(App::new(Session::new(game), attributes));
+    Ok(())
+}
+
+/// Puts a message over the picture. An empty one takes it away.
+fn show(message: &str) {
+    let document = web_sys::window().and_then(|window| window.document());
+    if let Some(place) = document.and_then(|document| document.get_element_by_id("message")) {
+        place.set_text_content(Some(message));
+    }
+}

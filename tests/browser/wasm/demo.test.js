@@ -1,0 +1,64 @@
+// The demo in a page.
+/* global heard */
+import assert from "node:assert/strict";
+import test from "node:test";
+import { open, until } from "../fixture.js";
+import { serve } from "./site.js";
+
+/** Runs in the page, and notes the loudest sample that is started on a running device. */
+function listen() {
+  const { start } = AudioBufferSourceNode.prototype;
+  window.heard = 0;
+  AudioBufferSourceNode.prototype.start = function (...when) {
+    if (this.context.state === "running") window.heard = Math.max(heard, ...this.buffer.getChannelData(0));
+    start.apply(this, when);
+  };
+}
+
+/** How many colours the picture has, and whether its top edge is a black bar. */
+const look = (page) => page.evaluate(() => {
+  const canvas = document.querySelector("canvas");
+  if (!canvas?.width) return { colours: 0 };
+  const pixels = new Uint32Array(canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data.buffer);
+  return { colours: new Set(pixels).size, hasBars: (pixels[canvas.width / 2] & 0xffffff) === 0 };
+});
+const drawn = (page) => until(async () => (await look(page)).colours > 100);
+
+/** The gold in IndexedDB. CBOR spells a number under 24 as itself. */
+const storedGold = (page) => page.evaluate(async () => {
+  const answer = (request) => new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
+  const database = await answer(indexedDB.open("config-core/runtime-demo"));
+  const bytes = await answer(database.transaction("entries").objectStore("entries").get("ggold"));
+  return bytes?.at(-1) ?? 0;
+});
+
+test("the demo draws, sounds, takes keys, and keeps gold and options over a reload", async (t) => {
+  const origin = await serve(t, "demo");
+  const page = await open(t, "about:blank", { viewport: { width: 640, height: 480 } });
+  await page.addInitScript(listen);
+  await page.goto(`${origin}/?input.autopilot=on`);
+  await drawn(page);
+  assert.ok((await look(page)).hasBars);
+  await until(() => storedGold(page));
+
+  // The first row is the fit, and its second choice fills the window.
+  for (const key of ["Escape", "ArrowRight", "Escape"]) await page.keyboard.press(key);
+  await until(async () => !(await look(page)).hasBars);
+  await until(() => page.evaluate(() => heard > 0.01));
+
+  await page.goto(`${origin}/`);
+  await drawn(page);
+  assert.ok(!(await look(page)).hasBars);
+  const gold = await storedGold(page);
+  await page.goto(`${origin}/?input.autopilot=on`);
+  await drawn(page);
+  await until(async () => {
+    const now = await storedGold(page);
+    assert.ok(now >= gold, `the gold fell from ${gold} to ${now}`);
+    return now > gold;
+  });
+
+  const second = await page.context().newPage();
+  await second.goto(origin);
+  await second.getByText("in use by another tab").waitFor();
+});
