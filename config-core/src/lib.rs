@@ -48,7 +48,7 @@ pub mod watch;
 mod writer_lock;
 
 pub use config::{
-    BuildSettings, Builder, Change, Changes, Config, Edit, Forced, LayerUpdate, Live,
+    BuildSettings, Builder, Change, Changes, Config, Edit, Forced, Freezable, LayerUpdate, Live,
     ModuleWatcher, ReadOnly, Replicated, Target, Transaction, Trial, Watcher, menu,
 };
 pub use config_core_derive::Settings;
@@ -64,11 +64,17 @@ pub use {figment, schemars, serde, serde_json};
 /// What the derive's output calls. It is outside the compatibility promise.
 #[doc(hidden)]
 pub mod __glue {
-    pub use crate::config::{live, read_only};
+    pub use crate::config::{freezable, live, read_only};
+    pub use crate::declare::built::{
+        BuildVariable, Frozen, Given, Reads, Scalar, is_within, listed_text, plain_text,
+        scalar_text, variant_text,
+    };
     pub use crate::declare::codec::{Codec, decoded, default, switch, typed, verdict};
     pub use crate::declare::erased::{AnyValue, erase};
     pub use crate::declare::settings::{defaults, value};
-    pub use crate::declare::table::{Declaration, Field, ForMenus, Gate, KeyIndex, Kind, Range};
+    pub use crate::declare::table::{
+        Declaration, Field, ForMenus, Gate, KeyIndex, Kind, Package, Range,
+    };
     pub use crate::stack::migration::migrate;
     pub use crate::value::bounds::{Bounds, excluded, included};
     pub use crate::value::merge::Merging;

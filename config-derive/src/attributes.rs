@@ -57,6 +57,9 @@ pub struct FieldAttributes {
     pub group: Option<LitStr>,
     pub step: Option<Expr>,
     pub enabled: Option<Path>,
+    pub freeze: Option<Span>,
+    /// An enum's variants, as `constant(Low, High)` or `freeze(Low, High)` lists them.
+    pub variants: Vec<Ident>,
 }
 
 /// When a setting may change.
@@ -64,15 +67,16 @@ pub struct FieldAttributes {
 pub enum Tier {
     Switch(LitStr),
     Backend(Vec<(Ident, LitStr)>),
+    Constant,
     ReadOnly,
     ReadWrite,
 }
 
 const STRUCT_OPTIONS: &str = "module, rename_all, requires, validate, crate, readonly, \
     read_write, persist, default, version, migrate";
-const FIELD_OPTIONS: &str = "feature, readonly, read_write, default, required, range, validate, \
-    persist, merge, whole, with, schema, hidden, secret, cheat, requires, rename, alias, unit, \
-    confirm, preset, replicated, label, group, step, enabled";
+const FIELD_OPTIONS: &str = "feature, constant, readonly, read_write, freeze, default, required, \
+    range, validate, persist, merge, whole, with, schema, hidden, secret, cheat, requires, \
+    rename, alias, unit, confirm, preset, replicated, label, group, step, enabled";
 
 impl StructAttributes {
     pub fn parse(attributes: &[Attribute]) -> Result<Self> {
@@ -115,6 +119,12 @@ impl FieldAttributes {
     fn option(&mut self, meta: &ParseNestedMeta) -> Result<()> {
         match name(meta).as_str() {
             "feature" => set_tier(meta, &mut self.tier, feature(meta)?),
+            "constant" => {
+                self.variants(meta).and_then(|()| set_tier(meta, &mut self.tier, Tier::Constant))
+            }
+            "freeze" => {
+                self.variants(meta).and_then(|()| once(meta, &mut self.freeze, meta.path.span()))
+            }
             "readonly" => bare(meta).and_then(|()| set_tier(meta, &mut self.tier, Tier::ReadOnly)),
             "read_write" => {
                 bare(meta).and_then(|()| set_tier(meta, &mut self.tier, Tier::ReadWrite))
@@ -155,6 +165,18 @@ impl FieldAttributes {
         once(meta, &mut self.persist, meta.path.span())
     }
 
+    fn variants(&mut self, meta: &ParseNestedMeta) -> Result<()> {
+        if !meta.input.peek(syn::token::Paren) {
+            return bare(meta);
+        }
+        meta.parse_nested_meta(|variant| {
+            let advice =
+                || variant.error(format!("name the variant alone: `{}(Low, High)`", name(meta)));
+            self.variants.push(variant.path.get_ident().ok_or_else(advice)?.clone());
+            bare(&variant)
+        })
+    }
+
     fn merge(&mut self, meta: &ParseNestedMeta) -> Result<()> {
         self.merges_deep = flag_with_word(meta, &mut self.merge, "deep")?;
         Ok(())
@@ -186,7 +208,7 @@ fn set_tier(meta: &ParseNestedMeta, slot: &mut Option<Tier>, tier: Tier) -> Resu
         None => Ok(()),
         Some(_) => Err(Error::new_spanned(
             &meta.path,
-            "a setting has one tier: keep one of `feature`, `readonly` and `read_write`",
+            "a setting has one tier: keep one of `feature`, `constant`, `readonly` and `read_write`",
         )),
     }
 }

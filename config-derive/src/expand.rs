@@ -1,13 +1,15 @@
 //! Writes the constant table, the mirror struct of handles and the glue between them.
 
-use proc_macro2::{Literal, Span, TokenStream};
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Attribute, Expr, ExprRange, Ident, Lit, LitStr, RangeLimits, UnOp};
 
 use crate::attributes::Tier;
+use crate::built::Form;
+use crate::expand_built;
 use crate::keys::{has_similar_keys, key_index};
-use crate::model::{self, Module, Setting};
+use crate::model::{self, Module, Setting, widened};
 use crate::validate::has_literal_default;
 
 pub fn module(module: &Module) -> TokenStream {
@@ -27,17 +29,27 @@ pub fn module(module: &Module) -> TokenStream {
     let (key_index, has_similar_keys) = (key_index(settings), has_similar_keys(settings));
     let default = options.default.map(|span| default_impl(name, span));
     let constants = settings.iter().filter_map(constant);
+    let numbered = || settings.iter().enumerate();
+    let built = numbered().filter_map(|(index, setting)| expand_built::items(name, index, setting));
+    let package = optional(module.names_features().then(|| {
+        quote!(&__glue::Package {
+            name: ::core::env!("CARGO_PKG_NAME"),
+            version: ::core::env!("CARGO_PKG_VERSION")
+        })
+    }));
     let fields: Vec<_> = settings.iter().map(|setting| setting.ident).collect();
-    let handle_fields = settings.iter().map(|setting| handle_field(&krate, setting));
+    let handle_fields =
+        numbered().map(|(index, setting)| handle_field(&krate, name, index, setting));
     // Hygienic, so that no constant of the user's can turn the binding into a pattern.
     let source = Ident::new("__source", Span::mixed_site());
-    let values = settings.iter().enumerate().map(|(index, setting)| {
+    let values = numbered().map(|(index, setting)| {
         let ty = &setting.field.ty;
         quote_spanned!(ty.span()=> __glue::value::<Self, #ty>(#source, #index))
     });
-    let handles = settings.iter().enumerate().map(|(index, setting)| {
+    let handles = numbered().map(|(index, setting)| {
         let ty = &setting.field.ty;
         match setting.tier {
+            _ if setting.options.freeze.is_some() => quote!(__glue::freezable(#source)),
             Tier::ReadWrite => quote_spanned!(ty.span()=> __glue::live::<#ty>(#source, #index)),
             _ => quote_spanned!(ty.span()=> __glue::read_only::<#ty>(#source, #index)),
         }
@@ -52,6 +64,8 @@ pub fn module(module: &Module) -> TokenStream {
         const _: () = {
             use #krate::__glue;
 
+            #(#built)*
+
             #[allow(dead_code)]
             impl #name { #(#constants)* }
 
@@ -65,6 +79,7 @@ pub fn module(module: &Module) -> TokenStream {
                 const __DECLARATION: &'static __glue::Declaration = &__glue::Declaration {
                     module: #path,
                     doc: #doc,
+                    package: #package,
                     requires: #requires,
                     validate: #validate,
                     version: #version,
@@ -107,10 +122,13 @@ fn default_impl(name: &Ident, span: Span) -> TokenStream {
     }
 }
 
-fn handle_field(krate: &syn::Path, setting: &Setting) -> TokenStream {
+fn handle_field(krate: &syn::Path, owner: &Ident, index: usize, setting: &Setting) -> TokenStream {
     let syn::Field { vis, ty, attrs, ident, .. } = setting.field;
     let docs = doc_attributes(attrs, setting);
     match setting.tier {
+        _ if setting.options.freeze.is_some() => {
+            quote!(#docs #vis #ident: #krate::Freezable<#ty, #owner, #index>)
+        }
         Tier::ReadWrite => quote!(#docs #vis #ident: #krate::Live<#ty>),
         _ => quote!(#docs #vis #ident: #krate::ReadOnly<#ty>),
     }
@@ -118,10 +136,10 @@ fn handle_field(krate: &syn::Path, setting: &Setting) -> TokenStream {
 
 fn constant(setting: &Setting) -> Option<TokenStream> {
     let syn::Field { vis, ty, attrs, .. } = setting.field;
-    let value = match &setting.tier {
+    let (ty, value) = match &setting.tier {
         Tier::Switch(feature) => {
             let on = is_on(feature);
-            quote_spanned!(ty.span()=> __glue::switch::<#ty>(#on))
+            (quote!(bool), quote_spanned!(ty.span()=> __glue::switch::<#ty>(#on)))
         }
         Tier::Backend(backends) => {
             let default = &setting.options.default;
@@ -129,11 +147,11 @@ fn constant(setting: &Setting) -> Option<TokenStream> {
                 let on = is_on(feature);
                 quote!(if #on { <#ty>::#variant } else)
             });
-            quote!(#(#arms)* { #default })
+            (quote!(#ty), quote!(#(#arms)* { #default }))
         }
+        Tier::Constant => expand_built::constant(setting, setting.built.as_ref()?),
         Tier::ReadOnly | Tier::ReadWrite => return None,
     };
-    let ty = if let Tier::Switch(_) = setting.tier { quote!(bool) } else { quote!(#ty) };
     let (docs, name) = (doc_attributes(attrs, setting), model::constant_name(setting.ident));
     Some(quote!(#docs #vis const #name: #ty = #value;))
 }
@@ -204,19 +222,22 @@ fn merging(setting: &Setting) -> Option<TokenStream> {
 
 fn kind(setting: &Setting) -> TokenStream {
     let ty = &setting.field.ty;
+    let variable = setting.built.as_ref().map(|built| expand_built::variable(setting, built));
     match &setting.tier {
+        Tier::Constant => quote!(__glue::Kind::Constant(#variable)),
         Tier::ReadOnly => quote!(__glue::Kind::ReadOnly),
+        Tier::ReadWrite if variable.is_some() => quote!(__glue::Kind::Freezable(#variable)),
         Tier::ReadWrite => quote!(__glue::Kind::ReadWrite),
         Tier::Switch(feature) => {
             let gate = gate(feature);
-            quote!(__glue::Kind::Switch(#gate, ::core::env!("CARGO_PKG_NAME")))
+            quote!(__glue::Kind::Switch(#gate))
         }
         Tier::Backend(backends) => {
             let backends = backends.iter().map(|(variant, feature)| {
                 let (gate, value) = (gate(feature), maker(setting, quote!(<#ty>::#variant)));
                 quote!((#gate, #value))
             });
-            quote!(__glue::Kind::Backend(&[#(#backends),*], ::core::env!("CARGO_PKG_NAME")))
+            quote!(__glue::Kind::Backend(&[#(#backends),*]))
         }
     }
 }
@@ -244,6 +265,10 @@ fn default(setting: &Setting) -> Option<TokenStream> {
         None => Some(quote_spanned!(ty.span()=> __glue::default::<#ty>)),
         Some(Expr::Lit(text)) if matches!(text.lit, Lit::Str(_)) => {
             Some(maker(setting, quote_spanned!(text.span()=> ::core::convert::Into::into(#text))))
+        }
+        // The default of a constant text is a `&str`.
+        Some(text) if setting.built.as_ref().is_some_and(|it| matches!(it.form, Form::Text)) => {
+            Some(maker(setting, quote!(::core::convert::Into::into(#text))))
         }
         Some(expression) => Some(maker(setting, expression.to_token_stream())),
     }
@@ -288,20 +313,6 @@ fn known_end(end: Option<&Expr>, is_included: bool) -> Option<TokenStream> {
     };
     let bound = if is_included { quote!(Included) } else { quote!(Excluded) };
     Some(quote!(::core::ops::Bound::#bound(__glue::Number::#number)))
-}
-
-/// A bare integer would be an `i32`, which is too small for the range of a `u64`.
-fn widened(end: &Expr) -> TokenStream {
-    match end {
-        Expr::Lit(syn::ExprLit { lit: Lit::Int(int), .. }) if int.suffix().is_empty() => {
-            int.base10_parse().map_or(quote!(#end), |n| Literal::i128_suffixed(n).to_token_stream())
-        }
-        Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) => {
-            let magnitude = widened(&unary.expr);
-            quote!(-#magnitude)
-        }
-        _ => quote!(#end),
-    }
 }
 
 fn validator(ty: &impl ToTokens, function: &syn::Path) -> TokenStream {

@@ -2,10 +2,12 @@
 //!
 //! The macro is a pipeline: `attributes` reads what the user wrote, `model` gives it meaning,
 //! `validate` checks how the pieces fit, and `expand` writes the code. Checking ends before
-//! generating begins.
+//! generating begins. `built` and `expand_built` do the same for the values that a build gives.
 
 mod attributes;
+mod built;
 mod expand;
+mod expand_built;
 mod keys;
 mod model;
 mod stub;

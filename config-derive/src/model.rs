@@ -1,11 +1,15 @@
 //! A declaration with its names and keys worked out.
 
 use heck::{ToKebabCase, ToLowerCamelCase, ToShoutySnakeCase, ToSnakeCase, ToUpperCamelCase};
-use quote::format_ident;
+use proc_macro2::{Literal, TokenStream};
+use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
-use syn::{Attribute, Data, DeriveInput, Error, Expr, Fields, Ident, LitStr, Meta, Path, Result};
+use syn::{
+    Attribute, Data, DeriveInput, Error, Expr, Fields, Ident, Lit, LitStr, Meta, Path, Result, UnOp,
+};
 
 use crate::attributes::{FieldAttributes, StructAttributes, Tier};
+use crate::built::Built;
 
 /// A struct that derives `Settings`.
 pub struct Module<'a> {
@@ -22,6 +26,8 @@ pub struct Setting<'a> {
     pub key: LitStr,
     pub tier: Tier,
     pub options: FieldAttributes,
+    /// For a `constant` or a `freeze` setting.
+    pub built: Option<Built>,
 }
 
 type Spelling = fn(&str) -> String;
@@ -48,9 +54,15 @@ impl<'a> Module<'a> {
         })?;
         let spelling = options.rename_all.as_ref().map_or(Ok(str::to_owned as _), spelling)?;
         let settings = fields
-            .map(|(ident, field)| Setting::new(ident, field, spelling, &options))
+            .map(|(ident, field)| Setting::new(ident, field, spelling, &path, &options))
             .collect::<Result<_>>()?;
         Ok(Self { input, path, options, settings })
+    }
+
+    /// Whether it names any Cargo feature of its crate.
+    pub fn names_features(&self) -> bool {
+        let names_one = |it: &Setting| it.is_feature() || it.options.requires.is_some();
+        self.options.requires.is_some() || self.settings.iter().any(names_one)
     }
 }
 
@@ -59,6 +71,7 @@ impl<'a> Setting<'a> {
         ident: &'a Ident,
         field: &'a syn::Field,
         spelling: Spelling,
+        module: &LitStr,
         of_struct: &StructAttributes,
     ) -> Result<Self> {
         let mut options = FieldAttributes::parse(&field.attrs)?;
@@ -77,7 +90,9 @@ impl<'a> Setting<'a> {
         }
         let spelled = || LitStr::new(&spelling(&ident.unraw().to_string()), ident.span());
         let key = options.rename.take().unwrap_or_else(spelled);
-        Ok(Self { field, ident, key, tier, options })
+        let is_built = matches!(tier, Tier::Constant) || options.freeze.is_some();
+        let built = is_built.then(|| Built::new(module, &key, &field.ty, &options));
+        Ok(Self { field, ident, key, tier, options, built })
     }
 
     pub fn is_feature(&self) -> bool {
@@ -121,4 +136,18 @@ fn spelling(name: &LitStr) -> Result<Spelling> {
         let names = SPELLINGS.map(|(name, _)| format!("\"{name}\"")).join(", ");
         Error::new_spanned(name, format!("unknown spelling: write one of {names}"))
     })
+}
+
+/// A bare integer would be an `i32`, which is too small for the range of a `u64`.
+pub fn widened(end: &Expr) -> TokenStream {
+    match end {
+        Expr::Lit(syn::ExprLit { lit: Lit::Int(int), .. }) if int.suffix().is_empty() => {
+            int.base10_parse().map_or(quote!(#end), |n| Literal::i128_suffixed(n).to_token_stream())
+        }
+        Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) => {
+            let magnitude = widened(&unary.expr);
+            quote!(-#magnitude)
+        }
+        _ => quote!(#end),
+    }
 }

@@ -3,14 +3,13 @@
 
 use std::collections::HashSet;
 
+use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Error, Expr, ExprRange, Lit, LitStr, RangeLimits, Result, Type, UnOp};
 
 use crate::attributes::{StructAttributes, Tier};
+use crate::built::{Built, Form, NUMBERS};
 use crate::model::{Module, Setting};
-
-const NUMBERS: [&str; 12] =
-    ["u8", "u16", "u32", "u64", "usize", "i8", "i16", "i32", "i64", "isize", "f32", "f64"];
 
 /// Below this, an `f64` tells all whole numbers apart.
 const EXACT_IN_F64: f64 = 9e15;
@@ -78,8 +77,16 @@ fn setting(setting: &Setting) -> Result<()> {
         return Err(Error::new_spanned(&setting.key, advice));
     }
     options.aliases.iter().try_for_each(dotted_key)?;
+    if let Some(freeze) = options.freeze.filter(|_| !matches!(setting.tier, Tier::ReadWrite)) {
+        let advice = "`freeze` is for a `read_write` setting: write that as the tier, or remove it";
+        return Err(Error::new(freeze, advice));
+    }
     if setting.is_feature() {
         return feature(setting);
+    }
+    if let Some(built) = &setting.built {
+        built_options(setting)?;
+        built_type(setting, built)?;
     }
     if let (Some(required), Some(_)) = (options.required, &options.default) {
         let advice = "a `required` setting has no `default`: remove one of the two";
@@ -144,6 +151,69 @@ fn feature(setting: &Setting) -> Result<()> {
             "say which backend serves when no feature is on: add `default = Type::Variant`",
         )),
         _ => Ok(()),
+    }
+}
+
+fn built_options(setting: &Setting) -> Result<()> {
+    let options = &setting.options;
+    let never =
+        [("persist", options.persist), ("secret", options.secret), ("preset", options.preset)];
+    let (more, what) = if options.freeze.is_some() {
+        (
+            vec![("replicated", options.replicated)],
+            "does not go with `freeze`: remove one of the two",
+        )
+    } else {
+        let run_time = vec![
+            ("required", options.required),
+            ("confirm", options.confirm),
+            ("cheat", options.cheat),
+            ("alias", options.aliases.first().map(LitStr::span)),
+        ];
+        (run_time, "has no effect on a `constant`: remove it")
+    };
+    match never.into_iter().chain(more).find_map(|(name, span)| Some((name, span?))) {
+        Some(("persist", _)) if let Some(freeze) = options.freeze => {
+            let advice = "a frozen build could not keep a player's choice: remove `freeze`, or \
+                          write `persist = false`";
+            Err(Error::new(freeze, advice))
+        }
+        Some((name, span)) => Err(Error::new(span, format!("`{name}` {what}"))),
+        None => Ok(()),
+    }
+}
+
+fn built_type(setting: &Setting, built: &Built) -> Result<()> {
+    let (options, ty) = (&setting.options, &setting.field.ty);
+    let is_constant = options.freeze.is_none();
+    match &built.form {
+        Form::Compound if is_constant => Err(Error::new_spanned(
+            ty,
+            "a `constant` is a number, a `bool`, a `String` or a plain enum: give each part a \
+             field, or write `readonly`",
+        )),
+        Form::Compound | Form::Text if !is_constant => Err(Error::new_spanned(
+            ty,
+            "`freeze` is for a number, a `bool` or a plain enum: give each part a field, or remove it",
+        )),
+        Form::Choice(_) if is_constant && options.default.is_none() => Err(Error::new_spanned(
+            setting.ident,
+            "a constant enum needs its default spelled out: add `default = Type::Variant`",
+        )),
+        Form::Choice(listed) if !listed.is_empty() => {
+            if built.given.iter().all(|text| listed.iter().any(|it| it.unraw() == text.trim())) {
+                return Ok(());
+            }
+            let names: Vec<_> = listed.iter().map(|name| format!("`{name}`")).collect();
+            let reason = format!("which is none of {}", names.join(", "));
+            Err(Error::new_spanned(setting.ident, built.refusal(&reason)))
+        }
+        _ => match options.variants.first() {
+            Some(variant) => {
+                Err(Error::new_spanned(variant, "only an enum has variants: remove the list"))
+            }
+            None => Ok(()),
+        },
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use config_core::{Config, Live, ModuleWatcher, UserData};
+use config_core::{Config, ModuleWatcher, UserData};
 use tiny_skia::Pixmap;
 use winit::keyboard::KeyCode;
 
@@ -15,7 +15,7 @@ use crate::input::Input;
 use crate::level::{Cue, Level};
 use crate::options::Options;
 use crate::physics::{PhysicsSettings, STEPS_PER_SECOND};
-use crate::player::{PlayerSettings, Progress, Rules};
+use crate::player::{PlayerSettings, PlayerSettingsApi, Progress, Rules};
 use crate::stage::{Event, Stage};
 use crate::view::{Scene, Screen, View};
 
@@ -44,7 +44,7 @@ pub struct Game {
     input: Input,
     physics: ModuleWatcher<PhysicsSettings>,
     player: ModuleWatcher<PlayerSettings>,
-    name: Live<String>,
+    handles: PlayerSettingsApi,
     levels: BTreeMap<u32, Arc<Level>>,
     options: Option<Options>,
     /// The store, and what it has.
@@ -78,7 +78,7 @@ impl Game {
             input: Input::new(config)?,
             physics: config.watch()?,
             player: config.watch()?,
-            name: config.api::<PlayerSettings>()?.name,
+            handles: config.api::<PlayerSettings>()?,
             options: None,
             saved: None,
             audio,
@@ -160,7 +160,11 @@ impl Game {
 
     /// Moves the level on by one step, even while paused.
     pub fn advance(&mut self) {
-        let rules = Rules { physics: self.physics.get(), player: self.player.get() };
+        let rules = Rules {
+            physics: self.physics.get(),
+            player: self.player.get(),
+            handles: &self.handles,
+        };
         let controls = self.input.controls(&self.stage, &rules);
         self.stage.step(controls, &rules).into_iter().for_each(|event| self.react(event));
         for sound in self.cast.step(&self.stage.runner.body) {
@@ -184,7 +188,7 @@ impl Game {
     pub fn draw(&mut self) -> &Pixmap {
         let screen = self.screen();
         let (stage, cast, progress) = (&self.stage, &self.cast, &self.progress);
-        self.view.draw(&Scene { stage, cast, progress, name: &self.name.read(), screen });
+        self.view.draw(&Scene { stage, cast, progress, name: &self.handles.name.read(), screen });
         self.view.picture()
     }
 

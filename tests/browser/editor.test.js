@@ -72,12 +72,14 @@ test("a save shows the difference, keeps the comments, and refuses a file that c
 
 test("picking a backend gives its Cargo command and saves the profile", async (t) => {
   const line = `settings edit --profile p.toml --manifest-path ${repository}/runtime-demo/Cargo.toml`;
-  const { shop, page, field, save } = await edit(t, { "p.toml": "# Ours.\n[view]\nprofiling = true\n" }, line);
+  const { shop, page, field, type, save } = await edit(t, { "p.toml": "# Ours.\n[view]\nprofiling = true\n" }, line);
   await field("Features").click();
   await field("physics.backend").selectOption("swept");
   await page.getByText("cargo build --features physics-swept,profiling", { exact: true }).waitFor();
+  await type("audio.max_effects", "8");
+  await page.getByText(`--config 'env.CONFIG_CORE_AUDIO_MAX_EFFECTS.value="8"'`).waitFor();
   await save();
-  assert.match(shop.read("p.toml"), /^# Ours\.\n\[view\]\nprofiling = true\n[^]*backend = "swept"/);
+  assert.match(shop.read("p.toml"), /^# Ours\.\n\[view\]\nprofiling = true\n[^]*max_effects = 8[^]*backend = "swept"/);
 });
 
 test("lists, structs, maps, options and variants are edited, and a bad value is mended", async (t) => {

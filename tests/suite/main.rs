@@ -1,11 +1,13 @@
 //! Tests of config-core through its public API. One binary, so that it links once.
 
+mod cargo_workspaces;
 mod choices;
 mod command_line;
 mod concurrency;
 mod conditions;
 mod console;
 mod console_server;
+mod constants;
 mod declaring;
 mod diagnostics;
 mod editor;
@@ -15,6 +17,8 @@ mod explaining;
 mod fixture;
 mod forcing;
 mod formats;
+#[cfg(unix)]
+mod frozen_builds;
 mod laws;
 mod layer_model;
 mod loading;

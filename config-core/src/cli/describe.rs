@@ -41,14 +41,6 @@ pub(super) enum Describe {
         #[arg(required = true)]
         files: Vec<PathBuf>,
     },
-    /// Prints the Cargo flags for a build profile
-    Features {
-        /// A JSON or TOML file that picks features and backends by key
-        file: PathBuf,
-        /// The game's Cargo.toml [default: the one that Cargo finds from here]
-        #[arg(long, value_name = "PATH")]
-        manifest_path: Option<PathBuf>,
-    },
 }
 
 impl Describe {
@@ -64,9 +56,6 @@ impl Describe {
             Self::Reference => schemas.reference(),
             Self::Release { file } => return release::write(&schemas, &file),
             Self::Breaking { files } => return release::check(&schemas, &files, streams),
-            Self::Features { file, manifest_path } => {
-                schemas.cargo_flags(&file, manifest_path.as_deref())?.join(" ") + "\n"
-            }
         };
         Ok(streams.out.write_all(text.as_bytes())?)
     }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::value::shorten;
-use crate::{Config, Error, Tier};
+use crate::{Config, Error};
 
 /// The most characters of a value that the table shows.
 const VALUE_WIDTH: usize = 36;
@@ -17,6 +17,9 @@ pub fn table(config: &Config) -> Result<String, Error> {
         let mut origin = config.origin(key)?.to_string();
         if let Some(feature) = setting.missing_feature() {
             origin += &format!(" (no effect without `{feature}`)");
+        }
+        if setting.is_frozen() {
+            origin = format!("frozen by the {origin}");
         }
         if setting.is_preset() {
             origin += if config.is_custom(key) { " (a preset, now custom)" } else { " (a preset)" };
@@ -37,7 +40,7 @@ pub(super) fn json(config: &Config) -> Result<Value, Error> {
     let (settings, features) = (schemas.settings().to_value(), schemas.features().to_value());
     let entries = config.settings().into_iter().map(|setting| {
         let key = setting.key();
-        let root = if setting.tier() == Tier::Feature { &features } else { &settings };
+        let root = if setting.is_compile_time() { &features } else { &settings };
         let schema = key.split('.').fold(root, |section, name| &section["properties"][name]);
         let explanation = config.explain(key)?;
         Ok(json!({
@@ -51,6 +54,7 @@ pub(super) fn json(config: &Config) -> Result<Value, Error> {
             "doc": setting.doc(),
             "unit": setting.unit(),
             "persist": setting.is_persistent(),
+            "frozen": setting.is_frozen(),
             "missing_feature": setting.missing_feature(),
             "schema": schema,
         }))

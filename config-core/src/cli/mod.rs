@@ -39,6 +39,7 @@ mod edit;
 mod listing;
 mod migrate;
 mod options;
+mod profile;
 mod release;
 mod settings;
 mod streams;

@@ -1,9 +1,12 @@
 //! The `settings` commands.
 
+use std::path::PathBuf;
+
 use serde_json::Value;
 
 use super::describe::Describe;
 use super::migrate::Migrate;
+use super::profile::ForBuild;
 use super::streams::{Outcome, Streams};
 use super::{Game, listing};
 use crate::declare::REDACTED;
@@ -24,6 +27,8 @@ enum AnyVerb {
     Values(Verb),
     #[command(flatten)]
     Describe(Describe),
+    #[command(flatten)]
+    ForBuild(ForBuild),
     /// Rewrites a settings file for the present versions and keys, with its comments kept
     Migrate(Migrate),
     /// Serves a page that edits the last --settings file, and a build profile
@@ -70,7 +75,11 @@ enum Verb {
         name: String,
     },
     /// Reports every problem in the settings; an unknown key is an error here
-    Check,
+    Check {
+        /// Also fails if this program was not built as that build profile asks
+        #[arg(long, value_name = "FILE")]
+        profile: Option<PathBuf>,
+    },
 }
 
 /// Without the arguments, since the value of a `set` may be a secret.
@@ -86,6 +95,7 @@ impl SettingsArguments {
         match self.verb {
             AnyVerb::Values(verb) => verb.run(game, streams),
             AnyVerb::Describe(verb) => verb.run(&game, streams),
+            AnyVerb::ForBuild(verb) => verb.run(&game, streams),
             AnyVerb::Migrate(migrate) => migrate.run(game, streams),
             #[cfg(feature = "editor")]
             AnyVerb::Edit(edit) => edit.run(game, streams),
@@ -95,7 +105,10 @@ impl SettingsArguments {
 
 impl Verb {
     fn run(self, mut game: Game, streams: &mut Streams) -> Outcome {
-        if let Verb::Check = self {
+        if let Verb::Check { profile } = &self {
+            if let Some(profile) = profile {
+                game.builder.schemas()?.check_build(profile)?;
+            }
             game.builder = game.builder.strict();
         }
         let writes =
@@ -138,7 +151,7 @@ impl Verb {
             Verb::DeletePlayer { name } => {
                 Err(format!("there is no player {}", Value::from(name)))?
             }
-            Verb::Check => match warnings.len() {
+            Verb::Check { .. } => match warnings.len() {
                 0 => format!("The settings of {} are valid.", game.name),
                 count => format!("The settings of {} are valid. Warnings: {count}.", game.name),
             },

@@ -151,7 +151,7 @@ impl Forced {
                 }
                 None => setting.tree_or_null(setting.default().as_ref()),
             };
-            if setting.tier() == Tier::ReadWrite {
+            if setting.tier() == Tier::ReadWrite && !setting.is_frozen() {
                 tree.put(&path::split(key), Some(value));
             } else if let Ok(ours) = self.config.get::<Value>(key)
                 && ours != value

@@ -202,7 +202,7 @@ impl<'a> Facts<'a> {
         let counted: Vec<_> = counted.map(|it| (it.clone(), it.parts(setting))).collect();
         let can_be_kept = config.inner.choices.keeps(setting);
         let lock = match setting.tier() {
-            Tier::ReadWrite => disabled(config, edit, id),
+            Tier::ReadWrite if !setting.is_frozen() => disabled(config, edit, id),
             Tier::ReadOnly if can_be_kept => disabled(config, edit, id),
             _ => Some(Lock::Fixed),
         };

@@ -10,6 +10,7 @@ mod commit;
 mod edit;
 mod facts;
 mod forced;
+mod freezable;
 mod handles;
 mod late_module;
 mod layers;
@@ -37,6 +38,7 @@ pub use builder::Builder;
 pub use changes::{Change, Changes};
 pub use edit::Edit;
 pub use forced::{Forced, Replicated};
+pub use freezable::{Freezable, freezable};
 pub use handles::{Live, ReadOnly, live, read_only};
 pub use layers::LayerUpdate;
 #[cfg(any(feature = "console", feature = "editor"))]

@@ -21,7 +21,7 @@ impl Config {
 
     /// Tells the [safe start](crate::Builder::safe_start) that the game has come up, so the choices
     /// that it loaded are good. Call it once the first frames are on the screen. It waits for the
-    /// disk. A second call does nothing, and so does one without the safe start.
+    /// disk, except in a web page. A second call does nothing, and so does one without the safe start.
     pub fn mark_started(&self) -> Result<(), Error> {
         self.inner.choices.mark_started()
     }

@@ -3,6 +3,7 @@ use std::fmt;
 
 use serde::Serialize;
 
+use super::freezable::Freezable;
 use super::handles::{Live, ReadOnly, SettingRef};
 use super::state::Config;
 use super::write::{Action, Write};
@@ -25,6 +26,7 @@ impl<V: Serialize> Target<V> for &str {}
 impl<V: Serialize> Target<V> for &String {}
 impl<V: Send + Sync + 'static> Target<V> for &Live<V> {}
 impl<V: Send + Sync + 'static> Target<V> for &ReadOnly<V> {}
+impl<V: Send + Sync + 'static, S, const FIELD: usize> Target<V> for &Freezable<V, S, FIELD> {}
 
 /// The setting that `target` names, the part of it, and the value to write there.
 pub(super) fn input_for<V>(
@@ -96,7 +98,8 @@ impl Config {
                 let is_kept = self.inner.choices.keeps(setting);
                 let is_forced =
                     stack.fields[field].iter().any(|patch| patch.source.layer.is_forced());
-                if (setting.tier() == Tier::ReadWrite || is_kept) && !is_forced {
+                let is_live = setting.tier() == Tier::ReadWrite && !setting.is_frozen();
+                if (is_live || is_kept) && !is_forced {
                     let id = SettingId { module: index, field };
                     writes.push(Write { id, path: Vec::new(), action: Action::Reset });
                 }
@@ -185,6 +188,12 @@ mod sealed {
     }
 
     impl<V: Send + Sync + 'static> Target<V> for &ReadOnly<V> {
+        fn input(self, config: &Config, value: V) -> Result<Sealed, Error> {
+            by_handle(&self.setting, config, value)
+        }
+    }
+
+    impl<V: Send + Sync + 'static, S, const FIELD: usize> Target<V> for &Freezable<V, S, FIELD> {
         fn input(self, config: &Config, value: V) -> Result<Sealed, Error> {
             by_handle(&self.setting, config, value)
         }

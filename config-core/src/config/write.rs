@@ -95,9 +95,8 @@ impl Action {
     pub fn permit(&self, setting: &SettingInfo, is_kept: bool) -> Result<(), Error> {
         let Needs { gives_value, changes_it_now, stores } = self.needs();
         let refuse = |kind, reason: &str| Err(Error::not_writable(setting.key(), kind, reason));
-        if setting.tier() == Tier::Feature {
-            let reason =
-                format!("is decided when the game is compiled: {}", setting.rebuild_advice());
+        if setting.is_fixed_by_build() {
+            let reason = format!("{}: {}", setting.build_reason(), setting.rebuild_advice());
             return refuse(setting.compile_time_kind(), &reason);
         }
         if let Some(feature) = setting.missing_feature().filter(|_| gives_value) {

@@ -1,5 +1,6 @@
 //! The checks on a setting's complete value, and on its default.
 
+use super::built::BuildVariable;
 use super::codec::Primitive;
 use super::erased::Erased;
 use super::setting::{Checked, SettingInfo};
@@ -101,7 +102,22 @@ impl SettingInfo {
             let default = self.checked_default(make()).map_err(|error| self.bad_default(error))?;
             self.made_default = Some(Box::new(default));
         }
-        Ok(())
+        self.variable().map_or(Ok(()), |variable| self.check_built(variable))
+    }
+
+    /// What the compiler could not: it does not run `validate` functions.
+    #[cold]
+    fn check_built(&self, variable: &BuildVariable) -> Result<(), String> {
+        let (key, name) = (self.key(), variable.name);
+        if self.shape.has_parts() {
+            return Err(format!("`{key}` cannot be a constant, since it has parts"));
+        }
+        match variable.value.map(|make| self.accept_typed(make())) {
+            Some(Err(error)) => {
+                Err(format!("{name} gave `{key}` a bad value: {}", error.message()))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn checked_default(&self, typed: Erased) -> Result<Checked, ValueError> {

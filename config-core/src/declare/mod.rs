@@ -3,6 +3,8 @@
 
 mod accept;
 #[doc(hidden)]
+pub(crate) mod built;
+#[doc(hidden)]
 pub(crate) mod codec;
 #[doc(hidden)]
 pub(crate) mod erased;

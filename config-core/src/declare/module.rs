@@ -6,15 +6,15 @@ use foldhash::HashMap;
 
 use super::erased::AnyValue;
 use super::modules::Mount;
-use super::setting::{Home, SettingInfo, ShapeCache, Tier};
+use super::setting::{Home, SettingInfo, ShapeCache};
 use super::spelling::variable_name;
 use crate::value::{Path, path};
 
 pub(crate) struct Module {
     pub mount: Mount,
     pub settings: Vec<SettingInfo>,
-    /// Whether any of them is decided by a Cargo feature, or lacks one that it requires.
-    pub depends_on_features: bool,
+    /// Whether any of them is fixed by the build, or lacks a Cargo feature that it requires.
+    pub depends_on_build: bool,
     /// The fields by the ends of their variables' names, once one of those is asked for.
     by_variable: OnceLock<HashMap<String, usize>>,
 }
@@ -28,9 +28,9 @@ impl Module {
             settings.push(SettingInfo::new(&home, index, shapes));
             settings[index].check_declaration()?;
         }
-        let depends_on_features =
-            settings.iter().any(|it| it.tier() == Tier::Feature || it.missing_feature().is_some());
-        let module = Self { mount, settings, depends_on_features, by_variable: OnceLock::new() };
+        let depends_on_build =
+            settings.iter().any(|it| it.is_fixed_by_build() || it.missing_feature().is_some());
+        let module = Self { mount, settings, depends_on_build, by_variable: OnceLock::new() };
         module.check_defaults().map(|()| module)
     }
 

@@ -7,9 +7,10 @@ use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 
+use super::built::BuildVariable;
 use super::codec::{Codec, Primitive};
 use super::erased::Erased;
-use super::table::{Declaration, Field, Gate, Kind, Range, doc_text};
+use super::table::{Declaration, Field, Gate, Kind, Package, Range, doc_text};
 use crate::value::bounds::Bounds;
 use crate::value::merge::{MergeRule, Merging};
 use crate::value::shape::Shape;
@@ -26,8 +27,10 @@ pub enum Tier {
     Feature,
     /// Decided at start-up.
     ReadOnly,
-    /// May change at any time.
+    /// May change at any time, unless the build has [frozen](SettingInfo::is_frozen) it.
     ReadWrite,
+    /// A `const`, decided by a variable of the build.
+    Constant,
 }
 
 /// What was declared about one setting, for menus and tools.
@@ -122,9 +125,20 @@ impl SettingInfo {
     pub fn tier(&self) -> Tier {
         match *self.field.kind {
             Kind::Switch(..) | Kind::Backend(..) => Tier::Feature,
+            Kind::Constant(_) => Tier::Constant,
             Kind::ReadOnly => Tier::ReadOnly,
-            Kind::ReadWrite => Tier::ReadWrite,
+            Kind::ReadWrite | Kind::Freezable(_) => Tier::ReadWrite,
         }
+    }
+
+    /// Whether it has `freeze`, and this build has made it a constant.
+    pub fn is_frozen(&self) -> bool {
+        matches!(self.field.kind, Kind::Freezable(BuildVariable { value: Some(_), .. }))
+    }
+
+    /// The variable of the build that gives a `constant` its value, or freezes a setting with `freeze`.
+    pub fn build_variable(&self) -> Option<&'static str> {
+        self.variable().map(|variable| variable.name)
     }
 
     /// The sort of value that it holds.
@@ -221,9 +235,9 @@ impl SettingInfo {
     /// The Cargo features that decide a compile-time setting.
     pub fn cargo_features(&self) -> Vec<&'static str> {
         match *self.field.kind {
-            Kind::Switch(gate, _) => vec![gate.feature],
-            Kind::Backend(backends, _) => backends.iter().map(|(gate, _)| gate.feature).collect(),
-            Kind::ReadOnly | Kind::ReadWrite => Vec::new(),
+            Kind::Switch(gate) => vec![gate.feature],
+            Kind::Backend(backends) => backends.iter().map(|(gate, _)| gate.feature).collect(),
+            _ => Vec::new(),
         }
     }
 }
@@ -326,13 +340,62 @@ impl SettingInfo {
         path::join(self.key(), path)
     }
 
-    /// How to change a compile-time setting.
+    /// Whether it is decided when the game is compiled, in every build.
+    pub(crate) fn is_compile_time(&self) -> bool {
+        matches!(self.tier(), Tier::Feature | Tier::Constant)
+    }
+
+    /// Whether it is in this build.
+    pub(crate) fn is_fixed_by_build(&self) -> bool {
+        self.is_compile_time() || self.is_frozen()
+    }
+
+    /// Whether a build profile may give it.
+    pub(crate) fn is_for_profile(&self) -> bool {
+        !matches!(self.field.kind, Kind::ReadOnly | Kind::ReadWrite)
+    }
+
+    pub(crate) fn variable(&self) -> Option<&'static BuildVariable> {
+        match self.field.kind {
+            Kind::Constant(variable) | Kind::Freezable(variable) => Some(variable),
+            _ => None,
+        }
+    }
+
+    /// The crate whose Cargo features it names.
+    pub(crate) fn package(&self) -> Option<&'static Package> {
+        self.home.declaration.package
+    }
+
+    /// Why nothing at run time changes a setting that the build has fixed.
+    pub(crate) fn build_reason(&self) -> &'static str {
+        if self.is_frozen() {
+            "is frozen in this build"
+        } else {
+            "is decided when the game is compiled"
+        }
+    }
+
+    /// How to change such a setting.
     pub(crate) fn rebuild_advice(&self) -> String {
-        let features = self.cargo_features().join("` or `");
-        format!("rebuild with or without the Cargo feature `{features}`")
+        match self.field.kind {
+            Kind::Constant(BuildVariable { name, .. }) => {
+                format!("give it in the build profile, or rebuild with the variable {name}")
+            }
+            Kind::Freezable(BuildVariable { name, .. }) => {
+                format!("change the build profile, or rebuild without the variable {name}")
+            }
+            _ => {
+                let features = self.cargo_features().join("` or `");
+                format!("rebuild with or without the Cargo feature `{features}`")
+            }
+        }
     }
 
     pub(crate) fn compile_time_kind(&self) -> ProblemKind {
+        if self.is_frozen() {
+            return ProblemKind::Frozen;
+        }
         let features = self.cargo_features().into_iter().map(str::to_owned).collect();
         ProblemKind::CompileTime { features }
     }
@@ -349,11 +412,12 @@ impl fmt::Debug for SettingInfo {
     }
 }
 
-/// As the declaration spells it: `feature`, `readonly` or `read_write`.
+/// As the declaration spells it: `feature`, `constant`, `readonly` or `read_write`.
 impl fmt::Display for Tier {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.pad(match self {
             Self::Feature => "feature",
+            Self::Constant => "constant",
             Self::ReadOnly => "readonly",
             Self::ReadWrite => "read_write",
         })

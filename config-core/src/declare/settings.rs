@@ -35,8 +35,11 @@ use super::table::{Declaration, Field};
 /// | --- | --- |
 /// | `feature = "x"` | Tier: a `bool`, true when the declaring crate's Cargo feature `x` is on. |
 /// | `feature(Swept = "x", …)` | Tier: an enum; the first listed feature that is on, else `default`. |
+/// | `constant` | Tier: a number, `bool` or `String` that is a real `const`, from `default` or the build's variable `CONFIG_CORE_MODULE_KEY`. |
+/// | `constant(Low, High)` | Tier: likewise for a plain enum. |
 /// | `readonly` | Tier: decided at start-up. The handle is a [`ReadOnly`](crate::ReadOnly). |
 /// | `read_write` | Tier: may change at any time. The handle is a [`Live`](crate::Live). |
+/// | `freeze`, `freeze(Low, High)` | With `read_write`: a constant in a build that has its variable. The handle is a [`Freezable`](crate::Freezable). |
 /// | `default = expr` | Any expression; a string literal converts. Without it, `Default::default()`. |
 /// | `required` | No default: some layer must give the value. |
 /// | `range = a..=b` | Any range of numbers, also for an `Option` or a newtype. Never clamps. |

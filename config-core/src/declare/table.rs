@@ -2,6 +2,7 @@
 
 use std::any::Any;
 
+use super::built::BuildVariable;
 use super::codec::Codec;
 use super::erased::{AnyValue, Erased, erase};
 use crate::value::bounds::Bounds;
@@ -16,6 +17,8 @@ pub type Migrator = fn(u32, &mut dyn Any) -> Result<(), String>;
 pub struct Declaration {
     pub module: &'static str,
     pub doc: &'static [&'static str],
+    /// The crate that declares it, if it names any of that crate's Cargo features.
+    pub package: Option<&'static Package>,
     pub requires: Option<&'static Gate>,
     pub validate: Option<Validator>,
     pub version: u32,
@@ -24,6 +27,11 @@ pub struct Declaration {
     pub key_index: KeyIndex,
     /// Whether two keys differ only in case or punctuation, and so may share a variable.
     pub has_similar_keys: bool,
+}
+
+pub struct Package {
+    pub name: &'static str,
+    pub version: &'static str,
 }
 
 /// A hash table of a struct's keys, so that a load builds none. It is apart from the fields, since
@@ -79,12 +87,14 @@ pub struct ForMenus {
     pub confirm: bool,
 }
 
-/// A field's tier. The compile-time ones end with the name of the declaring package.
+/// A field's tier.
 pub enum Kind {
-    Switch(Gate, &'static str),
-    Backend(&'static [(Gate, Maker)], &'static str),
+    Switch(Gate),
+    Backend(&'static [(Gate, Maker)]),
+    Constant(BuildVariable),
     ReadOnly,
     ReadWrite,
+    Freezable(BuildVariable),
 }
 
 /// A Cargo feature of the declaring crate, and whether this build has it.
@@ -138,12 +148,15 @@ impl Field {
         menu: &ForMenus { label: None, group: None, step: None, enabled: None, confirm: false },
     };
 
-    /// The value that Cargo features give it, if any of them is on.
+    /// The value that the build gives it, through Cargo features or its variable.
     pub(crate) fn built_in(&self) -> Option<Erased> {
-        match *self.kind {
-            Kind::Switch(gate, _) if gate.on => Some(erase(true)),
-            Kind::Backend(backends, _) => {
+        match self.kind {
+            Kind::Switch(gate) if gate.on => Some(erase(true)),
+            Kind::Backend(backends) => {
                 backends.iter().find(|(gate, _)| gate.on).map(|(_, make)| make())
+            }
+            Kind::Constant(variable) | Kind::Freezable(variable) => {
+                variable.value.map(|make| make())
             }
             _ => None,
         }

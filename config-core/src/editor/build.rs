@@ -1,4 +1,4 @@
-//! The features view: choices over a build profile, and the Cargo command for them.
+//! The build view: choices over a build profile, and the Cargo command for them.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -7,9 +7,9 @@ use serde_json::{Map, Value, json};
 
 use crate::files::{SettingsFile, TextFile};
 use crate::schema::cargo::Graph;
-use crate::schema::flags;
 use crate::schema::profile::{self, Choice};
-use crate::value::{ValueError, encode, path};
+use crate::schema::{build_variables, flags};
+use crate::value::{self, encode, path};
 use crate::{Config, Error, SettingInfo, Tier};
 
 pub(super) struct Build {
@@ -26,15 +26,14 @@ impl Build {
         Self { file, unsaved: BTreeMap::new(), manifest_path, graph: None }
     }
 
-    pub fn choose(&mut self, config: &Config, choice: Choice) -> Result<(), Error> {
-        let key = choice.setting.key().to_owned();
-        if !profile::options(&choice.setting).contains(&choice.value) {
-            let error = ValueError::new(
-                choice.setting.compile_time_kind(),
-                "no Cargo feature gives that value",
-            );
-            return Err(Error::refused_write(&key, error));
-        }
+    pub fn choose(
+        &mut self,
+        config: &Config,
+        setting: &SettingInfo,
+        value: &value::Value,
+    ) -> Result<(), Error> {
+        let choice = Choice::new(setting, value).map_err(|error| Error::invalid(setting, error))?;
+        let key = setting.key().to_owned();
         self.unsaved.remove(&key);
         if find(&self.saved(config)?, &choice.setting) != Some(&choice.value) {
             self.unsaved.insert(key, choice);
@@ -62,13 +61,16 @@ impl Build {
             }
         };
         let mut rows = Map::new();
-        for setting in config.settings().iter().filter(|setting| setting.tier() == Tier::Feature) {
+        for setting in config.settings().iter().filter(|setting| setting.is_compile_time()) {
             let running: Value = config.get(setting.key())?;
             let name = self.file.as_ref().map_or("", |file| &file.name);
             let said = [("temporary", find(&unsaved, setting)), (name, find(&saved, setting))];
             let mut layers: Vec<_> =
                 said.iter().filter_map(|(at, value)| Some((*at, (*value)?))).collect();
-            if layers.is_empty() {
+            let default = setting.default_value().unwrap_or_default();
+            if layers.is_empty() && setting.tier() == Tier::Constant {
+                layers.push(("default", &default));
+            } else if layers.is_empty() {
                 layers.push(("Cargo features", find(&outcome, setting).unwrap_or(&running)));
             }
             let (value, standings) = (layers[0].1, ["Won", "Overridden"]);
@@ -76,7 +78,7 @@ impl Build {
             let mut row = json!({
                 "value": value,
                 "layers": layers.iter().copied().zip(standings).map(layer).collect::<Value>(),
-                "changed": Some(value) != setting.default_value().as_ref(),
+                "changed": *value != default,
                 "unsaved": self.unsaved.contains_key(setting.key()),
             });
             if *value != running {
@@ -84,8 +86,12 @@ impl Build {
             }
             rows.insert(setting.key().into(), row);
         }
+        // It is to be typed into a shell, which would take the inner quotes away.
+        let quoted = |word: String| if word.contains('"') { format!("'{word}'") } else { word };
+        let variables = build_variables::arguments(&choices).into_iter().map(quoted);
+        let words = arguments.map(|flags| flags.into_iter().chain(variables).collect::<Vec<_>>());
         let command =
-            arguments.map(|flags| format!("cargo build {}", flags.join(" ")).trim().to_owned());
+            words.map(|words| format!("cargo build {}", words.join(" ")).trim().to_owned());
         Ok(json!({"rows": rows, "command": command, "problem": problem}))
     }
 
@@ -107,8 +113,10 @@ impl Build {
     }
 
     fn graph(&mut self) -> Result<&Graph, String> {
-        let graph =
-            self.graph.take().map_or_else(|| Graph::read(self.manifest_path.as_deref()), Ok)?;
+        let graph = self
+            .graph
+            .take()
+            .map_or_else(|| Graph::read(self.manifest_path.as_deref(), None), Ok)?;
         Ok(self.graph.insert(graph))
     }
 }
@@ -119,7 +127,7 @@ fn find<'a>(choices: &'a [Choice], setting: &SettingInfo) -> Option<&'a Value> {
 
 /// Right if the game's own crate declares the features, and none of them is a default.
 fn guess(choices: &[Choice]) -> Vec<String> {
-    let feature = |Choice { setting, value }: &Choice| {
+    let feature = |Choice { setting, value, .. }: &Choice| {
         let index = profile::options(setting).iter().position(|option| option == value)?;
         setting.cargo_features().get(index).copied()
     };

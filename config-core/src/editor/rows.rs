@@ -23,7 +23,7 @@ impl Rows {
     ) -> Result<Value, Error> {
         let revision = config.revision();
         if self.revision != Some(revision) {
-            for setting in config.settings().iter().filter(|s| s.tier() != Tier::Feature) {
+            for setting in config.settings().iter().filter(|s| !s.is_compile_time()) {
                 let row = row(config, unsaved, setting)?;
                 if self.rows.get(setting.key()).is_none_or(|(_, old)| *old != row) {
                     self.rows.insert(setting.key().into(), (revision, row));
@@ -60,8 +60,7 @@ fn row(config: &Config, unsaved: &Unsaved, setting: &SettingInfo) -> Result<Valu
         let part = layer.key.get(setting.key().len() + 1..);
         json!({"origin": origin, "part": part, "value": layer.value, "standing": standing})
     });
-    let mut row =
-        json!({"layers": layers.collect::<Value>(), "missing": setting.missing_feature()});
+    let mut row = json!({"layers": layers.collect::<Value>(), "missing": setting.missing_feature(), "frozen": setting.is_frozen()});
     if !setting.is_secret() {
         let heights = unsaved.heights(setting.key())?;
         row["changed"] = (heights.top != heights.beneath_file).into();

@@ -8,9 +8,8 @@ use super::build::Build;
 use super::rows::{self, Rows};
 use crate::config::{Save, Unsaved};
 use crate::files::{SettingsFile, TextFile};
-use crate::schema::profile::Choice;
 use crate::value::{self, ValueError};
-use crate::{Error, ProblemKind, SettingInfo, Tier};
+use crate::{Error, ProblemKind, SettingInfo};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -60,9 +59,10 @@ impl Session {
             Call::Set { key, value } => self.set(self.editable(&key)?, value),
             Call::Undo { key } => {
                 let setting = self.editable(&key)?;
-                match setting.tier() {
-                    Tier::Feature => drop(self.build.unsaved.remove(setting.key())),
-                    _ => self.unsaved.undo(setting.key())?,
+                if setting.is_compile_time() {
+                    self.build.unsaved.remove(setting.key());
+                } else {
+                    self.unsaved.undo(setting.key())?;
                 }
                 Ok(Value::Null)
             }
@@ -96,11 +96,8 @@ impl Session {
 
     fn set(&mut self, setting: SettingInfo, value: value::Value) -> Result<Value, Error> {
         let config = &self.editor.config;
-        if setting.tier() == Tier::Feature {
-            return self
-                .build
-                .choose(config, Choice { setting, value: value.to_json() })
-                .map(|()| Value::Null);
+        if setting.is_compile_time() {
+            return self.build.choose(config, &setting, &value).map(|()| Value::Null);
         }
         self.unsaved.propose(setting.key(), value)?;
         let heights = self.unsaved.heights(setting.key())?;

@@ -1,115 +1,132 @@
-//! From a profile's choices to Cargo's flags. The result is checked against every choice.
+//! From a profile's choices to Cargo's flags. Cargo itself then checks the result against every choice.
 
-use std::slice::from_ref;
+use std::collections::BTreeSet;
 
-use super::cargo::{Build, Cause, Feature, Graph};
+use super::cargo::{Feature, Features, Graph};
+use super::flag_advice::{stuck, unreachable};
 use super::profile::{self, Choice};
 use crate::SettingInfo;
 use crate::declare::Registry;
-use crate::declare::table::Kind;
 
-struct Planner<'a> {
+/// Each costs a run of Cargo.
+const MAX_CANDIDATES: usize = 8;
+
+pub(super) struct Planner<'a> {
     graph: &'a Graph,
     /// Every feature that a setting stands for.
-    declared: Vec<Feature>,
+    declared: Features,
     /// The features that the profile has no use for.
-    unwanted: Vec<Feature>,
+    unwanted: Features,
 }
 
 /// How to build a profile.
 pub(crate) struct Plan {
     pub arguments: Vec<String>,
-    /// What every compile-time setting then is, whether the profile mentions it or not.
+    /// What every setting of Cargo features then is, whether the profile mentions it or not.
     #[cfg_attr(not(feature = "editor"), expect(dead_code))]
     pub outcome: Vec<Choice>,
 }
 
-pub(crate) fn find(registry: &Registry, choices: &[Choice], graph: &Graph) -> Result<Plan, String> {
-    let declared = registry.settings().filter_map(|s| features(s, graph).ok()).flatten().collect();
-    let mut planner = Planner { graph, declared, unwanted: Vec::new() };
-    let mut needs = Vec::new();
-    for Choice { setting, value } in choices {
-        let chosen = profile::options(setting).iter().position(|option| option == value);
-        for (index, feature) in features(setting, graph)?.into_iter().enumerate() {
-            planner.unwanted.extend((Some(index) != chosen).then(|| feature.clone()));
-            // The first backend that is on wins, so those after the chosen one do no harm.
-            needs.extend(
-                (Some(index) <= chosen).then(|| (setting, value, feature, Some(index) == chosen)),
-            );
-        }
-    }
-    let default = "default".to_owned();
-    let keeps_default = !graph.reach(graph.root, &default).has_any(&planner.unwanted);
-    let mut flags = if keeps_default {
-        vec![default.clone()]
-    } else {
-        planner.without_unwanted(graph.root, &default, 0)
-    };
-    for (.., feature, _) in needs.iter().filter(|(.., on)| *on) {
-        if !graph.build(&flags).has_any(from_ref(feature)) {
-            flags.extend(planner.flag_for(feature));
-        }
-    }
+/// A feature that a choice needs on, or off.
+struct Need<'a> {
+    choice: &'a Choice,
+    feature: Feature,
+    is_on: bool,
+}
 
-    let build = graph.build(&flags);
-    let unmet = needs.iter().filter(|(.., feature, on)| build.has_any(from_ref(feature)) != *on);
-    let unmet = unmet.map(|(setting, value, feature, on)| {
-        let why = if *on { planner.unreachable(feature) } else { planner.stuck(feature, &build) };
-        format!("cannot build with `{}` = {value}: {why}", setting.key())
-    });
-    let unspellable = flags.iter().filter(|flag| flag.starts_with("dep:")).map(|flag| {
-        let (name, manifest) = (&flag[4..], graph.packages[graph.root].manifest_path.display());
-        format!("no flag can keep the default `{flag}`. In {manifest}, list this feature in its place:\n    {name} = [\"{flag}\"]")
-    });
-    let errors: Vec<_> = unmet.chain(unspellable).collect();
+pub(crate) fn find(registry: &Registry, choices: &[Choice], graph: &Graph) -> Result<Plan, String> {
+    let mut planner = Planner::new(registry, graph);
+    let needs = planner.needs(choices)?;
+    let default = "default".to_owned();
+    let keeps_default = graph.reach(graph.root, &default).is_disjoint(&planner.unwanted);
+    let mut flags = planner.without_unwanted(graph.root, &default, 0);
+    flags.retain(|flag| *flag != default || graph.packages[graph.root].features.contains_key(flag));
+    if let Some(name) = flags.iter().find_map(|flag| flag.strip_prefix("dep:")) {
+        let manifest = graph.packages[graph.root].manifest_path.display();
+        return Err(format!(
+            "no flag can keep the default `dep:{name}`. In {manifest}, list this feature in its place:\n    {name} = [\"dep:{name}\"]"
+        ));
+    }
+    let mut build = graph.build(&flags)?;
+    for need in needs.iter().filter(|need| need.is_on) {
+        if !build.contains(&need.feature)
+            && let Some((flag, with_it)) = planner.flag_for(&need.feature, &flags)?
+        {
+            flags.push(flag);
+            build = with_it;
+        }
+    }
+    let unmet = needs.iter().filter(|need| build.contains(&need.feature) != need.is_on);
+    let errors: Vec<_> = unmet.map(|need| planner.explain(need, &flags, &build)).collect();
     if !errors.is_empty() {
         return Err(errors.join("\n"));
     }
+
     flags.retain(|flag| *flag != default);
     flags.sort();
     flags.dedup();
-    let package =
-        graph.is_ambiguous.then(|| ["-p".into(), graph.packages[graph.root].name.clone()]);
-    let features = (!flags.is_empty()).then(|| ["--features".into(), flags.join(",")]);
-    let no_default = (!keeps_default).then(|| "--no-default-features".into());
-    let arguments =
-        package.into_iter().flatten().chain(no_default).chain(features.into_iter().flatten());
+    let mut arguments = Vec::new();
+    if graph.is_ambiguous {
+        arguments.extend(["-p".into(), graph.packages[graph.root].name.clone()]);
+    }
+    arguments.extend(graph.target.iter().flat_map(|target| ["--target".into(), target.clone()]));
+    arguments.extend((!keeps_default).then(|| "--no-default-features".into()));
+    if !flags.is_empty() {
+        arguments.extend(["--features".into(), flags.join(",")]);
+    }
     let outcome = registry.settings().filter_map(|setting| outcome(setting, graph, &build));
-    Ok(Plan { arguments: arguments.collect(), outcome: outcome.collect() })
+    Ok(Plan { arguments, outcome: outcome.collect() })
 }
 
-fn outcome(setting: &SettingInfo, graph: &Graph, build: &Build) -> Option<Choice> {
+fn outcome(setting: &SettingInfo, graph: &Graph, build: &Features) -> Option<Choice> {
     let features = features(setting, graph).ok().filter(|features| !features.is_empty())?;
-    let off = features.iter().take_while(|feature| !build.has_any(from_ref(feature))).count();
-    Some(Choice { setting: setting.clone(), value: profile::options(setting).get(off)?.clone() })
+    let off = features.iter().take_while(|feature| !build.contains(feature)).count();
+    let value = profile::options(setting).get(off)?.clone();
+    Some(Choice { setting: setting.clone(), value, variable: None })
 }
 
+/// Those that decide a setting.
 fn features(setting: &SettingInfo, graph: &Graph) -> Result<Vec<Feature>, String> {
-    let (Kind::Switch(_, name) | Kind::Backend(_, name)) = setting.field.kind else {
+    let names = setting.cargo_features();
+    let Some(package) = setting.package().filter(|_| !names.is_empty()) else {
         return Ok(Vec::new());
     };
-    let (key, game) = (setting.key(), &graph.packages[graph.root].name);
-    let absent = || {
-        format!(
-            "`{key}` belongs to `{name}`, which `{game}` does not use: name the game's Cargo.toml with `--manifest-path`"
-        )
-    };
-    let (package, _) = graph.route(name).ok_or_else(absent)?;
-    Ok(setting.cargo_features().into_iter().map(|feature| (package, feature.to_owned())).collect())
+    let package = graph.package_of(package).map_err(|why| format!("`{}` {why}", setting.key()))?;
+    Ok(names.into_iter().map(|name| (package, name.to_owned())).collect())
 }
 
-impl Planner<'_> {
+impl<'a> Planner<'a> {
+    pub fn new(registry: &Registry, graph: &'a Graph) -> Self {
+        let declared = registry.settings().filter_map(|it| features(it, graph).ok()).flatten();
+        Self { graph, declared: declared.collect(), unwanted: Features::new() }
+    }
+
+    /// It also notes what is unwanted.
+    fn needs<'c>(&mut self, choices: &'c [Choice]) -> Result<Vec<Need<'c>>, String> {
+        let mut needs = Vec::new();
+        for choice in choices.iter().filter(|choice| choice.variable.is_none()) {
+            let chosen =
+                profile::options(&choice.setting).iter().position(|it| *it == choice.value);
+            for (index, feature) in features(&choice.setting, self.graph)?.into_iter().enumerate() {
+                let is_on = Some(index) == chosen;
+                self.unwanted.extend((!is_on).then(|| feature.clone()));
+                // The first backend that is on wins, so those after the chosen one do no harm.
+                needs.extend((Some(index) <= chosen).then_some(Need { choice, feature, is_on }));
+            }
+        }
+        Ok(needs)
+    }
+
     /// The entries that keep all of `entry` but the unwanted features. One that cannot be taken
     /// apart stays, and the check of the result names it.
     fn without_unwanted(&self, package: usize, entry: &str, depth: usize) -> Vec<String> {
         let (graph, whole) = (self.graph, vec![entry.to_owned()]);
         // Features may list each other in a circle.
-        if depth > 16 || !graph.reach(package, entry).has_any(&self.unwanted) {
+        if depth > 16 || graph.reach(package, entry).is_disjoint(&self.unwanted) {
             return whole;
         }
         if let Some((name, feature)) = entry.split_once('/') {
-            let dependencies = &graph.packages[package].dependencies;
-            let dependency = dependencies.iter().find(|d| d.key() == name.trim_end_matches('?'));
+            let dependency = graph.linked(package).find(|d| d.key() == name.trim_end_matches('?'));
             let parts = dependency.map(|d| self.without_unwanted(d.package, feature, depth + 1));
             let parts = parts.filter(|parts| !parts.iter().any(|part| part.contains(['/', ':'])));
             return parts.map_or(whole, |parts| {
@@ -129,92 +146,45 @@ impl Planner<'_> {
         }
     }
 
-    /// The flag that turns `wanted` on and changes least else. The game's own forwarder comes first.
-    fn flag_for(&self, wanted: &Feature) -> Option<String> {
+    /// The flag that turns `wanted` on beside `flags` and changes least else, with the build that
+    /// they make. The game's own forwarder comes first.
+    pub fn flag_for(
+        &self,
+        wanted: &Feature,
+        flags: &[String],
+    ) -> Result<Option<(String, Features)>, String> {
         let (graph, game) = (self.graph, &self.graph.packages[self.graph.root]);
-        let direct = game.dependencies.iter().flat_map(|dependency| {
+        let direct = graph.linked(graph.root).flat_map(|dependency| {
             let features = graph.packages[dependency.package].features.keys();
             features.map(|feature| format!("{}/{feature}", dependency.key()))
         });
         let ranked = game.features.keys().cloned().chain(direct).filter_map(|flag| {
-            let reach = graph.reach(graph.root, &flag);
-            let count =
-                |among: &[Feature]| among.iter().filter(|f| reach.features.contains_key(f)).count();
-            let is_direct = flag.contains('/');
-            let others = reach.features.len() + usize::from(is_direct);
+            let (reach, is_direct) = (graph.reach(graph.root, &flag), flag.contains('/'));
             let cost = (
-                count(&self.unwanted),
-                count(&self.declared),
+                reach.intersection(&self.unwanted).count(),
+                reach.intersection(&self.declared).count(),
                 is_direct || !flag.ends_with(&wanted.1),
-                others,
+                reach.len() + usize::from(is_direct),
                 is_direct,
             );
-            reach.features.contains_key(wanted).then_some((cost, flag))
+            reach.contains(wanted).then_some((cost, flag))
         });
-        ranked.min().map(|(_, flag)| flag)
+        for (_, flag) in ranked.collect::<BTreeSet<_>>().into_iter().take(MAX_CANDIDATES) {
+            let build = graph.build(&[flags, std::slice::from_ref(&flag)].concat())?;
+            if build.contains(wanted) {
+                return Ok(Some((flag, build)));
+            }
+        }
+        Ok(None)
     }
 
-    /// The lines that would forward `feature` to where a flag reaches it.
-    fn unreachable(&self, feature: &Feature) -> String {
-        let (graph, package) = (self.graph, &self.graph.packages[feature.0]);
-        let add = |owner: usize, line: String| {
-            format!(
-                "\nAdd this under [features] in {}:\n    {line}",
-                graph.packages[owner].manifest_path.display()
-            )
+    fn explain(&self, need: &Need, flags: &[String], build: &Features) -> String {
+        let why = if need.is_on {
+            unreachable(self.graph, &need.feature)
+        } else {
+            let kept = |package, entry: &str| self.without_unwanted(package, entry, 0);
+            stuck(self.graph, &need.feature, (flags, build), &kept)
         };
-        let mut text =
-            format!("Cargo cannot reach the feature `{}` of `{}`.", feature.1, package.name);
-        if !package.features.contains_key(&feature.1) {
-            text += &add(feature.0, format!("{} = []", feature.1));
-        }
-        let route = graph.route(&package.name).map(|(_, route)| route).unwrap_or_default();
-        let mut name = feature.1.clone();
-        for (owner, dependency) in route.into_iter().skip(1).rev() {
-            let own = &graph.packages[owner].features;
-            if let Some(forwarder) =
-                own.keys().find(|f| graph.reach(owner, f).has_any(from_ref(feature)))
-            {
-                name = forwarder.clone();
-                continue;
-            }
-            let entry = format!("{}/{name}", dependency.key());
-            if own.contains_key(&name) {
-                name = entry.replace('/', "-");
-            }
-            text += &add(owner, format!("{name} = [\"{entry}\"]"));
-        }
-        text
-    }
-
-    /// What keeps `feature` on, and how to let it go.
-    fn stuck(&self, feature: &Feature, build: &Build) -> String {
-        let (packages, mut top) = (&self.graph.packages, feature);
-        while let Some(Cause::Feature(above)) = build.features.get(top) {
-            top = above;
-        }
-        let subject = format!("the feature `{}` of `{}`", feature.1, packages[feature.0].name);
-        let Some(&Cause::Dependency(owner, index)) = build.features.get(top) else {
-            let needer = &packages[top.0];
-            return format!(
-                "{subject} is needed by `{}` of `{}`. Turn that off too, or change {}",
-                top.1,
-                needer.name,
-                needer.manifest_path.display()
-            );
-        };
-        let dependency = &packages[owner].dependencies[index];
-        let asked = dependency
-            .features
-            .iter()
-            .chain(Some(&top.1).filter(|name| !dependency.features.contains(name)));
-        let kept: Vec<_> =
-            asked.flat_map(|name| self.without_unwanted(dependency.package, name, 0)).collect();
-        let default = if top.1 == "default" { "default-features = false, " } else { "" };
-        format!(
-            "no flag can turn off {subject}, which a dependency asks for.\nIn {}, change that dependency to:\n    {} = {{ …, {default}features = {kept:?} }}",
-            packages[owner].manifest_path.display(),
-            dependency.key(),
-        )
+        format!("cannot build with `{}` = {}: {why}", need.choice.setting.key(), need.choice.value)
     }
 }

@@ -4,8 +4,9 @@ use schemars::{Schema, json_schema};
 use serde_json::{Map, Value, json};
 
 use super::form::{self, Draft};
+use super::profile::Choice;
+use super::prose;
 use super::sections::{Key, Part, Section};
-use super::{profile, prose};
 use crate::declare::{CONDITIONS, PRESETS, Registry, VERSION, WHEN, variable_name};
 use crate::value::merge::Merging;
 use crate::value::shape::Form;
@@ -116,10 +117,10 @@ impl Writer<'_> {
 
     fn key(&self, &Key { setting, is_alias, .. }: &Key) -> Value {
         let mut schema = match (self.part, setting.shape.bare()) {
-            // A variant that no Cargo feature stands for cannot be built.
+            // A variant that no Cargo feature stands for, or that is not listed, cannot be built.
             (Part::Features, Form::OneOf { options, .. }) => {
-                let buildable = profile::options(setting);
-                let is_buildable = |name: String| buildable.iter().any(|value| *value == name);
+                let is_buildable =
+                    |name: String| Choice::new(setting, &name.as_str().into()).is_ok();
                 form::choices(
                     options.iter().map(|o| &**o).filter(|o| is_buildable(o.choices().concat())),
                 )
@@ -138,7 +139,7 @@ impl Writer<'_> {
     }
 
     /// `null` leaves a keyword out.
-    fn metadata(&self, setting: &SettingInfo) -> [(&'static str, Value); 24] {
+    fn metadata(&self, setting: &SettingInfo) -> [(&'static str, Value); 25] {
         let flag = |on: bool| json!(on.then_some(true));
         let list = |names: Vec<&str>| json!(Some(names).filter(|names| !names.is_empty()));
         let (doc, tier) = (prose::doc(setting), setting.tier());
@@ -148,6 +149,7 @@ impl Writer<'_> {
             ("markdownDescription", format!("{doc}\n\n{}", prose::facts(setting)).trim().into()),
             ("doNotSuggest", flag(setting.is_hidden())),
             ("writeOnly", flag(setting.is_secret())),
+            ("x-build-variable", json!(setting.build_variable())),
             ("x-cargo-features", list(setting.cargo_features())),
             ("x-cheat", flag(setting.is_cheat())),
             ("x-confirm", flag(setting.needs_confirmation())),
@@ -157,7 +159,7 @@ impl Writer<'_> {
             ("x-preset", flag(setting.is_preset())),
             ("x-replicated", flag(setting.is_replicated())),
             ("x-step", json!(setting.step())),
-            ("x-env", json!((tier != Tier::Feature).then_some(variable))),
+            ("x-env", json!((!setting.is_compile_time()).then_some(variable))),
             ("x-hidden", flag(setting.is_hidden())),
             ("x-merge", flag(setting.merges_entries())),
             ("x-merge-deep", flag(setting.field.merging == Merging::DeepEntries)),

@@ -1,6 +1,10 @@
 //! What tools need to know, from the declarations alone. Start at [`Schemas`].
 
+#[cfg(feature = "cli")]
+pub(crate) mod audit;
+pub(crate) mod build_variables;
 pub(crate) mod cargo;
+mod flag_advice;
 pub(crate) mod flags;
 mod form;
 mod keywords;
@@ -18,14 +22,16 @@ use schemars::Schema;
 use crate::declare::{Registry, variable_prefix};
 use crate::files::SettingsFile;
 pub use crate::format::Format;
-use crate::{Builder, Config, Error, Modules};
+use crate::stack::Mode;
+use crate::stack::finding::list_problems;
+use crate::{Builder, Config, Error, Modules, Problems};
 pub use form::Draft;
 use keywords::Writer;
 use sections::Part;
 
 /// JSON Schemas, templates, a reference, Cargo flags and the release check for a set of modules.
 ///
-/// The output is the same byte for byte in every build, whichever Cargo features are on.
+/// The output is the same byte for byte in every build, whatever its features, constants and frozen values.
 ///
 /// ```
 /// use config_core::schema::{Format, Schemas};
@@ -52,6 +58,7 @@ pub struct Schemas {
     /// Of the variables, with its `_`.
     prefix: String,
     draft: Draft,
+    cargo_target: Option<String>,
     #[cfg(feature = "userdata")]
     saves: crate::userdata::Options,
 }
@@ -73,6 +80,11 @@ impl Schemas {
     /// Chooses the version of the schemas.
     pub fn draft(self, draft: Draft) -> Self {
         Self { draft, ..self }
+    }
+
+    /// Makes [`cargo_flags`](Self::cargo_flags) those for another platform, such as `x86_64-pc-windows-msvc`.
+    pub fn cargo_target(self, target: &str) -> Self {
+        Self { cargo_target: Some(target.into()), ..self }
     }
 
     /// The schema of settings files. `format!("{:#}", schema.as_value())` is its text.
@@ -97,7 +109,7 @@ impl Schemas {
 
     /// The arguments with which `cargo build` makes what the build profile `profile` asks for.
     ///
-    /// It runs `cargo metadata` on the game's `manifest`, or else in the working folder.
+    /// It runs `cargo metadata` and `cargo tree` on the game's `manifest`, or else in the working folder.
     ///
     /// # Errors
     /// [`Error::Load`] for mistakes in the profile. [`Error::Cargo`] if a choice is out of Cargo's
@@ -108,8 +120,28 @@ impl Schemas {
         manifest: Option<&Path>,
     ) -> Result<Vec<String>, Error> {
         let choices = profile::read(&self.registry, &SettingsFile::new(profile, false))?;
-        let plan = cargo::Graph::read(manifest)
-            .and_then(|graph| flags::find(&self.registry, &choices, &graph));
+        Ok([self.feature_flags(&choices, manifest)?, build_variables::arguments(&choices)].concat())
+    }
+
+    /// Checks that this program was built as the build profile `profile` asks. A constant that the
+    /// profile leaves out must have its default, and a setting with `freeze` must not be frozen.
+    ///
+    /// # Errors
+    /// [`Error::Load`], with each difference or each mistake in the profile.
+    pub fn check_build(&self, profile: &Path) -> Result<(), Error> {
+        let choices = profile::read(&self.registry, &SettingsFile::new(profile, false))?;
+        let problems =
+            list_problems(build_variables::differences(&self.registry, &choices), Mode::Strict);
+        if problems.is_empty() { Ok(()) } else { Err(Error::Load(Problems(problems))) }
+    }
+
+    pub(crate) fn feature_flags(
+        &self,
+        choices: &[profile::Choice],
+        manifest: Option<&Path>,
+    ) -> Result<Vec<String>, Error> {
+        let graph = cargo::Graph::read(manifest, self.cargo_target.as_deref());
+        let plan = graph.and_then(|graph| flags::find(&self.registry, choices, &graph));
         Ok(plan.map_err(Error::Cargo)?.arguments)
     }
 
@@ -118,6 +150,7 @@ impl Schemas {
             registry,
             prefix: String::new(),
             draft: Draft::default(),
+            cargo_target: None,
             #[cfg(feature = "userdata")]
             saves: Default::default(),
         }

@@ -1,4 +1,4 @@
-//! Reads a build profile: a file that picks features and backends by key.
+//! Reads a build profile: a file that gives features, constants and frozen values by key.
 
 use std::sync::Arc;
 
@@ -9,21 +9,47 @@ use crate::declare::{Entry, Registry, is_within};
 use crate::files::SettingsFile;
 use crate::problem::Problems;
 use crate::stack::finding::{Finding, Gravity, list_problems};
-use crate::stack::{Content, LayerId, LayerKind, Mode, Source, not_a_table};
+use crate::stack::{
+    Content, LayerId, LayerKind, Mode, Origin, Patch, PatchContent, Source, fold, not_a_table,
+};
 use crate::value::suggest::{did_you_mean, nearest};
 use crate::value::{self, Table, Text, ValueError};
-use crate::{Error, ProblemKind, SettingInfo, Tier};
+use crate::{Error, ProblemKind, SettingInfo};
+
+const PROFILE: LayerId = LayerId::new(LayerKind::File, 0);
 
 #[derive(Clone)]
 pub(crate) struct Choice {
     pub setting: SettingInfo,
     pub value: Value,
+    /// For a constant or a frozen value, the build's variable with its text.
+    pub variable: Option<(&'static str, String)>,
+}
+
+impl Choice {
+    /// Fails unless some build has that value.
+    pub fn new(setting: &SettingInfo, value: &value::Value) -> Result<Self, ValueError> {
+        let Some(variable) = setting.variable() else {
+            let value = one_of_the_options(setting, value.to_json())?;
+            return Ok(Self { setting: setting.clone(), value, variable: None });
+        };
+        let source = Source::new(PROFILE, Origin::Default);
+        let patch = Patch::whole(source, PatchContent::Value(value.clone()));
+        let (checked, errors) = fold(setting, [&patch].into_iter());
+        errors.into_iter().try_for_each(|error| Err(error.error))?;
+        let given = checked.and_then(|it| Some(((variable.text)(&*it.typed)?, setting.show(&it))));
+        let (text, value) = given.ok_or_else(|| {
+            let message = format!("{} cannot give this value: a variant must be listed in the declaration, and a text has no NUL", variable.name);
+            ValueError::new(ProblemKind::RefusedByType, message)
+        })?;
+        Ok(Self { setting: setting.clone(), value, variable: Some((variable.name, text)) })
+    }
 }
 
 /// The value that each of a setting's Cargo features gives, and last the value without any.
 pub(crate) fn options(setting: &SettingInfo) -> Vec<Value> {
     let with_feature = match setting.field.kind {
-        Kind::Backend(backends, _) => {
+        Kind::Backend(backends) => {
             let made = backends.iter().map(|(_, make)| setting.accept_typed(make()));
             made.map(|value| setting.tree_or_null(value.ok().as_ref()).to_json()).collect()
         }
@@ -36,7 +62,7 @@ pub(crate) fn options(setting: &SettingInfo) -> Vec<Value> {
 }
 
 pub(crate) fn read(registry: &Registry, file: &SettingsFile) -> Result<Vec<Choice>, Error> {
-    let layer = file.layer(LayerId::new(LayerKind::File, 0), file.read().as_deref());
+    let layer = file.layer(PROFILE, file.read().as_deref());
     let source = std::sync::Arc::new(layer.source(None));
     let mut reader =
         Reader { registry, source: &source, findings: Vec::new(), choices: Vec::new() };
@@ -96,7 +122,7 @@ impl Reader<'_> {
     }
 
     fn features(&self) -> impl Iterator<Item = &str> {
-        self.registry.settings().filter(|s| s.tier() == Tier::Feature).map(|s| s.key())
+        self.registry.settings().filter(|s| s.is_for_profile()).map(|s| s.key())
     }
 
     fn unknown_feature(&self, name: &str, key: &str) -> ValueError {
@@ -111,28 +137,44 @@ impl Reader<'_> {
     }
 
     fn choose(&mut self, setting: &SettingInfo, value: &value::Value) -> Result<(), ValueError> {
-        if setting.tier() != Tier::Feature {
+        if !setting.is_for_profile() {
             let error =
                 ValueError::unknown_key(None).with_help(Some("put it in a settings file".into()));
             return Err(error.with_message("this is not decided when the game is compiled"));
         }
-        let (value, options) = (value.to_json(), options(setting));
-        if options.contains(&value) {
-            self.choices.push(Choice { setting: setting.clone(), value });
-            return Ok(());
+        let choice = Choice::new(setting, value)?;
+        // One declaration that is mounted twice has one variable.
+        let name = setting.build_variable();
+        let mut twins =
+            self.choices.iter().filter(|it| name.is_some() && it.setting.build_variable() == name);
+        if let Some(twin) = twins.find(|twin| twin.variable != choice.variable) {
+            let message = format!(
+                "this is the same constant as `{}`, which has another value",
+                twin.setting.key()
+            );
+            return Err(ValueError::new(setting.compile_time_kind(), message));
         }
-        let names: Vec<_> = options.iter().filter_map(Value::as_str).collect();
-        let suggestion = value.as_str().and_then(|text| nearest(text, names.iter().copied()));
-        let kind = if names.is_empty() {
-            ProblemKind::WrongType { expected: setting.kind() }
-        } else {
-            ProblemKind::UnknownChoice {
-                choices: names.iter().map(|name| (*name).to_owned()).collect(),
-                suggestion: suggestion.map(str::to_owned),
-            }
-        };
-        let spelled: Vec<_> = options.iter().map(Value::to_string).collect();
-        let error = ValueError::new(kind, format!("expected {}", spelled.join(" or ")));
-        Err(error.with_help(suggestion.map(did_you_mean)))
+        self.choices.push(choice);
+        Ok(())
     }
+}
+
+fn one_of_the_options(setting: &SettingInfo, value: Value) -> Result<Value, ValueError> {
+    let options = options(setting);
+    if options.contains(&value) {
+        return Ok(value);
+    }
+    let names: Vec<_> = options.iter().filter_map(Value::as_str).collect();
+    let suggestion = value.as_str().and_then(|text| nearest(text, names.iter().copied()));
+    let kind = if names.is_empty() {
+        ProblemKind::WrongType { expected: setting.kind() }
+    } else {
+        ProblemKind::UnknownChoice {
+            choices: names.iter().map(|name| (*name).to_owned()).collect(),
+            suggestion: suggestion.map(str::to_owned),
+        }
+    };
+    let spelled: Vec<_> = options.iter().map(Value::to_string).collect();
+    let error = ValueError::new(kind, format!("expected {}", spelled.join(" or ")));
+    Err(error.with_help(suggestion.map(did_you_mean)))
 }

@@ -23,6 +23,10 @@ pub(super) fn facts(setting: &SettingInfo) -> String {
         Tier::Feature => {
             format!("Needs a rebuild (Cargo feature `{}`).", setting.cargo_features().join("`, `"))
         }
+        Tier::Constant => "Needs a rebuild: give it in a build profile.".into(),
+        Tier::ReadWrite if setting.is_for_profile() => {
+            "Changes live, unless a build profile freezes it.".into()
+        }
         Tier::ReadOnly => "Needs a restart.".into(),
         Tier::ReadWrite => "Changes live.".into(),
     });
@@ -99,8 +103,9 @@ fn write_section(section: &Section, format: Format, depth: usize, lines: &mut Ve
         let value = default.filter(|value| format.has_null() || !value.is_null());
         let shown = value.as_ref().map_or("…".into(), |value| format.value_text(value));
         let line = entry(&key.name, &shown);
-        // A key of a feature would give a warning in a build without it.
-        let is_active = value.is_some() && key.setting.requires().is_empty();
+        // It would give a warning in a build that lacks its feature, or that freezes it.
+        let is_active =
+            value.is_some() && key.setting.requires().is_empty() && !key.setting.is_for_profile();
         lines.extend(if is_active { vec![indent.clone() + &line] } else { comment(&line) });
     }
     for inner in section.sections.iter().filter(|inner| inner.is_visible()) {
@@ -140,9 +145,12 @@ pub(super) fn reference(registry: &Registry, prefix: &str) -> String {
                     .default_value()
                     .map(|value| format!("- Default: {}", code(&value.to_string()))),
             );
-            if setting.tier() != Tier::Feature {
+            if !setting.is_compile_time() {
                 list.push(format!("- Variable: `{prefix}{}`", variable_name(setting.key())));
             }
+            list.extend(
+                setting.build_variable().map(|name| format!("- Variable of the build: `{name}`")),
+            );
             list.extend(module.former_keys(setting).map(|key| format!("- Former key: `{key}`")));
             blocks.extend([format!("### `{}`", setting.key()), doc(setting), list.join("\n")]);
         }

@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
+use crate::SettingInfo;
 use crate::declare::Registry;
 use crate::declare::table::doc_text;
-use crate::{SettingInfo, Tier};
 
 /// Which kind of file a tree is for.
 #[derive(Clone, Copy, PartialEq)]
@@ -50,7 +50,11 @@ impl<'a> Section<'a> {
                 {
                     let (path, name) = key.rsplit_once('.').unwrap_or(("", &key));
                     let (section, name) = (root.reach(path), name.to_owned());
-                    if (setting.tier() == Tier::Feature) == (part == Part::Features) {
+                    let belongs = match part {
+                        Part::Settings => !setting.is_compile_time(),
+                        Part::Features => setting.is_for_profile(),
+                    };
+                    if belongs {
                         section.keys.push(Key { name, setting, is_alias });
                     } else {
                         section.foreign.push(name);

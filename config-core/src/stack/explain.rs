@@ -76,8 +76,9 @@ impl ModuleStack {
     pub fn explain(&self, field: usize, running: &[Resolved]) -> Explanation {
         let (setting, current) = (&self.module.settings[field], &running[field]);
         let mut layers = self.contributions(field, running);
-        if let (Tier::Feature, Some(built_in)) = (setting.tier(), layers.last_mut()) {
-            (built_in.origin, built_in.value) = (Origin::Feature, setting.show(&current.value));
+        if let Some(built_in) = layers.last_mut().filter(|_| setting.is_fixed_by_build()) {
+            (built_in.origin, built_in.value) =
+                (current.origin(setting), setting.show(&current.value));
         }
         Explanation {
             setting: setting.clone(),
@@ -261,8 +262,9 @@ impl fmt::Display for Explanation {
         setting.doc().lines().try_for_each(|line| writeln!(f, "  {line}"))?;
         write!(f, "  {}: {}", setting.tier(), setting.shape.expected(setting.bounds()))?;
         setting.unit().map_or(Ok(()), |unit| write!(f, ", in {unit}"))?;
-        if setting.tier() == Tier::Feature {
-            write!(f, "\n  to change it, {}", setting.rebuild_advice())?;
+        if setting.is_fixed_by_build() {
+            let state = if setting.is_frozen() { "frozen: " } else { "" };
+            write!(f, "\n  {state}to change it, {}", setting.rebuild_advice())?;
         }
         if let Some(feature) = setting.missing_feature() {
             write!(f, "\n  no effect: the feature `{feature}` is compiled out")?;

@@ -30,7 +30,10 @@ impl Resolved {
         match &self.source {
             Some(source) => source.origin.clone(),
             None if setting.tier() == Tier::Feature => Origin::Feature,
-            None => Origin::Default,
+            None => match setting.variable().filter(|variable| variable.value.is_some()) {
+                Some(variable) => Origin::Build { variable: variable.name.into() },
+                None => Origin::Default,
+            },
         }
     }
 }

@@ -26,7 +26,7 @@ pub(crate) mod versions;
 pub(crate) mod written;
 
 pub use explain::{Contribution, Explanation, Standing};
-pub(crate) use fold::Resolved;
+pub(crate) use fold::{Resolved, fold};
 pub(crate) use layer::{Content, Layer, StoredChoice};
 pub(crate) use layers::{Loaded, Stack};
 pub use migration::Migration;

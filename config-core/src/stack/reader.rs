@@ -43,6 +43,8 @@ pub(crate) struct Reader<'a> {
     /// How many findings there were of each [`Gravity`], listed or not.
     counts: [usize; 4],
     suggestions_left: usize,
+    /// Whether to read as a build would that freezes nothing.
+    pub thaws: bool,
 }
 
 impl<'a> Reader<'a> {
@@ -51,9 +53,19 @@ impl<'a> Reader<'a> {
         tags: &'a Tags,
         sink: &'a mut dyn FnMut(SettingId, Patch),
     ) -> Self {
-        let (only_sections, file_root, reading, counts) = Default::default();
+        let (only_sections, file_root, reading, counts, thaws) = Default::default();
         let suggestions_left = MAX_SUGGESTIONS;
-        Self { registry, tags, only_sections, file_root, sink, reading, counts, suggestions_left }
+        Self {
+            registry,
+            tags,
+            only_sections,
+            file_root,
+            sink,
+            reading,
+            counts,
+            suggestions_left,
+            thaws,
+        }
     }
 
     /// Reads only the sections that can hold keys of `module`, and suggests nothing, so that adding
@@ -154,7 +166,7 @@ impl<'a> Reader<'a> {
         } else {
             source
         };
-        let is_plain = source.former_key.is_none() && !module.depends_on_features;
+        let is_plain = source.former_key.is_none() && !module.depends_on_build;
         if is_plain || self.remark_on(&module.settings[id.field], &source, &content) {
             (self.sink)(id, Patch { source, path, content });
         }
@@ -184,6 +196,7 @@ impl<'a> Reader<'a> {
         source: &Arc<Source>,
         content: &PatchContent,
     ) -> bool {
+        let is_frozen = setting.is_frozen() && !self.thaws;
         let mut remark = |gravity, kind, message: String, help: String| {
             let (spelled, error) = (source.spelling(setting.key()), ValueError::new(kind, message));
             let finding = Finding::new(gravity, Some(source), error.with_help(Some(help)));
@@ -191,11 +204,22 @@ impl<'a> Reader<'a> {
                 finding.with_key(spelled).at_key(source.path_in_file(spelled, &[]))
             });
         };
-        if setting.tier() == Tier::Feature {
+        if is_frozen || setting.is_compile_time() {
             if !repeats_the_build(setting, source, content) {
-                let message = "this is decided when the game is compiled".into();
-                let help = format!("remove it, and {}", setting.rebuild_advice());
-                remark(Gravity::Invalid, setting.compile_time_kind(), message, help);
+                // The same file serves the builds that do not freeze it.
+                let (gravity, way_out) = if is_frozen {
+                    (Gravity::Notice, "to change it,")
+                } else {
+                    (Gravity::Invalid, "remove it, and")
+                };
+                let (message, advice) =
+                    (format!("this {}", setting.build_reason()), setting.rebuild_advice());
+                remark(
+                    gravity,
+                    setting.compile_time_kind(),
+                    message,
+                    format!("{way_out} {advice}"),
+                );
             }
             return false;
         }

@@ -52,8 +52,6 @@ pub enum Origin {
         /// Its whole name.
         variable: Arc<str>,
     },
-    /// The [query](crate::Builder::url_query) of a URL.
-    UrlQuery,
     /// An override, as from `--set`.
     Override,
     /// A `set` while running.
@@ -73,6 +71,14 @@ pub enum Origin {
     Forced {
         /// The layer's name.
         name: Arc<str>,
+    },
+    /// The [query](crate::Builder::url_query) of a URL.
+    UrlQuery,
+    /// A variable of this build, which gave a `constant` its value or froze the setting.
+    #[non_exhaustive]
+    Build {
+        /// Its whole name.
+        variable: Arc<str>,
     },
 }
 
@@ -170,6 +176,7 @@ impl fmt::Display for Origin {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Feature => f.write_str("Cargo features"),
+            Self::Build { variable } => write!(f, "build ({variable})"),
             Self::Default => f.write_str("default"),
             Self::File { name, .. } | Self::Layer { name, .. } => f.write_str(name),
             Self::Player => f.write_str("player"),

@@ -70,10 +70,18 @@ pub enum Error {
     /// The store is open for [reading only](super::UserData::is_read_only). Nothing was changed.
     #[error("the user data is open for reading only")]
     ReadOnly,
-    /// The storage cannot be waited for, and has not finished yet. A write goes on by itself, and
-    /// [`flush_async`](super::UserData::flush_async) gives its outcome.
-    #[error("the user data's storage has not finished yet: use the `_async` form of this call")]
+    /// The storage cannot be waited for, and has no outcome yet. A write is tried on by itself, and
+    /// [`flush_async`](super::UserData::flush_async) tells whether it succeeds.
+    #[error(
+        "the user data's storage has not finished yet: await `UserData::flush_async`, or to open it, `open_in_async`"
+    )]
     Pending,
+    /// In a web page: the stored data is no longer what this page opened, so it saves nothing more.
+    #[error(
+        "another tab has saved since this page opened the user data, or the site's data was cleared; \
+         export what should be kept, and reload the page"
+    )]
+    ChangedElsewhere,
     /// A [`Storage`](super::Storage) other than the disk's failed.
     #[error("cannot use the user data's storage: {0}")]
     Storage(io::Error),

@@ -164,7 +164,8 @@ impl UserData {
     /// Returns once every earlier write is synced to the disk.
     ///
     /// # Errors
-    /// If that fails. In a web page, [`Error::Pending`] for a write that only IndexedDB can take.
+    /// If that fails. In a web page, [`Error::Pending`] for a write that only IndexedDB can take,
+    /// or while it is unclear whether another tab has the store.
     pub fn flush(&self) -> Result<(), Error> {
         self.open.store.flush()
     }

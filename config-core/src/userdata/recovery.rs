@@ -12,7 +12,7 @@ use std::path::PathBuf;
 pub struct Recovery {
     /// The files or folders that were damaged or missing, by name.
     pub damaged: Vec<String>,
-    /// The folder to which the repair moves them.
+    /// The folder to which the repair moves them. In a web page, that is a key of localStorage.
     pub set_aside: PathBuf,
     /// Whether the state that was brought back may lack writes that were flushed.
     pub lost_data: bool,

@@ -57,7 +57,8 @@ impl UserData {
         self.import_named(&file.display().to_string(), &bytes)
     }
 
-    /// As [`import`](Self::import), from the content of such a file.
+    /// As [`import`](Self::import), from the content of such a file. In a web page the flush may only
+    /// have begun, and [`flush_async`](Self::flush_async) gives its outcome.
     pub fn import_json(&self, export: impl AsRef<[u8]>) -> Result<(), Error> {
         self.import_named("the export", export.as_ref())
     }

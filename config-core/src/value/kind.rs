@@ -124,9 +124,11 @@ pub enum ProblemKind {
     /// The setting is decided when the game is compiled.
     #[non_exhaustive]
     CompileTime {
-        /// The Cargo features that decide it.
+        /// The Cargo features that decide it. A `constant` has none.
         features: Vec<String>,
     },
+    /// The setting has `freeze`, and this build has made it a constant.
+    Frozen,
     /// The setting has no effect in this build.
     #[non_exhaustive]
     MissingFeature {

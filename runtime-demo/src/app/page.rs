@@ -29,7 +29,7 @@ pub fn main() -> ExitCode {
 }
 
 async fn start() -> Result<()> {
-    let data = Progress::store_options().for_app_async(NAME).await?;
+    let data = Progress::store_options().accept_loss().for_app_async(NAME).await?;
     let query = web_sys::window().and_then(|window| window.location().search().ok());
     let builder = bundled_settings().url_query(query.unwrap_or_default(), ALLOWED_IN_URL);
     let config = builder.user_data(data.clone()).safe_start().load()?;

@@ -21,8 +21,6 @@ use speakers::Speakers;
 
 /// The sound of this name is played in a loop.
 const MUSIC: &str = "music";
-/// With more effects than this playing, a new one is left out.
-const MAX_EFFECTS: usize = 32;
 
 /// The game's sound.
 pub struct Audio {
@@ -31,17 +29,18 @@ pub struct Audio {
     mixer: Mixer,
     output: Output,
     speakers: Option<Speakers>,
-    /// Voices play for as long as these are kept.
+    /// A voice plays for as long as its owner is kept. An effect takes one that has no voice.
     music: Arc<()>,
-    effects: Arc<()>,
+    effects: [Arc<()>; AudioSettings::MAX_EFFECTS],
 }
 
 impl Audio {
     /// With no sounds and no speakers.
     pub fn new(config: &Config) -> Result<Self> {
         let (mixer, mix) = mixer::mixer(CHANNELS, RATE);
-        let (settings, (sounds, speakers, music, effects)) =
+        let (settings, (sounds, speakers, music)) =
             (config.api::<AudioSettings>()?, Default::default());
+        let effects = std::array::from_fn(|_| Arc::default());
         Ok(Self { settings, sounds, mixer, output: Output::new(mix), speakers, music, effects })
     }
 
@@ -75,9 +74,9 @@ impl Audio {
             let known: Vec<_> = self.sounds.keys().map(|file| stem(file)).collect();
             format!("there is no sound {name:?}, only {}", known.join(", "))
         })?;
-        if Arc::weak_count(&self.effects) < MAX_EFFECTS {
+        if let Some(owner) = self.effects.iter().find(|owner| Arc::weak_count(owner) == 0) {
             let volumes = [&self.settings.master_volume, &self.settings.effect_volume];
-            self.mixer.add(Voice::new(sound, volumes, &self.effects));
+            self.mixer.add(Voice::new(sound, volumes, owner));
         }
         Ok(())
     }

@@ -13,4 +13,10 @@ pub struct AudioSettings {
     /// The loudness of jumps, coins and the like.
     #[setting(read_write, persist, default = 1.0, range = 0.0..=1.0)]
     pub effect_volume: f32,
+    /// How many effects can play at once. With more, a new one is left out.
+    #[setting(constant, default = 32, range = 1..=256)]
+    pub max_effects: usize,
+    /// On Linux, plays through ALSA in place of PulseAudio.
+    #[setting(feature = "alsa", hidden)]
+    pub alsa: bool,
 }

@@ -34,7 +34,7 @@ struct Node {
 
 struct Search<'a> {
     stage: &'a Stage,
-    rules: &'a Rules,
+    rules: &'a Rules<'a>,
     /// The platforms at each step from the present, as far as they were needed.
     platforms: Vec<Vec<Area>>,
 }

@@ -1,22 +1,19 @@
 //! Running and jumping.
 
-use super::PlayerSettings;
+use super::{PlayerSettings, PlayerSettingsApi};
 use crate::geometry::{Area, Point, ROWS};
 use crate::input::Controls;
 use crate::level::Map;
 use crate::physics::{Body, PhysicsSettings, STEP, TILES_PER_METRE, Terrain};
 
-/// A jump still counts this many steps after leaving a ledge, or before landing.
-const GRACE: u8 = 6;
-/// The steps that it takes to reach the top speed, or to stop.
-const RUN_UP: f32 = 5.0;
-
 /// The settings that decide a step, as they were at its start.
-pub struct Rules {
+pub struct Rules<'a> {
     /// Of the world.
     pub physics: PhysicsSettings,
     /// Of the character.
     pub player: PlayerSettings,
+    /// For the settings with `freeze`, which fold to constants only when read through a handle.
+    pub handles: &'a PlayerSettingsApi,
 }
 
 /// The character's whole state. A copy can be run ahead, as the autopilot does.
@@ -41,11 +38,13 @@ impl Runner {
     /// Moves on by one step, and says if a jump began.
     pub fn step(&mut self, controls: Controls, rules: &Rules, terrain: &Terrain) -> bool {
         let (velocity, top) = (&mut self.body.velocity, rules.player.speed * TILES_PER_METRE);
-        let push = (top.max(velocity.x.abs()) / RUN_UP).max(STEP);
+        let push = (top.max(velocity.x.abs()) / rules.handles.run_up.get()).max(STEP);
         velocity.x += (f32::from(controls.run) * top - velocity.x).clamp(-push, push);
         self.faces_left = controls.run < 0 || (controls.run == 0 && self.faces_left);
 
-        let renew = |left: u8, now: bool| if now { GRACE } else { left.saturating_sub(1) };
+        let renew = |left: u8, now: bool| {
+            if now { rules.handles.jump_grace.get() } else { left.saturating_sub(1) }
+        };
         self.may_jump = renew(self.may_jump, self.body.ground.is_some());
         self.wants_jump = renew(self.wants_jump, controls.jump && !self.held_jump);
         let jumps = self.may_jump > 0 && self.wants_jump > 0;

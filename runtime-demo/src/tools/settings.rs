@@ -7,4 +7,7 @@ pub struct ToolSettings {
     /// What a console client must send first. With one, `--console` may bind any address.
     #[setting(readonly, secret, requires = "console")]
     pub console_token: Option<String>,
+    /// Serves the settings editor.
+    #[setting(feature = "editor")]
+    pub editor: bool,
 }

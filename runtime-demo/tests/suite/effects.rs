@@ -200,3 +200,40 @@ fn with_no_display_it_plays_by_itself_and_says_where_the_results_are() {
         assert!(fs::metadata(path).unwrap().len() > 10_000);
     }
 }
+
+#[test]
+fn the_run_up_and_the_grace_decide_how_the_controls_feel() {
+    let run = |steps| reach("player.run_up", json!(steps), KeyCode::KeyD).1;
+    assert_near(run(60) / run(1), 0.5);
+
+    // The key goes down while the character is still falling.
+    let jumps_on_landing = |grace: u8| {
+        let mut game = game(&[&format!("player.jump_grace={grace}")]);
+        game.stage.runner.body.area.y -= 0.5;
+        game.press(KeyCode::Space, "");
+        (0..20).any(|_| {
+            game.step();
+            game.stage.runner.body.velocity.y < 0.0
+        })
+    };
+    assert_eq!([1, 30].map(jumps_on_landing), [false, true]);
+}
+
+#[test]
+fn no_more_effects_play_than_the_constant_allows() {
+    let folder = tempfile::tempdir().unwrap();
+    let heard = |count: usize| {
+        let (mut game, path) = (
+            game(&["audio.music_volume=0", "audio.master_volume=0.01"]),
+            folder.path().join("heard.wav"),
+        );
+        game.audio.record(&path).unwrap();
+        (0..count).for_each(|_| game.audio.play("flag").unwrap());
+        steps(&mut game, 10);
+        game.finish().unwrap();
+        level(&samples(&path))
+    };
+    let most = runtime_demo::audio::AudioSettings::MAX_EFFECTS;
+    assert!(heard(most - 1) < heard(most));
+    assert_eq!(heard(most), heard(most + 1));
+}

@@ -195,11 +195,13 @@ for (const how of OPENERS) {
     assert.equal(await tab.run(() => data.save_problem()), undefined);
   });
 
-  test(`${how}: damage is an error, and is left as it is`, async (t) => {
+  test(`${how}: damage fails one opening, and is set aside`, async (t) => {
     const tab = await library(t);
     await tab.run(() => (localStorage["config-core/game/recent"] = "AAAA"));
-    await assert.rejects(open(tab, how), /damaged/);
-    assert.equal(await tab.run(() => localStorage["config-core/game/recent"]), "AAAA");
+    await assert.rejects(open(tab, how), /damaged .*later writes may be lost/);
+    await open(tab, how);
+    assert.equal(await save(tab, "1"), undefined);
+    assert.equal(await tab.run(() => localStorage["config-core/game/damaged"]), "AAAA");
   });
 }
 
@@ -223,12 +225,21 @@ test("one of the two parts may be cleared, and the store does not pass for new",
   await hasMovedOn(tab);
   await tab.go();
   await tab.run(() => localStorage.clear());
+  await open(tab, "for_app");
+  await save(tab, "of a store that seemed new");
+  await tab.go();
+  await assert.rejects(open(tab, "for_app_async"), /damaged \(`localStorage`\)/);
   await open(tab, "for_app_async");
   assert.equal(await gold(tab), "1");
-  await save(tab, "2");
+
+  const tools = await tab.page.context().newCDPSession(tab.page);
+  await tools.send("Storage.clearDataForOrigin", { origin: tab.origin, storageTypes: "indexeddb" });
+  await until(() => tab.run(() => data.save_problem()));
+  assert.match(await save(tab, "2"), /the site's data was cleared/);
   await tab.go();
-  await tab.run(() => void indexedDB.deleteDatabase("config-core/game"));
-  await assert.rejects(open(tab, "for_app_async"), /IndexedDB has lost its part/);
+  await assert.rejects(open(tab, "for_app_async"), /damaged \(`IndexedDB`\)/);
+  await open(tab, "for_app_async");
+  assert.equal(await save(tab, "3"), undefined);
 });
 
 test("an export goes from the desktop to the browser and back, unchanged", async (t) => {

@@ -7,7 +7,7 @@
  *   items?: Schema, prefixItems?: Schema[], minItems?: number, maxItems?: number,
  *   properties?: Record<string, Schema>, additionalProperties?: Schema | false, required?: string[],
  *   propertyNames?: { enum?: string[] },
- *   "x-tier"?: "feature" | "readonly" | "read_write", "x-order"?: number, "x-unit"?: string,
+ *   "x-tier"?: "feature" | "constant" | "readonly" | "read_write", "x-order"?: number, "x-unit"?: string,
  *   "x-secret"?: boolean, "x-cheat"?: boolean, "x-merge"?: boolean, "x-env"?: string,
  * }} Schema
  */
@@ -20,6 +20,7 @@
  * @property {Layer[]} layers highest first
  * @property {boolean} [changed]
  * @property {boolean} [unsaved]
+ * @property {boolean} [frozen] whether this build has made it a constant
  * @property {string} [missing] a Cargo feature that it needs and the build lacks
  */
 
@@ -59,4 +60,9 @@ export function call(name, details = {}) {
 /** The properties of a section or a struct, as declared. @param {Schema} schema */
 export function ordered(schema) {
   return Object.entries(schema.properties ?? {}).sort(([, a], [, b]) => (a["x-order"] ?? 0) - (b["x-order"] ?? 0));
+}
+
+/** Whether it belongs in the build profile. @param {Schema} schema */
+export function needsRebuild(schema) {
+  return schema["x-tier"] === "feature" || schema["x-tier"] === "constant";
 }

@@ -1,6 +1,6 @@
 // The page around the rows: sidebar, filters, the Cargo command, and keeping up with the game.
 /** @import { Schema, State } from "./api.js" */
-import { call, ordered } from "./api.js";
+import { call, needsRebuild, ordered } from "./api.js";
 import { button, make, prose, reason } from "./dom.js";
 import { Row } from "./row.js";
 import { review } from "./save.js";
@@ -36,7 +36,8 @@ const nothing = make("p", { className: "doc" }, "No setting matches.");
 /** @param {Schema} schema @param {string[]} path @param {string} [shownIn] */
 function addSection(schema, path, shownIn) {
   const children = ordered(schema);
-  const own = children.filter(([, inner]) => inner["x-tier"]);
+  // A setting that a profile can freeze is in both schemas, and has its row among the live ones.
+  const own = children.filter(([, inner]) => inner["x-tier"] && needsRebuild(inner) === (shownIn === FEATURES));
   const made = own.map(([name, inner]) => new Row([...path, name].join("."), inner, { hasGame: game.hasGame, refresh }));
   made.forEach((row) => rows.set(row.key, row));
   if (made.length > 0) {
@@ -84,7 +85,7 @@ function show(states) {
     if (!rows.has(key)) location.reload();
     rows.get(key)?.update(state);
   }
-  const canSave = (/** @type {Row} */ row) => row.state.unsaved && (row.schema["x-tier"] === "feature" ? game.profile : game.file);
+  const canSave = (/** @type {Row} */ row) => row.state.unsaved && (needsRebuild(row.schema) ? game.profile : game.file);
   const count = [...rows.values()].filter(canSave).length;
   [save.disabled, save.textContent] = [count === 0, count ? `Save (${count})` : "Save"];
   if (changedOnly.checked) filter();

@@ -1,9 +1,9 @@
 /** @import { Layer, Schema, State, Value } from "./api.js" */
-import { call, spell } from "./api.js";
+import { call, needsRebuild, spell } from "./api.js";
 import { control } from "./controls.js";
 import { button, make, prose, reason, redraw } from "./dom.js";
 
-const TIERS = { read_write: "live", readonly: "needs a restart", feature: "needs a rebuild" };
+const TIERS = { read_write: "live", readonly: "needs a restart", feature: "needs a rebuild", constant: "needs a rebuild" };
 /** @type {Record<string, string | undefined>} */
 const STANDINGS = {
   Merged: "merged with",
@@ -43,7 +43,7 @@ export class Row {
     this.#undo = button("Undo", `Undo ${key}`, () => this.#revert("undo"));
     this.#reset = button("Reset", `Reset ${key}`, () => this.#revert("reset"));
     const tier = schema["x-tier"] ?? "readonly";
-    const tags = [make("span", { className: `tag ${tier}` }, TIERS[tier])];
+    const tags = [make("span", { className: `tag ${needsRebuild(schema) ? "feature" : tier}` }, TIERS[tier])];
     if (schema["x-cheat"]) tags.push(make("span", { className: "tag" }, "cheat"));
     const name = make("h3", { title: key }, key.slice(key.lastIndexOf(".") + 1).replaceAll("_", " "));
     const about = make("div", {}, make("div", { className: "line" }, name, ...tags), prose(schema.description), this.#origin);
@@ -57,13 +57,14 @@ export class Row {
     this.state = state;
     this.element.classList.toggle("unsaved", !!state.unsaved);
     this.element.classList.toggle("missing", !!state.missing);
-    this.#control.disabled = !!state.missing;
+    this.#control.disabled = !!state.missing || !!state.frozen;
     this.#undo.hidden = !state.unsaved;
     this.#reset.disabled = !state.changed || !!state.missing;
     this.#origin.replaceChildren(...state.layers.map((layer) => this.#describe(layer)));
-    const holder = this.schema["x-tier"] === "feature" ? "This build" : this.#host.hasGame && "The running game";
+    const holder = needsRebuild(this.schema) ? "This build" : this.#host.hasGame && "The running game";
     const running = "running" in state && holder ? `${holder} has ${brief(state.running)}.` : "";
     this.#note.textContent = state.missing ? `No effect: this build lacks the Cargo feature "${state.missing}".` : running;
+    if (state.frozen) this.#note.textContent = "Frozen: this build has made it a constant.";
     if (!this.#isSending) this.#follow();
   }
 

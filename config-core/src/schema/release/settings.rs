@@ -6,7 +6,7 @@ use super::examples::examples;
 use super::findings::{Findings, shown};
 use super::record::{Mark, Release, ReleasedSetting};
 use super::trial::{Loader, Trial};
-use crate::declare::{Module, Registry, SettingId, SettingInfo, Tier};
+use crate::declare::{Module, Registry, SettingId, SettingInfo};
 use crate::value::shape::Form;
 use crate::value::{ProblemKind, Value};
 
@@ -17,7 +17,7 @@ pub(super) fn record(registry: &Registry, release: &mut Release) {
     release.versions = versions.collect();
     let (loader, mut settings) = (Loader { registry, release }, Vec::new());
     for module in &registry.modules {
-        for setting in module.settings.iter().filter(|it| it.tier() != Tier::Feature) {
+        for setting in module.settings.iter().filter(|it| !it.is_compile_time()) {
             settings.push((setting.key().to_owned(), released(loader, module, setting)));
         }
     }

@@ -60,8 +60,10 @@ impl Loader<'_> {
         };
         let content = Content::Tree(root.make_table().clone()).into();
         let layer = Layer { id: LayerId::new(LayerKind::File, 0), name: "release".into(), content };
-        let mut findings =
-            Reader::new(self.registry, &Tags::default(), &mut sink).read(&layer).findings;
+        let tags = Tags::default();
+        let mut reader = Reader::new(self.registry, &tags, &mut sink);
+        reader.thaws = true;
+        let mut findings = reader.read(&layer).findings;
         let mut reached = Vec::new();
         for id in ids {
             let Some(stack) = stacks.get_mut(&id.module) else { continue };

@@ -1,6 +1,8 @@
 //! The part of a store that is in IndexedDB: a record for each entry, and the number of their commit.
 
+use std::cell::Cell;
 use std::io;
+use std::rc::Rc;
 
 use js_sys::{Array, Object, Promise, Uint8Array};
 use wasm_bindgen::prelude::*;
@@ -36,7 +38,8 @@ extern "C" {
 
 pub(super) struct Database {
     connection: IdbDatabase,
-    _closer: Listener,
+    is_gone: Rc<Cell<bool>>,
+    _listeners: [Listener; 2],
 }
 
 /// What one transaction does.
@@ -63,10 +66,21 @@ impl Database {
                 None => io_error(thrown),
             }
         })?);
-        // Or a page that deletes the database would wait for ever.
-        let closing = connection.clone();
-        let _closer = Listener::new(&connection, "versionchange", move || closing.close());
-        Ok(Self { connection, _closer })
+        // A page that deletes the database waits until it is closed here.
+        let is_gone = Rc::new(Cell::new(false));
+        let _listeners = ["versionchange", "close"].map(|event| {
+            let (closing, is_gone) = (connection.clone(), is_gone.clone());
+            Listener::new(&connection, event, move || {
+                is_gone.set(true);
+                closing.close();
+            })
+        });
+        Ok(Self { connection, is_gone, _listeners })
+    }
+
+    /// Whether it has been deleted, or taken over by a later format.
+    pub fn is_gone(&self) -> bool {
+        self.is_gone.get()
     }
 
     /// The entries, and the number of their commit. That is 0 in a new database.

@@ -11,6 +11,7 @@
 //! | `config-core/NAME` among the Web Locks | held by that tab |
 
 mod database;
+mod joining;
 mod open_store;
 mod page;
 mod pump;

@@ -1,7 +1,4 @@
 //! A store that is open in a page: which of its two parts takes a commit, and how they stay in step.
-//!
-//! Both parts count commits. If IndexedDB's count is the higher, or the same, it has everything.
-//! Otherwise the recent changes go on top of it. So the page may end between any two steps.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -12,11 +9,13 @@ use std::{io, mem};
 use wasm_bindgen_futures::spawn_local;
 
 use super::database::{Database, Write};
+use super::joining::{Joined, join};
 use super::page::Waiters;
 use super::recent::{Item, Recent};
 use super::turn::Turn;
 use crate::userdata::entries::{Bytes, Changes, Entries};
 use crate::userdata::error::Error;
+use crate::userdata::recovery::Recovery;
 
 /// After IndexedDB has refused the recent changes, they are left where they are for this long.
 const REST: Duration = Duration::from_secs(10);
@@ -24,6 +23,12 @@ const REST: Duration = Duration::from_secs(10);
 /// A write to IndexedDB keeps a clone, so that it ends, and holds the turn, after the store has gone.
 #[derive(Clone)]
 pub(super) struct OpenStore(Rc<RefCell<State>>);
+
+pub(super) struct Loaded {
+    pub store: OpenStore,
+    pub entries: Entries,
+    pub recovery: Option<Recovery>,
+}
 
 struct State {
     /// `None` for a store that is only read.
@@ -52,30 +57,15 @@ enum Job {
 
 impl OpenStore {
     /// `database` comes with what it holds.
-    pub fn new(
+    pub fn load(
         turn: Option<Turn>,
-        (item, mut recent): (Item, Recent),
+        mut item: Item,
         database: Option<(Database, (u32, Entries))>,
         waiters: Waiters,
-    ) -> io::Result<(Self, Entries)> {
+    ) -> io::Result<Loaded> {
         let (database, held) = database.unzip();
-        let (commit, mut entries) = match held {
-            Some(held) => held,
-            None if recent.base == 0 => (0, Entries::new()),
-            None => {
-                let why = "the user data has moved into IndexedDB: open it with `for_app_async`";
-                return Err(Error::Refused(why.into()).into());
-            }
-        };
-        if commit >= recent.commit {
-            recent = Recent { commit, base: commit, changes: Changes::new() };
-        } else if recent.base == 0 {
-            entries = Entries::new();
-        } else if commit < recent.base {
-            let why = "IndexedDB has lost its part of the user data; clear the site's data to start afresh";
-            return Err(io::Error::new(io::ErrorKind::InvalidData, why));
-        }
-        entries.apply(recent.changes.clone());
+        let may_write = turn.as_ref().is_some_and(|turn| turn.check().is_ok());
+        let Joined { recent, entries, recovery } = join(&mut item, held, may_write)?;
         let (database, (writing, queued, stored_ahead, failure, rest_left)) =
             (database.map(Rc::new), Default::default());
         let state = State {
@@ -90,7 +80,7 @@ impl OpenStore {
             rest_left,
             waiters,
         };
-        Ok((Self(Rc::new(RefCell::new(state))), entries))
+        Ok(Loaded { store: Self(Rc::new(RefCell::new(state))), entries, recovery })
     }
 
     /// Fails if this tab may not write.
@@ -104,7 +94,15 @@ impl OpenStore {
         if state.writing != Some(Job::LargeCommit) && state.queued.is_none() {
             let failure = state.failure.take();
             match state.keep_in_local_storage(changes) {
-                Err(error) if state.database.is_none() => return Err(error),
+                Err(error) if state.database.is_none() => {
+                    let limit = "; without IndexedDB, which `for_app_async` adds, it holds 3.5 MB";
+                    let is_full = error.kind() == io::ErrorKind::StorageFull;
+                    return Err(if is_full {
+                        io::Error::new(error.kind(), format!("{error}{limit}"))
+                    } else {
+                        error
+                    });
+                }
                 Err(_) => failure.map_or(Ok(()), Err)?,
                 Ok(()) => return Ok(()),
             }
@@ -143,6 +141,9 @@ impl OpenStore {
 impl State {
     fn check(&self) -> io::Result<()> {
         self.turn.as_ref().ok_or(Error::ReadOnly)?.check()?;
+        if self.database.as_ref().is_some_and(|database| database.is_gone()) {
+            return Err(Error::ChangedElsewhere.into());
+        }
         self.item.check()
     }
 
@@ -164,7 +165,7 @@ impl State {
 
     /// The queued commit with the recent changes, or else those alone.
     fn next_write(&mut self) -> Write {
-        let Recent { mut commit, base, mut changes } = self.recent.clone();
+        let Recent { mut commit, base, mut changes, .. } = self.recent.clone();
         self.writing = Some(Job::MovingRecent);
         if let Some(queued) = self.queued.take() {
             changes.extend(without(&queued, &self.stored_ahead));
@@ -179,8 +180,8 @@ impl State {
             Err(error) if is_commit => (self.failure, self.queued) = (Some(error), None),
             Err(_) => self.rest_left = REST,
             Ok(()) if is_commit => {
-                self.recent =
-                    Recent { commit: write.commit, base: write.commit, changes: Changes::new() };
+                (self.recent.commit, self.recent.base) = (write.commit, write.commit);
+                self.recent.changes.clear();
                 self.stored_ahead.extend(write.changes);
                 // The same commit comes again and again while it waits.
                 let queued = mem::take(&mut self.queued);

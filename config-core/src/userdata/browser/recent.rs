@@ -10,12 +10,14 @@ use web_sys::Storage;
 
 use super::page::{full, io_error};
 use crate::userdata::entries::{Changes, Entries};
+use crate::userdata::error::Error;
 use crate::userdata::frames::{Kind, state_from_bytes, state_to_bytes};
 
 const KIND: Kind = Kind { magic: b"config-core browser store", version: 1 };
-/// In the item: the keys of the two numbers, and how those of the changes start.
+/// In the item: the keys of the two numbers and of `has_database`, and how those of the changes start.
 const COMMIT: &str = "c";
 const BASE: &str = "b";
+const HAS_DATABASE: &str = "d";
 const SET: &str = "+";
 const REMOVED: &str = "-";
 
@@ -28,44 +30,60 @@ pub(super) struct Recent {
     pub commit: u32,
     /// The commit that IndexedDB holds at least. At 0, the changes are all of the store.
     pub base: u32,
+    /// Whether the store has been opened with IndexedDB, and so may go on there.
+    pub has_database: bool,
     pub changes: Changes,
 }
 
 pub(super) struct Item {
     local: Storage,
-    key: String,
+    name: String,
     /// Its text as this tab last read or wrote it. It stays in JavaScript, where comparing is cheap.
     known: JsValue,
 }
 
 impl Item {
-    pub fn read(local: Storage, name: &str) -> io::Result<(Self, Recent)> {
-        let mut item = Self { local, key: format!("{name}/recent"), known: JsValue::UNDEFINED };
+    pub fn read(local: Storage, name: &str) -> io::Result<Self> {
+        let mut item = Self { local, name: name.to_owned(), known: JsValue::UNDEFINED };
         item.known = item.text()?;
-        let recent = item.known.as_string().map(|text| Recent::from_text(&text)).transpose()?;
-        Ok((item, recent.unwrap_or_default()))
+        Ok(item)
+    }
+
+    /// `None` if it is damaged.
+    pub fn content(&self) -> Result<Option<Recent>, Error> {
+        let Some(text) = self.known.as_string() else { return Ok(Some(Recent::default())) };
+        let parts = state_from_bytes(KIND, &BASE64.decode(text).unwrap_or_default())?;
+        Ok(parts.and_then(|(_, parts)| Recent::from_parts(&parts)))
+    }
+
+    /// Moves it to the key that it gives, in the place of any that was set aside before.
+    pub fn set_aside(&mut self) -> io::Result<String> {
+        let (aside, text) =
+            (format!("{}/damaged", self.name), self.known.as_string().unwrap_or_default());
+        // There may not be room for both.
+        self.local.remove_item(&self.key()).map_err(io_error)?;
+        self.known = self.text()?;
+        self.local.set_item(&aside, &text).map_err(io_error).map(|()| aside)
     }
 
     /// Fails if somebody else has changed it.
     pub fn check(&self) -> io::Result<()> {
-        if self.text()? == self.known {
-            return Ok(());
-        }
-        Err(io::Error::other(
-            "another tab has saved since this page opened it, or the site's data was cleared; \
-             export what should be kept, and reload the page",
-        ))
+        if self.text()? == self.known { Ok(()) } else { Err(Error::ChangedElsewhere.into()) }
     }
 
     pub fn write(&mut self, recent: &Recent) -> io::Result<()> {
         self.check()?;
-        self.local.set_item(&self.key, &recent.to_text()?).map_err(io_error)?;
+        self.local.set_item(&self.key(), &recent.to_text()?).map_err(io_error)?;
         self.known = self.text()?;
         Ok(())
     }
 
+    fn key(&self) -> String {
+        format!("{}/recent", self.name)
+    }
+
     fn text(&self) -> io::Result<JsValue> {
-        Reflect::get(&self.local, &self.key.as_str().into()).map_err(io_error)
+        Reflect::get(&self.local, &self.key().into()).map_err(io_error)
     }
 }
 
@@ -73,6 +91,7 @@ impl Recent {
     fn to_text(&self) -> io::Result<String> {
         let [commit, base] = [self.commit, self.base].map(u32::to_le_bytes);
         let mut parts = vec![(COMMIT.to_owned(), &commit[..]), (BASE.to_owned(), &base[..])];
+        parts.extend(self.has_database.then(|| (HAS_DATABASE.to_owned(), &[][..])));
         parts.extend(self.changes.iter().map(|(key, value)| match value {
             Some(value) => ([SET, key].concat(), &**value),
             None => ([REMOVED, key].concat(), &[][..]),
@@ -83,14 +102,6 @@ impl Recent {
         Ok(BASE64.encode(state_to_bytes(KIND, parts.iter().map(|(key, value)| (&**key, *value)))))
     }
 
-    fn from_text(text: &str) -> io::Result<Self> {
-        let bytes = BASE64.decode(text).unwrap_or_default();
-        let recent =
-            state_from_bytes(KIND, &bytes)?.and_then(|(_, parts)| Self::from_parts(&parts));
-        let damaged = "the user data in localStorage is damaged, and was left as it is";
-        recent.ok_or_else(|| io::Error::new(io::ErrorKind::InvalidData, damaged))
-    }
-
     fn from_parts(parts: &Entries) -> Option<Self> {
         let number = |key| Some(u32::from_le_bytes((**parts.get(key)?).try_into().ok()?));
         let set =
@@ -99,6 +110,7 @@ impl Recent {
         Some(Self {
             commit: number(COMMIT)?,
             base: number(BASE)?,
+            has_database: parts.get(HAS_DATABASE).is_some(),
             changes: set.chain(removed).collect(),
         })
     }

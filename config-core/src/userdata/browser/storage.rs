@@ -12,13 +12,14 @@ use wasm_bindgen_futures::spawn_local;
 use web_sys::Window;
 
 use super::database::Database;
-use super::open_store::OpenStore;
+use super::open_store::{Loaded, OpenStore};
 use super::page::Waiters;
 use super::recent::Item;
 use super::turn::Turn;
 use crate::userdata::entries::Entries;
 use crate::userdata::error::Error;
 use crate::userdata::opening::{Findings, Manner, Purpose};
+use crate::userdata::recovery::Recovery;
 use crate::userdata::storage::{Commit, Storage};
 
 const BLOCKED: &str = "the browser blocks storage for this page, so nothing outlasts it";
@@ -32,6 +33,9 @@ pub struct BrowserStorage {
     name: String,
     load: fn(&mut Self, Window, web_sys::Storage) -> io::Result<Entries>,
     is_read_only: bool,
+    /// Whether the opener looks at the recovery, so that a loss need not fail the load.
+    reports_loss: bool,
+    recovery: Option<Recovery>,
     is_blocked: bool,
     in_page: SendWrapper<InPage>,
 }
@@ -42,11 +46,11 @@ struct InPage {
     /// Until the lock has answered.
     turn: Option<Turn>,
     /// Once the reading of IndexedDB has begun, the place for its outcome.
-    loading: Option<Rc<RefCell<Option<Loaded>>>>,
+    loading: Option<Place>,
     waiters: Waiters,
 }
 
-type Loaded = io::Result<(OpenStore, Entries)>;
+type Place = Rc<RefCell<Option<io::Result<Loaded>>>>;
 
 impl BrowserStorage {
     /// The store of that name, in localStorage. Nothing is read before the load.
@@ -55,6 +59,8 @@ impl BrowserStorage {
             name: format!("config-core/{name}"),
             load: Self::load_at_once,
             is_read_only: false,
+            reports_loss: false,
+            recovery: None,
             is_blocked: false,
             in_page: SendWrapper::new(InPage::default()),
         }
@@ -68,7 +74,7 @@ impl BrowserStorage {
 
     fn load_at_once(&mut self, window: Window, local: web_sys::Storage) -> io::Result<Entries> {
         let (turn, waiters) = (self.turn(&window, &local), self.in_page.waiters.clone());
-        self.keep(OpenStore::new(turn, Item::read(local, &self.name)?, None, waiters))
+        self.keep(OpenStore::load(turn, Item::read(local, &self.name)?, None, waiters))
     }
 
     fn load_later(&mut self, window: Window, local: web_sys::Storage) -> io::Result<Entries> {
@@ -89,7 +95,7 @@ impl BrowserStorage {
                 // Beside another tab, IndexedDB may move on meanwhile, but cannot fall behind this.
                 let recent = Item::read(local, &name)?;
                 let database = read_database(&window, &name).await?;
-                OpenStore::new(turn, recent, database, waiters.clone())
+                OpenStore::load(turn, recent, database, waiters.clone())
             };
             let loaded = load.await;
             place.replace(Some(loaded));
@@ -104,9 +110,12 @@ impl BrowserStorage {
         (!self.is_read_only).then(|| asked.unwrap_or_else(ask))
     }
 
-    fn keep(&mut self, loaded: Loaded) -> io::Result<Entries> {
-        let (open, entries) = loaded?;
-        self.in_page.open = Some(open);
+    fn keep(&mut self, loaded: io::Result<Loaded>) -> io::Result<Entries> {
+        let Loaded { store, entries, recovery } = loaded?;
+        if let Some(loss) = recovery.clone().filter(|_| !self.reports_loss) {
+            return Err(Error::DataLost(loss).into());
+        }
+        (self.in_page.open, self.recovery) = (Some(store), recovery);
         Ok(entries)
     }
 
@@ -178,13 +187,19 @@ pub(in crate::userdata) fn of_app(name: &str, manner: Manner) -> Result<Box<dyn 
 /// Comes before the load.
 pub(in crate::userdata) fn tell(storage: &mut dyn Storage, purpose: Purpose) {
     if let Some(browser) = as_browser(storage) {
-        browser.is_read_only = purpose.is_read_only;
+        (browser.is_read_only, browser.reports_loss) = (purpose.is_read_only, purpose.reports_loss);
     }
 }
 
 pub(in crate::userdata) fn findings(storage: &mut dyn Storage) -> Findings {
-    let is_blocked = as_browser(storage).is_some_and(|browser| browser.is_blocked);
-    Findings { is_blocked, problem: is_blocked.then(|| BLOCKED.into()), ..Findings::default() }
+    let Some(browser) = as_browser(storage) else { return Findings::default() };
+    let (is_blocked, recovery) = (browser.is_blocked, browser.recovery.take());
+    Findings {
+        is_blocked,
+        recovery,
+        problem: is_blocked.then(|| BLOCKED.into()),
+        ..Findings::default()
+    }
 }
 
 fn as_browser(storage: &mut dyn Storage) -> Option<&mut BrowserStorage> {

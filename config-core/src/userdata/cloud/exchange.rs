@@ -112,7 +112,8 @@ impl UserData {
         atomic_file::replace(file, &self.export_cloud()?).map_err(Error::at(file))
     }
 
-    /// Compares a cloud save with what the store has, takes it if it is newer, and flushes.
+    /// Compares a cloud save with what the store has, takes it if it is newer, and flushes. In a web
+    /// page the flush may only have begun, and [`flush_async`](Self::flush_async) gives its outcome.
     ///
     /// A slot's save goes to this handle's slot, or else to the one that it came from. One from an
     /// older version of the game is migrated; the steps then see nothing but what the save holds. A

@@ -83,7 +83,7 @@ impl Copier {
         if finished.is_some() || self.held == Some(stamp.head) {
             return finished;
         }
-        let name = self.new_name();
+        let name = self.new_name(store);
         let size = copy::build(&store.inner(&name), stamp, entries.iter(), &|| true).ok()?;
         Some(Built { name, head: Some(stamp.head), size })
     }
@@ -99,7 +99,7 @@ impl Copier {
     }
 
     pub fn empty(&mut self, store: &Folder) -> io::Result<Built> {
-        let name = self.new_name();
+        let name = self.new_name(store);
         let folder = store.inner(&name);
         copy::build_empty(&folder).inspect_err(|_| copy::discard(&folder))?;
         Ok(Built { name, head: None, size: 0 })
@@ -127,7 +127,7 @@ impl Copier {
     }
 
     fn start_job(&mut self, store: &Folder, stamp: &Stamp, entries: &Entries) -> io::Result<Job> {
-        let (name, is_wanted) = (self.new_name(), Arc::new(AtomicBool::new(true)));
+        let (name, is_wanted) = (self.new_name(store), Arc::new(AtomicBool::new(true)));
         let shared = entries.starting_with("").map(|(key, value)| (key.clone(), value.clone()));
         let (all, head): (Vec<_>, _) = (shared.collect(), stamp.head);
         let (folder, stamp, flag) = (store.inner(&name), stamp.clone(), is_wanted.clone());
@@ -153,9 +153,14 @@ impl Copier {
         Some(built)
     }
 
-    fn new_name(&mut self) -> String {
-        self.attempts += 1;
-        format!("{}-{}", copy::NEW_FOLDER, self.attempts)
+    fn new_name(&mut self, store: &Folder) -> String {
+        loop {
+            self.attempts += 1;
+            let name = format!("{}-{}", copy::NEW_FOLDER, self.attempts);
+            if !store.path.join(&name).exists() {
+                return name;
+            }
+        }
     }
 }
 

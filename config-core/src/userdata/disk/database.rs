@@ -38,12 +38,16 @@ pub(super) fn write(
     path: &Path,
     fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> io::Result<()> {
-    let mut pages = Pages { sled: Sled::open(path, WRITE_PATIENCE)?, page: Vec::new(), count: 0 };
-    fill(&mut pages)?;
-    pages.flush()?;
+    let sled = Sled::open(path, WRITE_PATIENCE)?;
+    let mut pages = Pages { sled, page: Vec::new(), count: 0, has_failed: false };
+    let filled = fill(&mut pages).and_then(|()| pages.flush());
+    // One that was only called off is closed too, since Windows cannot remove an open database.
+    if pages.has_failed {
+        return filled;
+    }
     pages.sled.close()?;
     // sled's own threads may still be at the files, and hold the lock until they are done.
-    Lock::wait_for(File::open(path.join(DATA))?, WRITE_PATIENCE).map(drop)
+    Lock::wait_for(File::open(path.join(DATA))?, WRITE_PATIENCE).and(filled)
 }
 
 /// The state in the database at `path`, to which sled writes as it opens. `None` if it is damaged.
@@ -95,6 +99,7 @@ struct Pages {
     sled: Sled,
     page: Vec<u8>,
     count: u32,
+    has_failed: bool,
 }
 
 impl Write for Pages {
@@ -110,10 +115,12 @@ impl Write for Pages {
     fn flush(&mut self) -> io::Result<()> {
         let (name, page) = (format!("{PAGE}{}", self.count), mem::take(&mut self.page));
         self.count += 1;
-        self.sled.run(move |db| {
+        let outcome = self.sled.run(move |db| {
             db.open_tree(name)?.insert("", page)?;
             db.flush().map(drop)
-        })
+        });
+        self.has_failed |= outcome.is_err();
+        outcome
     }
 }
 

@@ -64,9 +64,11 @@ pub(super) fn clear_leftovers(store: &Folder) -> io::Result<()> {
         crate::atomic_file::is_unfinished(name) || name.starts_with(".tmp") && name.len() == 10
     };
     for name in store.names()? {
-        let is_ours = [journal::NEW_FILE, copy::OLD_FOLDER].contains(&&*name);
-        if is_ours || name.starts_with(copy::NEW_FOLDER) || is_temporary(&name) {
+        if [journal::NEW_FILE, copy::OLD_FOLDER].contains(&&*name) {
             store.remove(&name)?;
+        } else if name.starts_with(copy::NEW_FOLDER) || is_temporary(&name) {
+            // It is in nobody's way. On Windows it stays while any program has it open.
+            let _ = store.remove(&name);
         }
     }
     Ok(())

@@ -1,0 +1,12 @@
+use std::path::PathBuf;
+
+use config_core::Settings;
+
+#[derive(Settings)]
+#[settings(module = "m")]
+struct M {
+    #[setting(read_write, freeze)]
+    a: PathBuf,
+}
+
+fn main() {}
