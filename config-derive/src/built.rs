@@ -75,8 +75,13 @@ impl Form {
 
 /// `High` in `Quality::High`.
 fn last_name(expression: &Expr) -> Option<&Ident> {
-    let Expr::Path(path) = expression else { return None };
-    Some(&path.path.segments.last().filter(|_| path.path.segments.len() > 1)?.ident)
+    match expression {
+        Expr::Path(path) => {
+            Some(&path.path.segments.last().filter(|_| path.path.segments.len() > 1)?.ident)
+        }
+        Expr::Group(group) => last_name(&group.expr),
+        _ => None,
+    }
 }
 
 /// Tells `Quality::High` and `Axis::X` from `Real::MAX`.

@@ -117,7 +117,7 @@ fn a_profile_is_checked_against_the_declarations_and_the_build() {
         ("rig.max_bones = 0", "from 1 to 1024"),
         ("rig.max_bones = 'many'", "expected a whole number"),
         ("rig.max_bone = 8", "did you mean `rig.max_bones`?"),
-        ("rig.detail = 'medium'", "must be listed"),
+        ("rig.detail = 'medium'", "not among the variants"),
         ("rig.max_bones = 8\ntwin.max_bones = 9", "the same constant as `rig.max_bones`"),
     ] {
         let (succeeded, _, errors) = check(profile);
@@ -144,6 +144,9 @@ fn freeze_writes_the_values_in_force_and_keeps_the_rest() {
         2
     );
     assert_has(run("settings freeze @p.toml rig.speed").2, "no setting with `freeze`");
+    assert_has(run("--set rig.jmup=1 settings freeze @p.toml").2, "error: `rig.jmup`");
+    let line = "--set twin.jump=3 settings freeze @p.toml twin";
+    assert_has(run_on(rig().module_at::<Rig>("twin"), folder.path(), line).2, "only at one value");
     fs::write(&profile, "rig.speed = 1").unwrap();
     assert_has(run("settings freeze @p.toml").2, "put it in a settings file");
     assert_eq!(fs::read_to_string(&profile).unwrap(), "rig.speed = 1");

@@ -157,6 +157,9 @@ fn a_profile_drives_the_build(workspace: &Workspace) {
     assert!(check().0 && !workspace.has_text("only with outlines"));
     assert!(workspace.build("", flags).compiled.is_empty());
     assert!(documents() == thawed_documents);
+    let stale = "export CONFIG_CORE_LIVES=9; \"$CARGO\" build -q --release $(game settings features p.toml); game";
+    assert_eq!(workspace.run(stale), FROZEN);
+    workspace.build("", flags);
 
     workspace.write(
         "game/s.toml",

@@ -59,6 +59,9 @@ impl ForBuild {
                 let manifest = cargo.manifest_path.as_deref();
                 let flags = match cargo_config {
                     None => schemas.cargo_flags(&file, manifest)?,
+                    Some(cargo_config) if cargo_config == file => {
+                        Err("that is the profile itself")?
+                    }
                     Some(cargo_config) => {
                         let choices =
                             profile::read(&schemas.registry, &SettingsFile::new(&file, false))?;
@@ -100,6 +103,9 @@ fn write_variables(schemas: &Schemas, choices: &[Choice], path: &Path) -> Outcom
 }
 
 fn freeze(game: &Game, path: &Path, keys: &[String], streams: &mut Streams) -> Outcome {
+    // A misspelt key would freeze the default in its place.
+    let mut game = game.clone();
+    game.builder = game.builder.strict();
     let config = game.load_for_reading()?;
     config.warnings().iter().try_for_each(|warning| writeln!(streams.err, "{warning}\n"))?;
     let (registry, profile) = (config.registry(), SettingsFile::new(path, true));
@@ -119,6 +125,14 @@ fn freeze(game: &Game, path: &Path, keys: &[String], streams: &mut Streams) -> O
     for setting in settings {
         let (key, value) = (setting.key(), config.get::<Value>(setting.key())?);
         Choice::new(setting, &value).map_err(|error| crate::Error::invalid(setting, error))?;
+        let is_twin = |it: &&SettingInfo| it.build_variable() == setting.build_variable();
+        for twin in registry.settings().filter(is_twin).map(SettingInfo::key) {
+            if config.get::<Value>(twin)? != value {
+                Err(format!(
+                    "`{key}` and `{twin}` are one declaration, and can freeze only at one value"
+                ))?;
+            }
+        }
         lines += &format!("{key} = {value}  (from {})\n", config.origin(key)?);
         file.root.put(&path::split(key), Some(value));
     }

@@ -30,7 +30,7 @@ pub trait Given {
 
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be a constant",
-    label = "write a number or `bool`; for an enum list its variants, as in `constant(Low, High)` or `freeze(Low, High)`"
+    label = "write a number of up to 64 bits, or `bool`; for an enum list its variants, as in `constant(Low, High)` or `freeze(Low, High)`"
 )]
 pub trait Scalar: Copy + Display + 'static {
     const ZERO: Self;

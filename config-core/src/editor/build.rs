@@ -88,7 +88,8 @@ impl Build {
         }
         // It is to be typed into a shell, which would take the inner quotes away.
         let quoted = |word: String| if word.contains('"') { format!("'{word}'") } else { word };
-        let variables = build_variables::arguments(&choices).into_iter().map(quoted);
+        let variables =
+            build_variables::arguments(&config.registry(), &choices).into_iter().map(quoted);
         let words = arguments.map(|flags| flags.into_iter().chain(variables).collect::<Vec<_>>());
         let command =
             words.map(|words| format!("cargo build {}", words.join(" ")).trim().to_owned());

@@ -1,18 +1,29 @@
 //! A profile's constants and frozen values, as the variables that Cargo gives to the compiler.
 
+use std::collections::BTreeMap;
+
 use super::profile::Choice;
-use crate::declare::Registry;
+use crate::declare::{Registry, SettingInfo};
 use crate::stack::finding::{Finding, Gravity};
-use crate::value::ValueError;
+use crate::value::{ValueError, ValueKind};
 
 /// Cargo's arguments that set them. With `force`, a stale variable in the shell cannot win.
-pub(crate) fn arguments(choices: &[Choice]) -> Vec<String> {
-    let variables = choices.iter().filter_map(|choice| choice.variable.as_ref());
-    let settings = variables.flat_map(|(name, text)| {
+pub(crate) fn arguments(registry: &Registry, choices: &[Choice]) -> Vec<String> {
+    let mut variables: BTreeMap<_, _> = registry.settings().filter_map(against_stale).collect();
+    variables.extend(choices.iter().filter_map(|choice| choice.variable.clone()));
+    let settings = variables.iter().flat_map(|(name, text)| {
         let name = if name.is_ascii() { (*name).to_owned() } else { one_word(name) };
         [format!("env.{name}.value={}", one_word(text)), format!("env.{name}.force=true")]
     });
     settings.flat_map(|setting| ["--config".to_owned(), setting]).collect()
+}
+
+/// If the shell has the setting's variable, the text that takes its effect away.
+fn against_stale(setting: &SettingInfo) -> Option<(&'static str, String)> {
+    let variable = setting.variable().filter(|it| std::env::var_os(it.name).is_some())?;
+    // An empty variable counts as not set, except for text.
+    let default = setting.default().filter(|_| setting.kind() == ValueKind::Text);
+    Some((variable.name, default.and_then(|it| (variable.text)(&*it.typed)).unwrap_or_default()))
 }
 
 /// TOML's quoted text, with nothing in it that a shell would split or expand after `$(…)`.

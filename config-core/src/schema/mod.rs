@@ -120,7 +120,11 @@ impl Schemas {
         manifest: Option<&Path>,
     ) -> Result<Vec<String>, Error> {
         let choices = profile::read(&self.registry, &SettingsFile::new(profile, false))?;
-        Ok([self.feature_flags(&choices, manifest)?, build_variables::arguments(&choices)].concat())
+        Ok([
+            self.feature_flags(&choices, manifest)?,
+            build_variables::arguments(&self.registry, &choices),
+        ]
+        .concat())
     }
 
     /// Checks that this program was built as the build profile `profile` asks. A constant that the

@@ -14,7 +14,7 @@ use crate::stack::{
 };
 use crate::value::suggest::{did_you_mean, nearest};
 use crate::value::{self, Table, Text, ValueError};
-use crate::{Error, ProblemKind, SettingInfo};
+use crate::{Error, ProblemKind, SettingInfo, ValueKind};
 
 const PROFILE: LayerId = LayerId::new(LayerKind::File, 0);
 
@@ -39,7 +39,10 @@ impl Choice {
         errors.into_iter().try_for_each(|error| Err(error.error))?;
         let given = checked.and_then(|it| Some(((variable.text)(&*it.typed)?, setting.show(&it))));
         let (text, value) = given.ok_or_else(|| {
-            let message = format!("{} cannot give this value: a variant must be listed in the declaration, and a text has no NUL", variable.name);
+            let message = match setting.kind() {
+                ValueKind::Text => "a variable of the build cannot hold a NUL".to_owned(),
+                _ => format!("{value} is not among the variants that the declaration lists"),
+            };
             ValueError::new(ProblemKind::RefusedByType, message)
         })?;
         Ok(Self { setting: setting.clone(), value, variable: Some((variable.name, text)) })
