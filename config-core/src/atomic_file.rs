@@ -1,6 +1,6 @@
 //! Replaces a file whole: a crash or a full disk leaves the old content or the new.
 
-use std::fs::{self, File, Metadata};
+use std::fs::{self, File};
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -21,14 +21,46 @@ pub(crate) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
         return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
     }
     let path = target(path)?;
-    let random = RandomState::new().hash_one(());
-    let new = path.with_file_name(format!("{}{random:016x}{UNFINISHED}", unfinished_start(&path)));
-    let file = File::create_new(&new)?;
-    if let Err(error) = fill(file, bytes, existing).and_then(|()| System::rename(&new, &path)) {
-        let _ = fs::remove_file(&new);
-        return Err(error);
+    let mut new = Unfinished::beside(&path)?;
+    if let Some(replaced) = existing {
+        new.file.set_permissions(replaced.permissions())?;
     }
+    new.file.write_all(bytes)?;
+    new.finish(&path)?;
     System::sync_folder(path.parent().unwrap_or(&path))
+}
+
+/// A hidden file that is to become another. Dropping it removes it.
+pub(crate) struct Unfinished {
+    pub file: File,
+    /// After `file`, which Windows needs closed first.
+    pub name: Removal,
+}
+
+pub(crate) struct Removal(pub PathBuf);
+
+impl Unfinished {
+    pub fn beside(path: &Path) -> io::Result<Self> {
+        let random = RandomState::new().hash_one(());
+        let path =
+            path.with_file_name(format!("{}{random:016x}{UNFINISHED}", unfinished_start(path)));
+        Ok(Self { file: File::create_new(&path)?, name: Removal(path) })
+    }
+
+    /// Its content is then durable. Its name is once the folder has been synced.
+    pub fn finish(self, path: &Path) -> io::Result<()> {
+        let Self { file, name } = self;
+        let synced = System::sync(&file);
+        drop(file);
+        synced.and_then(|()| System::rename(&name.0, path))
+    }
+}
+
+impl Drop for Removal {
+    fn drop(&mut self) {
+        // After a rename there is nothing of this name.
+        let _ = fs::remove_file(&self.0);
+    }
 }
 
 /// Whether `name` is that of a file which [`replace`] has not finished.
@@ -58,14 +90,6 @@ pub(crate) fn remove_unfinished(path: &Path) -> io::Result<()> {
 fn unfinished_start(path: &Path) -> String {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     format!(".{}.", &name[..name.floor_char_boundary(200)])
-}
-
-fn fill(mut file: File, bytes: &[u8], replaced: Option<Metadata>) -> io::Result<()> {
-    if let Some(replaced) = replaced {
-        file.set_permissions(replaced.permissions())?;
-    }
-    file.write_all(bytes)?;
-    System::sync(&file)
 }
 
 /// Where `path` leads, even if nothing is there yet.

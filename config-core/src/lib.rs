@@ -20,6 +20,10 @@
 //! | `cli` | `cli`: options and commands for a game's own clap parser |
 //! | `console` | `console`: tune a running game over telnet |
 //! | `editor` | `editor`: a settings editor in the browser |
+//! | `remote` | `remote`: signed tuning and assets from a static host, through the game's own HTTP client |
+//! | `remote-http` | an HTTP client for that |
+//! | `publish` | `remote::Publisher`: checks, signs and writes the static tree |
+//! | `studio` | `remote::Studio`: serves a folder of assets, with a page for changing it |
 //! | `watch` | `watch`: settings files that apply when they are saved |
 #![warn(clippy::print_stdout, clippy::print_stderr)]
 
@@ -36,8 +40,12 @@ pub mod editor;
 mod error;
 mod files;
 mod format;
+#[cfg(any(feature = "editor", feature = "studio"))]
+mod http;
 mod platform;
 mod problem;
+#[cfg(feature = "remote")]
+pub mod remote;
 pub mod schema;
 mod stack;
 #[cfg(feature = "userdata")]

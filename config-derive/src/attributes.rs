@@ -53,6 +53,7 @@ pub struct FieldAttributes {
     pub confirm: Option<Span>,
     pub preset: Option<Span>,
     pub replicated: Option<Span>,
+    pub remote: Option<Span>,
     pub label: Option<LitStr>,
     pub group: Option<LitStr>,
     pub step: Option<Expr>,
@@ -76,7 +77,7 @@ const STRUCT_OPTIONS: &str = "module, rename_all, requires, validate, crate, rea
     read_write, persist, default, version, migrate";
 const FIELD_OPTIONS: &str = "feature, constant, readonly, read_write, freeze, default, required, \
     range, validate, persist, merge, whole, with, schema, hidden, secret, cheat, requires, \
-    rename, alias, unit, confirm, preset, replicated, label, group, step, enabled";
+    rename, alias, unit, confirm, preset, replicated, remote, label, group, step, enabled";
 
 impl StructAttributes {
     pub fn parse(attributes: &[Attribute]) -> Result<Self> {
@@ -148,6 +149,7 @@ impl FieldAttributes {
             "confirm" => flag(meta, &mut self.confirm),
             "preset" => flag(meta, &mut self.preset),
             "replicated" => flag(meta, &mut self.replicated),
+            "remote" => flag(meta, &mut self.remote),
             "label" => value(meta, &mut self.label, "\"hud-fov\""),
             "group" => value(meta, &mut self.group, "\"display\""),
             "step" => value(meta, &mut self.step, "0.05"),

@@ -186,6 +186,7 @@ fn row(name: &Ident, setting: &Setting) -> TokenStream {
         ("cheat", options.cheat),
         ("preset", options.preset),
         ("replicated", options.replicated),
+        ("remote", options.remote),
     ] {
         add(name, flag.map(|_| quote!(true)));
     }

@@ -95,11 +95,13 @@ fn setting(setting: &Setting) -> Result<()> {
     if let (Some(whole), Some(_)) = (options.whole, options.merge) {
         return Err(Error::new(whole, "a `whole` setting does not `merge`: remove one of the two"));
     }
-    if let (Some(replicated), Some(_)) = (options.replicated, options.secret) {
-        return Err(Error::new(
-            replicated,
-            "a `secret` is never `replicated`: remove one of the two",
-        ));
+    for (name, mark) in [("replicated", options.replicated), ("remote", options.remote)] {
+        if let (Some(mark), Some(_)) = (mark, options.secret) {
+            return Err(Error::new(
+                mark,
+                format!("a `secret` is never `{name}`: remove one of the two"),
+            ));
+        }
     }
     if let Some(step) =
         options.step.as_ref().filter(|step| number(step).is_some_and(|it| it <= 0.0))
@@ -134,6 +136,7 @@ fn feature(setting: &Setting) -> Result<()> {
         ("preset", options.preset),
         ("secret", options.secret),
         ("cheat", options.cheat),
+        ("remote", options.remote),
         ("alias", options.aliases.first().map(LitStr::span)),
     ];
     if let Some((name, span)) = run_time_options.iter().find_map(|(n, span)| Some((n, (*span)?))) {
@@ -160,7 +163,7 @@ fn built_options(setting: &Setting) -> Result<()> {
         [("persist", options.persist), ("secret", options.secret), ("preset", options.preset)];
     let (more, what) = if options.freeze.is_some() {
         (
-            vec![("replicated", options.replicated)],
+            vec![("replicated", options.replicated), ("remote", options.remote)],
             "does not go with `freeze`: remove one of the two",
         )
     } else {
@@ -168,6 +171,7 @@ fn built_options(setting: &Setting) -> Result<()> {
             ("required", options.required),
             ("confirm", options.confirm),
             ("cheat", options.cheat),
+            ("remote", options.remote),
             ("alias", options.aliases.first().map(LitStr::span)),
         ];
         (run_time, "has no effect on a `constant`: remove it")

@@ -7,7 +7,8 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use runtime_demo::remote::Client;
+use config_core::remote::{Client, Trust};
+use runtime_demo::remote::cache_in;
 
 const ROUNDS: usize = 5;
 
@@ -45,9 +46,10 @@ fn served(root: &Path, count: usize) -> Result<[f64; 2]> {
     let mut measure = || {
         let line = lines.next().context("the server did not start")??;
         let client = Client::new(line.trim_start_matches("assets on "), Duration::from_secs(30))?;
+        let cache = cache_in(&root.join("device"), Trust::unsigned());
         let sync = |due| {
             let start = Instant::now();
-            let summary = client.sync(&root.join("device"), &|_| ())?;
+            let summary = client.sync(&cache, |_| ())?;
             ensure!((summary.downloaded, summary.unchanged) == due, "{summary}");
             Ok(start.elapsed().as_secs_f64())
         };

@@ -9,7 +9,7 @@ use tiny_skia::Pixmap;
 use winit::keyboard::KeyCode;
 
 use crate::animation::Cast;
-use crate::assets::{Asset, Assets, Bundle, Media, TUNING};
+use crate::assets::{Asset, Assets, Bundle, Media};
 use crate::audio::Audio;
 use crate::input::Input;
 use crate::level::{Cue, Level};
@@ -62,7 +62,6 @@ impl Game {
                 Asset::Sound(file, sound) => audio.set_sound(&file, sound),
                 Asset::Level(number, level) => levels.extend(level.map(|level| (number, level))),
                 Asset::Looks(bundled) => looks = Some(bundled),
-                Asset::Tuning(text) => tune(config, text)?,
             }
         }
         let (number, level) = level_from(&levels, progress.level)?;
@@ -236,7 +235,6 @@ impl Game {
         match asset {
             Asset::Sound(file, sound) => self.audio.set_sound(&file, sound),
             Asset::Looks(looks) => self.cast.dress(looks)?,
-            Asset::Tuning(text) => tune(&self.config, text)?,
             Asset::Level(number, level) => {
                 self.levels.remove(&number);
                 self.levels.extend(level.map(|level| (number, level)));
@@ -259,7 +257,7 @@ impl Game {
     }
 
     /// A fault while playing is told, and the game goes on.
-    fn report(&mut self, outcome: Result<()>) {
+    pub(crate) fn report(&mut self, outcome: Result<()>) {
         if let Err(error) = outcome {
             eprintln!("warning: {error:#}");
             self.cast.say(format!("{error:#}"));
@@ -272,18 +270,4 @@ fn level_from(levels: &BTreeMap<u32, Arc<Level>>, number: u32) -> Result<(u32, A
     let (number, level) =
         levels.range(number..).chain(levels).next().context("there is no level")?;
     Ok((*number, level.clone()))
-}
-
-fn tune(config: &Config, text: Option<Vec<u8>>) -> Result<()> {
-    let mut update = match text {
-        Some(text) => config.set_layer_text(TUNING, text),
-        None => config.remove_layer(TUNING),
-    }?;
-    // The layer arrives after loading, so a restart would not help.
-    update.warnings.retain(|warning| *warning.kind() != config_core::ProblemKind::ReadOnly);
-    for key in update.needs_restart.drain(..) {
-        eprintln!("warning: {TUNING} cannot set `{key}`, which is readonly");
-    }
-    eprintln!("{TUNING}: {update}");
-    Ok(())
 }

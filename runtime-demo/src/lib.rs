@@ -49,5 +49,6 @@ pub fn modules() -> Modules {
 pub fn bundled_settings() -> Builder {
     Config::builder()
         .modules(modules())
+        .fact("version", env!("CARGO_PKG_VERSION"))
         .embedded("bundled/settings.json", include_str!("../settings.json"))
 }

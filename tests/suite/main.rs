@@ -31,6 +31,7 @@ mod presets;
 mod problem_kinds;
 mod profiles;
 mod release;
+mod remote;
 mod rules_across_fields;
 mod saving;
 mod saving_edits;

@@ -14,19 +14,19 @@ use crate::fixture::Size;
 pub struct World {
     #[setting(read_write, persist, default = 5, range = 0..=99)]
     pub volume: u32,
-    #[setting(read_write, default = 5, range = 0..=99)]
+    #[setting(read_write, remote, default = 5, range = 0..=99)]
     pub speed: u32,
-    #[setting(readonly, persist, default = 5, range = 0..=99)]
+    #[setting(readonly, persist, remote, default = 5, range = 0..=99)]
     pub quality: u32,
-    #[setting(read_write, persist(device), default = Size { width: 5, height: 5 })]
+    #[setting(read_write, persist(device), remote, default = Size { width: 5, height: 5 })]
     pub size: Size,
-    #[setting(read_write, persist, merge, default = BTreeMap::from([("a".into(), 5)]))]
+    #[setting(read_write, persist, merge, remote, default = BTreeMap::from([("a".into(), 5)]))]
     pub keys: BTreeMap<String, u32>,
-    #[setting(read_write, persist, default = 2)]
+    #[setting(read_write, persist, remote, default = 2)]
     pub near: u32,
-    #[setting(read_write, persist(device), default = 5)]
+    #[setting(read_write, persist(device), remote, default = 5)]
     pub far: u32,
-    #[setting(read_write, default = 8)]
+    #[setting(read_write, remote, default = 8)]
     pub horizon: u32,
 }
 
@@ -42,6 +42,7 @@ pub type Leaf = &'static str;
 pub type Leaves = BTreeMap<Leaf, Option<u32>>;
 
 pub const READONLY: Leaf = "g.quality";
+pub const NOT_REMOTE: Leaf = "g.volume";
 pub const SIZE: [Leaf; 2] = ["g.size.width", "g.size.height"];
 pub const RULED: [Leaf; 3] = ["g.near", "g.far", "g.horizon"];
 pub const UNRULED: [Leaf; 7] =
@@ -64,6 +65,7 @@ pub enum Operation {
     ClearTemporary(&'static str),
     Reset(&'static str),
     SetLayer(&'static str, Leaves),
+    SetRemoteLayer(&'static str, Leaves),
     RemoveLayer(&'static str),
 }
 
@@ -97,9 +99,11 @@ impl Operation {
     }
 
     pub fn random_layer_change(random: &mut Rng, leaves: &[Leaf]) -> Self {
-        let name = if random.bool() { "event" } else { "mod" };
+        let name = if random.bool() { "event.json" } else { "mod.json" };
         if random.u8(..3) == 0 {
             Self::RemoveLayer(name)
+        } else if random.u8(..3) == 0 {
+            Self::SetRemoteLayer(name, random_layer(random, leaves))
         } else {
             Self::SetLayer(name, random_layer(random, leaves))
         }
@@ -118,6 +122,9 @@ impl Operation {
             Self::SetLayer(name, ref leaves) => {
                 config.set_layer(name, provider(leaves))?;
                 Ok(())
+            }
+            Self::SetRemoteLayer(name, ref leaves) => {
+                config.set_remote_layer(name, document(leaves).to_string()).map(drop)
             }
             Self::RemoveLayer(name) => config.remove_layer(name).map(drop),
         }

@@ -2,16 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use super::file_home::FileHome;
 use super::guarded::Guarded;
 use super::player::{Player, bad_player};
 use super::store::{ChoiceEdit, ChoiceStore, Home};
+use super::tuning::CachedTuning;
 use crate::declare::{Module, Registry, SettingId, SettingInfo};
 use crate::error::Error;
 use crate::stack::finding::Finding;
-use crate::stack::{Content, Layer, LayerId};
+use crate::stack::{Content, Layer, LayerId, LayerKind};
 use crate::value::{ProblemKind, Value};
 
 /// What the builder was told.
@@ -20,6 +21,7 @@ pub(crate) struct Places {
     pub user_data: Option<Arc<dyn Home>>,
     pub player_file: Option<FileHome>,
     pub device_file: Option<FileHome>,
+    pub tuning: Option<Arc<dyn CachedTuning>>,
     pub player: String,
     pub has_safe_start: bool,
 }
@@ -30,6 +32,7 @@ pub(crate) struct Choices {
     /// Whether the safe start is on, and the game has not reached its mark.
     is_starting: AtomicBool,
     players: Mutex<Players>,
+    tuning_warnings: OnceLock<Vec<Finding>>,
 }
 
 struct Players {
@@ -58,7 +61,9 @@ impl Choices {
         {
             return Err(Error::Declaration("the player and the device need a file each".into()));
         }
-        if places.has_safe_start && files().next().is_none() && places.user_data.is_none() {
+        let has_place =
+            files().next().is_some() || places.user_data.is_some() || places.tuning.is_some();
+        if places.has_safe_start && !has_place {
             return Err(Error::Declaration(format!("the safe start needs {PLACES}")));
         }
         let player = Player::new(&places.player)?;
@@ -71,11 +76,27 @@ impl Choices {
         });
         let opened = BTreeMap::from([(player.name, current.clone())]);
         let (is_starting, players) = (places.has_safe_start.into(), Players { current, opened });
-        let this = Self { places, device, is_starting, players: players.into() };
+        let this = Self {
+            places,
+            device,
+            is_starting,
+            players: players.into(),
+            tuning_warnings: OnceLock::new(),
+        };
         if this.places.has_safe_start {
             this.stores(&this.current()).for_each(Guarded::count_start);
         }
         Ok(this)
+    }
+
+    /// Fills in the layer of the cached tuning, if there is one, and counts the start for that.
+    pub fn start_tuning(&self, layers: &mut [Layer]) {
+        let layer = layers.iter_mut().find(|layer| layer.id.kind == LayerKind::CachedRemote);
+        if let (Some(tuning), Some(layer)) = (&self.places.tuning, layer) {
+            let (content, warnings) = tuning.for_load(self.places.has_safe_start);
+            layer.content = content.into();
+            self.tuning_warnings.get_or_init(|| warnings);
+        }
     }
 
     /// Whether a choice for `setting` has a place.
@@ -140,6 +161,11 @@ impl Choices {
             self.flush_while_starting(&profile);
         } else {
             self.stores(&profile).for_each(Guarded::abandon);
+            self.places
+                .tuning
+                .iter()
+                .filter(|_| self.places.has_safe_start)
+                .for_each(|it| it.abandon_start());
         }
     }
 
@@ -198,12 +224,16 @@ impl Choices {
     }
 
     pub fn mark_started(&self) -> Result<(), Error> {
-        self.is_starting.store(false, Ordering::Release);
+        let was_starting = self.is_starting.swap(false, Ordering::AcqRel);
+        let tuning = self.places.tuning.as_ref().filter(|_| was_starting);
         self.for_all(Guarded::mark_started)
+            .and(tuning.map_or(Ok(()), |tuning| tuning.mark_started()))
     }
 
     pub fn remarks(&self, registry: &Registry) -> Vec<Finding> {
-        self.stores(&self.current()).flat_map(|store| store.remarks(registry)).collect()
+        let mut findings = self.tuning_warnings.get().cloned().unwrap_or_default();
+        findings.extend(self.stores(&self.current()).flat_map(|store| store.remarks(registry)));
+        findings
     }
 
     /// Reads a player's choices from the disk, for a switch to them.

@@ -14,6 +14,7 @@ mod player;
 mod safe_start;
 mod store;
 mod table;
+mod tuning;
 mod write_behind;
 
 pub(crate) use file_home::FileHome;
@@ -21,3 +22,5 @@ pub(crate) use file_home::FileHome;
 pub(crate) use in_user_data::UserDataHome;
 pub(crate) use keeper::{Choices, Places, Profile};
 pub(crate) use store::ChoiceEdit;
+#[cfg(feature = "remote")]
+pub(crate) use tuning::CachedTuning;

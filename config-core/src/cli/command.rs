@@ -1,11 +1,10 @@
-use std::io::{self, Write};
+use std::io::Write;
 use std::process::ExitCode;
 
 use super::Game;
 use super::settings::SettingsArguments;
 use super::streams::Streams;
 use super::userdata::UserDataArguments;
-use crate::Error;
 
 /// The commands that every game gets.
 #[derive(clap::Subcommand, Clone, Debug)]
@@ -30,17 +29,6 @@ impl Command {
             Self::Settings(arguments) => arguments.run(game, &mut streams),
             Self::UserData(arguments) => arguments.run(&game, &mut streams),
         };
-        let Err(error) = outcome.and_then(|()| Ok(streams.out.flush()?)) else {
-            return ExitCode::SUCCESS;
-        };
-        // A reader such as `head` has seen all that it wanted.
-        if error.downcast_ref::<io::Error>().is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe)
-        {
-            return ExitCode::SUCCESS;
-        }
-        let label = if let Some(Error::Load(_)) = error.downcast_ref() { "" } else { "error: " };
-        // There is nowhere left to report a failure to report.
-        let _ = writeln!(streams.err, "{label}{error}");
-        ExitCode::FAILURE
+        streams.finish(outcome)
     }
 }

@@ -32,6 +32,8 @@
 //! }
 //! ```
 
+#[cfg(feature = "studio")]
+mod assets;
 mod command;
 mod describe;
 #[cfg(feature = "editor")]
@@ -45,6 +47,8 @@ mod settings;
 mod streams;
 mod userdata;
 
+#[cfg(feature = "studio")]
+pub use assets::AssetCommand;
 pub use command::Command;
 pub use listing::table;
 pub use options::{Game, Options};

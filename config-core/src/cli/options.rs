@@ -87,6 +87,13 @@ impl Game {
         self.with_file(name.as_ref(), Builder::device_file)
     }
 
+    /// As [`Builder::remote`], for playing and for the commands alike.
+    #[cfg(feature = "remote")]
+    #[must_use]
+    pub fn remote(self, cache: &crate::remote::Cache) -> Self {
+        Self { builder: self.builder.remote(cache), ..self }
+    }
+
     /// Loads the settings to play with, the player's choices among them. If the store had to be
     /// repaired, [`Config::warnings`] says so.
     pub fn load(&self) -> Result<Config, Error> {

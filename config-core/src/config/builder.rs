@@ -51,6 +51,9 @@ pub struct Builder {
 enum Pending {
     File(SettingsFile),
     Ready(Arc<str>, Arc<Content>),
+    /// That of [`Places::tuning`].
+    #[cfg(feature = "remote")]
+    Tuning(Arc<str>),
 }
 
 impl Config {
@@ -264,6 +267,10 @@ impl Builder {
                     files.push((id, file));
                 }
                 Pending::Ready(name, content) => layers.push(Layer { id, name, content }),
+                #[cfg(feature = "remote")]
+                Pending::Tuning(name) => {
+                    layers.push(Layer { id, name, content: Content::Nothing.into() })
+                }
             }
         }
         let profile = if cfg!(debug_assertions) { "debug" } else { "release" };
@@ -278,6 +285,7 @@ impl Builder {
         tags.facts_at_start = tags.facts.clone();
 
         let choices = Choices::open(self.choices, &registry.modules)?;
+        choices.start_tuning(&mut layers);
         let loaded = choices.layers(&choices.current(), &registry.modules, 0).and_then(|chosen| {
             layers.extend(chosen);
             Stack::load(registry.clone(), layers, tags.into(), self.mode).map_err(Error::Load)
@@ -290,8 +298,31 @@ impl Builder {
     pub(crate) fn variable_prefix(&self) -> Option<&str> {
         self.sources.iter().rev().find_map(|(_, source)| match source {
             Pending::Ready(_, content) => content.variable_prefix(),
-            Pending::File(_) => None,
+            _ => None,
         })
+    }
+
+    /// Takes the place of any earlier cache. The game's own facts win over `facts`.
+    #[cfg(feature = "remote")]
+    pub(crate) fn with_tuning(
+        mut self,
+        name: &str,
+        tuning: Arc<dyn crate::choices::CachedTuning>,
+        facts: Option<(String, String)>,
+    ) -> Self {
+        self.sources.retain(|(kind, _)| *kind != LayerKind::CachedRemote);
+        self.facts.splice(..0, facts);
+        self.choices.tuning = Some(tuning);
+        self.with(LayerKind::CachedRemote, Pending::Tuning(name.into()))
+    }
+
+    /// A game as it ships, with `text` for its cached tuning and no player.
+    #[cfg(feature = "publish")]
+    pub(crate) fn trying_tuning(mut self, name: &str, text: &[u8]) -> Self {
+        self.sources.retain(|(kind, _)| matches!(kind, LayerKind::File | LayerKind::Provided));
+        (self.choices, self.overrides, self.mode) = (Places::default(), Vec::new(), Mode::Lenient);
+        let content = Content::text(&name.into(), text);
+        self.with(LayerKind::CachedRemote, Pending::Ready(name.into(), content.into()))
     }
 
     /// Adds a warning about the player's layer.

@@ -48,13 +48,55 @@ impl Config {
     /// If the layer has an error, nothing changes. One that cannot be parsed is an error even in a
     /// lenient configuration, so that the last good values stay.
     pub fn set_layer(&self, name: &str, provider: impl Provider) -> Result<LayerUpdate, Error> {
-        self.replace_named_layer(name, Some(Content::provided(&provider)))
+        self.replace_named_layer(name, Some((LayerKind::Added, Content::provided(&provider))))
     }
 
     /// As [`set_layer`](Self::set_layer), with the text of a settings file, so that messages have
     /// lines. The extension of `name` gives its format.
     pub fn set_layer_text(&self, name: &str, text: impl AsRef<[u8]>) -> Result<LayerUpdate, Error> {
-        self.replace_named_layer(name, Some(Content::text(&name.into(), text.as_ref())))
+        self.replace_named_layer(
+            name,
+            Some((LayerKind::Added, Content::text(&name.into(), text.as_ref()))),
+        )
+    }
+
+    /// As [`set_layer_text`](Self::set_layer_text), for text from a server. It sets only `remote`
+    /// settings. Any other key is skipped, with a warning.
+    pub fn set_remote_layer(
+        &self,
+        name: &str,
+        text: impl AsRef<[u8]>,
+    ) -> Result<LayerUpdate, Error> {
+        self.replace_named_layer(
+            name,
+            Some((LayerKind::AddedRemote, Content::text(&name.into(), text.as_ref()))),
+        )
+    }
+
+    /// Puts the cache's tuning in the place of the earlier, at the rank that it had.
+    #[cfg(feature = "remote")]
+    pub(crate) fn replace_cached_tuning(
+        &self,
+        name: &str,
+        content: Content,
+    ) -> Result<LayerUpdate, Error> {
+        let mut commit = self.begin()?;
+        let old = self
+            .state()
+            .stack
+            .layers
+            .iter()
+            .map(|it| it.id)
+            .find(|id| id.kind == LayerKind::CachedRemote);
+        let id = old.unwrap_or_else(|| LayerId::new(LayerKind::CachedRemote, self.free_position()));
+        commit.remove_layer(id);
+        commit.add_layer(Layer { id, name: name.into(), content: Arc::new(content) })?;
+        commit.finish().map(|committed| self.layer_update(committed))
+    }
+
+    #[cfg(feature = "remote")]
+    pub(crate) fn has_fact(&self, name: &str) -> bool {
+        self.state().stack.tags.facts.contains_key(name)
     }
 
     /// Removes an added layer. If there is none of that name, nothing changes.
@@ -67,22 +109,22 @@ impl Config {
         self.inner.files.iter().map(|(_, file)| &*file.path).collect()
     }
 
+    fn free_position(&self) -> u32 {
+        self.state().stack.layers.iter().map(|layer| layer.id.position + 1).max().unwrap_or(0)
+    }
+
     fn replace_named_layer(
         &self,
         name: &str,
-        content: Option<Content>,
+        new: Option<(LayerKind, Content)>,
     ) -> Result<LayerUpdate, Error> {
+        use LayerKind::{Added, AddedRemote, Provided};
         let mut commit = self.begin()?;
-        let (old, free_position) = {
-            let layers = &self.state().stack.layers;
-            let is_named = |layer: &&Layer| {
-                matches!(layer.id.kind, LayerKind::Added | LayerKind::Provided)
-                    && *layer.name == *name
-            };
-            let free_position = layers.iter().map(|layer| layer.id.position + 1).max();
-            (layers.iter().rfind(is_named).cloned(), free_position.unwrap_or(0))
+        let is_named = |layer: &&Layer| {
+            matches!(layer.id.kind, Added | AddedRemote | Provided) && *layer.name == *name
         };
-        let position = old.as_ref().map_or(free_position, |old| old.id.position);
+        let old = self.state().stack.layers.iter().rfind(is_named).cloned();
+        let position = old.as_ref().map_or_else(|| self.free_position(), |old| old.id.position);
         if let Some(old) = old {
             commit.remove_layer(old.id);
             if old.id.kind == LayerKind::Provided {
@@ -90,8 +132,8 @@ impl Config {
                     .add_layer(Layer { id: LayerId::new(LayerKind::Withdrawn, position), ..old })?;
             }
         }
-        if let Some(content) = content {
-            let id = LayerId::new(LayerKind::Added, position);
+        if let Some((kind, content)) = new {
+            let id = LayerId::new(kind, position);
             commit.add_layer(Layer { id, name: name.into(), content: Arc::new(content) })?;
         }
         commit.finish().map(|committed| self.layer_update(committed))

@@ -202,6 +202,11 @@ impl SettingInfo {
         self.field.replicated || self.field.cheat && !self.field.secret
     }
 
+    /// Whether remote tuning may set it.
+    pub fn is_remote(&self) -> bool {
+        self.field.remote
+    }
+
     /// Whether a menu should try a change before it keeps it.
     pub fn needs_confirmation(&self) -> bool {
         self.field.menu.confirm

@@ -60,6 +60,7 @@ use super::table::{Declaration, Field};
 /// | `unit = "m/s"` | A label for tools. |
 /// | `preset` | An enum whose variants name tables of other settings' values. |
 /// | `replicated` | A server may force it, through [`follow`](crate::Config::follow). A `cheat` is too, unless `secret`. |
+/// | `remote` | [Remote tuning](crate::Config::set_remote_layer) may set it. |
 /// | `confirm` | A menu should [try](crate::Edit::try_for) a change before it keeps it. |
 /// | `label = "hud-fov"`, `group = "…"`, `step = 0.05` | For [menus](crate::menu). The label is a key for the game's translations. |
 /// | `enabled = path` | A `fn(&Self) -> Result<(), impl Display>`: why a menu greys the row out. |

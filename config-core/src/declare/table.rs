@@ -74,6 +74,7 @@ pub struct Field {
     pub cheat: bool,
     pub preset: bool,
     pub replicated: bool,
+    pub remote: bool,
     pub menu: &'static ForMenus,
 }
 
@@ -145,6 +146,7 @@ impl Field {
         cheat: false,
         preset: false,
         replicated: false,
+        remote: false,
         menu: &ForMenus { label: None, group: None, step: None, enabled: None, confirm: false },
     };
 

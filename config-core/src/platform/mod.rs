@@ -83,6 +83,19 @@ pub(crate) trait Platform {
         file.unlock()
     }
 
+    /// When a file last changed. A copy can keep the time of modification, but not Unix's time of change.
+    #[cfg(feature = "publish")]
+    fn changed(file: &fs::Metadata) -> io::Result<std::time::SystemTime> {
+        cfg_select! {
+            unix => {
+                use std::os::unix::fs::MetadataExt;
+                let since = std::time::Duration::new(file.ctime().max(0) as u64, file.ctime_nsec() as u32);
+                Ok(std::time::UNIX_EPOCH + since)
+            }
+            _ => file.modified(),
+        }
+    }
+
     /// Waits for others who have called this for `folder`, and keeps them waiting until the result
     /// is dropped. It leaves nothing in the folder.
     fn take_turn(folder: &Path) -> io::Result<File> {

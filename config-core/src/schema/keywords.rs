@@ -139,7 +139,7 @@ impl Writer<'_> {
     }
 
     /// `null` leaves a keyword out.
-    fn metadata(&self, setting: &SettingInfo) -> [(&'static str, Value); 25] {
+    fn metadata(&self, setting: &SettingInfo) -> [(&'static str, Value); 26] {
         let flag = |on: bool| json!(on.then_some(true));
         let list = |names: Vec<&str>| json!(Some(names).filter(|names| !names.is_empty()));
         let (doc, tier) = (prose::doc(setting), setting.tier());
@@ -157,6 +157,7 @@ impl Writer<'_> {
             ("x-group", json!(setting.group())),
             ("x-label", json!(setting.label())),
             ("x-preset", flag(setting.is_preset())),
+            ("x-remote", flag(setting.is_remote())),
             ("x-replicated", flag(setting.is_replicated())),
             ("x-step", json!(setting.step())),
             ("x-env", json!((!setting.is_compile_time()).then_some(variable))),

@@ -35,6 +35,7 @@ pub(super) fn facts(setting: &SettingInfo) -> String {
     } else if setting.is_persistent() {
         facts.push("The player's choice is kept.".into());
     }
+    facts.extend(setting.is_remote().then(|| "Remote tuning may set it.".into()));
     let tables =
         || format!("A preset: each choice's values stand under `presets.\"{}\"`.", setting.key());
     facts.extend(setting.is_preset().then(tables));

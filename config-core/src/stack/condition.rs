@@ -165,6 +165,14 @@ impl Test {
     }
 }
 
+/// Whether a condition can never hold for a game whose fact `version` is `version`.
+#[cfg(feature = "publish")]
+pub(crate) fn excludes_version(name: &Text, given: &Value, version: &str) -> bool {
+    let tests = Condition::read(name, given, &mut Vec::new()).tests.unwrap_or_default();
+    dotted_numbers(version).is_some()
+        && tests.iter().any(|(fact, test)| fact == "version" && !test.holds(name, version))
+}
+
 /// From 0 up to 100, and always the same for one condition and one value.
 fn bucket(condition: &str, fact: &str) -> f64 {
     let hash = Sha256::digest(format!("{condition}.{fact}"));

@@ -107,6 +107,10 @@ impl Finding {
             }
             _ if policy.is_some_and(|policy| policy.bad_value == BadValue::AWarning) => false,
             Gravity::Invalid => matches!(mode, Mode::Normal | Mode::Strict),
+            // It may be a setting of another version of the game.
+            Gravity::Unknown if self.source.as_ref().is_some_and(|it| it.layer.is_remote()) => {
+                false
+            }
             Gravity::Unknown => mode == Mode::Strict,
             Gravity::Notice => false,
         }

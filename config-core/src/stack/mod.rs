@@ -25,6 +25,8 @@ mod variables;
 pub(crate) mod versions;
 pub(crate) mod written;
 
+#[cfg(feature = "publish")]
+pub(crate) use condition::excludes_version;
 pub use explain::{Contribution, Explanation, Standing};
 pub(crate) use fold::{Resolved, fold};
 pub(crate) use layer::{Content, Layer, StoredChoice};

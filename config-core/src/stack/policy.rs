@@ -37,6 +37,10 @@ layer_kinds! {
     Withdrawn:   2,     NextStartOnly, false,  AWarning,       InTurn;
     /// A layer that the running game added.
     Added:       2,     ThisLaunch,    false,  AnError,        InTurn;
+    /// Remote tuning that the running game added.
+    AddedRemote: 2,     ThisLaunch,    false,  AnError,        InTurn;
+    /// Remote tuning from the cache. It may be meant for another version, and must never stop a start.
+    CachedRemote: 2,    Lasting,       false,  AWarning,       InTurn;
     /// The player's choices. They must never stop a start.
     Player:      3,     Lasting,       true,   AWarning,       First;
     Environment: 4,     CommandLine,   false,  AnError,        InTurn;
@@ -158,6 +162,12 @@ impl LayerId {
     /// Whether a write gave it, and nothing that was loaded or stored.
     pub fn is_written(self) -> bool {
         self.policy().gives_way == GivesWay::Late
+    }
+
+    /// Whether it may give only `remote` settings.
+    #[inline]
+    pub fn is_remote(self) -> bool {
+        matches!(self.kind, LayerKind::AddedRemote | LayerKind::CachedRemote)
     }
 
     pub fn is_forced(self) -> bool {

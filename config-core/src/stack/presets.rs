@@ -240,6 +240,8 @@ fn refusal(
         Some((Gravity::Fatal, format!("this is a `cheat`, so its preset `{key}` must be one too")))
     } else if choice.is_replicated() && !member.is_replicated() {
         Some((Gravity::Fatal, format!("its preset `{key}` is `replicated`, so this must be too")))
+    } else if choice.is_remote() && !member.is_remote() {
+        Some((Gravity::Fatal, format!("its preset `{key}` is `remote`, so this must be too")))
     } else if member.is_persistent() && member.is_per_device() != choice.is_per_device() {
         let reason =
             format!("this and its preset `{key}` must both be `persist(device)`, or neither");

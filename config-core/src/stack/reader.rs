@@ -160,6 +160,9 @@ impl<'a> Reader<'a> {
             None => source.clone(),
             former_key => Arc::new(Source { former_key, ..Source::clone(source) }),
         };
+        if source.layer.is_remote() && !module.settings[id.field].is_remote() {
+            return self.skip_not_remote(&module.settings[id.field], &source);
+        }
         let is_special = source.is_active != source.was_active || source.layer.is_forced();
         let source = if is_special && module.settings[id.field].tier() == Tier::ReadOnly {
             self.for_readonly(&module.settings[id.field], &source)
@@ -170,6 +173,20 @@ impl<'a> Reader<'a> {
         if is_plain || self.remark_on(&module.settings[id.field], &source, &content) {
             (self.sink)(id, Patch { source, path, content });
         }
+    }
+
+    #[cold]
+    fn skip_not_remote(&mut self, setting: &SettingInfo, source: &Arc<Source>) {
+        let key = source.spelling(setting.key());
+        let error = ValueError::new(
+            ProblemKind::NotAllowed,
+            "is skipped: remote tuning may set only `remote` settings",
+        );
+        self.report(Gravity::Notice, || {
+            Finding::new(Gravity::Notice, Some(source), error)
+                .with_key(key)
+                .at_key(source.path_in_file(key, &[]))
+        });
     }
 
     /// Neither a forced layer nor a fact that came after the start changes a readonly setting.
@@ -245,7 +262,7 @@ impl<'a> Reader<'a> {
 
     /// Keeps a value that no module declares, for queries.
     pub(super) fn keep_undeclared(&mut self, source: &Source, path: &[Text], value: &Value) {
-        if source.is_active && self.only_sections.is_none() {
+        if source.is_active && self.only_sections.is_none() && !source.layer.is_remote() {
             let mut nested = Value::Null;
             nested.put(path, Some(value.clone()));
             union(&mut self.reading.undeclared, &nested);

@@ -10,8 +10,6 @@ use crate::animation::{Atlas, Looks, Sheet};
 use crate::audio::Sound;
 use crate::level::Level;
 
-/// The name of the asset that is a settings layer, and of that layer.
-pub const TUNING: &str = "tuning.json";
 const ATLAS: &str = "sprites/atlas.xml";
 
 /// An asset that is ready for use. `None` stands for one that is gone.
@@ -22,8 +20,6 @@ pub enum Asset {
     Level(u32, Option<Arc<Level>>),
     /// `sprites/atlas.xml`, with its image.
     Looks(Looks),
-    /// The text of `tuning.json`.
-    Tuning(Option<Vec<u8>>),
 }
 
 /// Assets that were decoded together.
@@ -52,9 +48,17 @@ impl Media {
 }
 
 fn decode(assets: &dyn Assets, name: &str, is_present: bool) -> Result<Option<Asset>> {
-    let read = || is_present.then(|| assets.read(name)).transpose();
+    let read = || {
+        if is_present {
+            assets.read(name).map(Some)
+        } else {
+            Ok(assets.read(&name.to_lowercase()).ok())
+        }
+    };
     let undecodable = || format!("cannot decode {name}");
-    let (folder, file) = name.split_once('/').unwrap_or_default();
+    // Windows tools save `Coin.WAV` as readily as `coin.wav`.
+    let plain_name = name.to_lowercase();
+    let (folder, file) = plain_name.split_once('/').unwrap_or_default();
     Ok(match (folder, file.rsplit_once('.').unwrap_or_default()) {
         ("audio", (_, "wav" | "ogg")) => {
             let sound = read()?.map(Sound::decode).transpose().with_context(undecodable)?;
@@ -68,7 +72,6 @@ fn decode(assets: &dyn Assets, name: &str, is_present: bool) -> Result<Option<As
             Some(Asset::Level(number, level.map(Arc::new)))
         }
         ("sprites", _) => Some(Asset::Looks(looks(assets).with_context(undecodable)?)),
-        _ if name == TUNING => Some(Asset::Tuning(read()?)),
         _ => None,
     })
 }

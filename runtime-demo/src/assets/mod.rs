@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use anyhow::{Context, Result};
 use include_dir::{Dir, File, include_dir};
 
-pub use media::{Asset, Media, TUNING};
+pub use media::{Asset, Media};
 pub use settings::*;
 
 static BUNDLE: Dir = include_dir!("$CARGO_MANIFEST_DIR/assets");

@@ -9,9 +9,12 @@ pub struct AssetSettings {
     /// The URL of a server whose assets go over the bundled ones.
     #[setting(readonly)]
     pub server: Option<String>,
+    /// The second line of a minisign public key. With one, only content that it has signed is used.
+    #[setting(readonly, validate = is_key)]
+    pub public_key: Option<String>,
     /// How long the game waits before it asks the server again. With 0 it asks only when it starts,
     /// and when told to.
-    #[setting(read_write, default = 2.0, range = 0.0..=3600.0, unit = "s")]
+    #[setting(read_write, remote, default = 2.0, range = 0.0..=3600.0, unit = "s")]
     pub poll_interval: f32,
     /// How long the server may be silent before an attempt fails.
     #[setting(readonly, default = 5.0, range = 0.1..=600.0, unit = "s")]
@@ -23,4 +26,13 @@ impl AssetSettings {
     pub fn patience(&self) -> Duration {
         Duration::from_secs_f32(self.timeout)
     }
+}
+
+#[cfg_attr(not(feature = "remote-assets"), expect(unused_variables))]
+fn is_key(key: &Option<String>) -> Result<(), String> {
+    #[cfg(feature = "remote-assets")]
+    if let Some(key) = key {
+        config_core::remote::Trust::keys([key]).map_err(|error| error.to_string())?;
+    }
+    Ok(())
 }

@@ -95,7 +95,9 @@ impl Audio {
     /// Of two files with one stem, the one in the format that is not bundled is the newcomer.
     fn find(&self, name: &str) -> Option<&Sound> {
         let formats = if name == MUSIC { ["", ".wav", ".ogg"] } else { ["", ".ogg", ".wav"] };
-        formats.iter().find_map(|format| self.sounds.get(&format!("{name}{format}")))
+        formats
+            .iter()
+            .find_map(|format| self.sounds.get(&format!("{}{format}", name.to_lowercase())))
     }
 }
 

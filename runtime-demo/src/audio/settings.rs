@@ -5,13 +5,13 @@ use config_core::Settings;
 #[settings(module = "audio")]
 pub struct AudioSettings {
     /// The loudness of everything.
-    #[setting(read_write, persist, default = 0.8, range = 0.0..=1.0, alias = "volume")]
+    #[setting(read_write, remote, persist, default = 0.8, range = 0.0..=1.0, alias = "volume")]
     pub master_volume: f32,
     /// The loudness of the music.
-    #[setting(read_write, persist, default = 0.6, range = 0.0..=1.0)]
+    #[setting(read_write, remote, persist, default = 0.6, range = 0.0..=1.0)]
     pub music_volume: f32,
     /// The loudness of jumps, coins and the like.
-    #[setting(read_write, persist, default = 1.0, range = 0.0..=1.0)]
+    #[setting(read_write, remote, persist, default = 1.0, range = 0.0..=1.0)]
     pub effect_volume: f32,
     /// How many effects can play at once. With more, a new one is left out.
     #[setting(constant, default = 32, range = 1..=256)]

@@ -9,10 +9,10 @@ use serde::{Deserialize, Serialize};
 #[settings(module = "input")]
 pub struct InputSettings {
     /// What each key does. Keys are named by their place, as in `KeyW`, `Space` and `ArrowLeft`.
-    #[setting(read_write, persist, merge)]
+    #[setting(read_write, remote, persist, merge)]
     pub bindings: BTreeMap<String, Action>,
     /// Lets the game play itself, which leaves both hands free for tuning.
-    #[setting(read_write)]
+    #[setting(read_write, remote)]
     pub autopilot: bool,
 }
 

@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 #[settings(module = "physics")]
 pub struct PhysicsSettings {
     /// The acceleration of a falling body. Negative is down.
-    #[setting(read_write, default = -9.8, range = -100.0..=100.0, unit = "m/s²")]
+    #[setting(read_write, remote, default = -9.8, range = -100.0..=100.0, unit = "m/s²")]
     pub gravity: f32,
     /// The speed at which a falling body stops gaining any.
-    #[setting(read_write, hidden, default = 12.0, range = 0.1..=100.0, unit = "m/s")]
+    #[setting(read_write, remote, hidden, default = 12.0, range = 0.1..=100.0, unit = "m/s")]
     pub terminal_speed: f32,
     /// How collisions are found.
     #[setting(feature(Swept = "physics-swept"), default = Backend::Simple)]

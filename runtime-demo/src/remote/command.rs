@@ -1,35 +1,27 @@
 //! The `assets` commands.
 
-use std::path::PathBuf;
+use std::io::{stderr, stdout};
+use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use config_core::cli;
+use config_core::remote::{Client, Progress, Publisher};
+use include_dir::{Dir, include_dir};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::{Cache, Client, Progress, publish, server};
+use super::{cache_of, check};
 use crate::assets::{AssetSettings, Assets, Bundle};
+use crate::{NAME, bundled_settings};
+
+/// Each publish is checked against all of them.
+static RELEASES: Dir = include_dir!("$CARGO_MANIFEST_DIR/releases");
 
 /// What can be done with remote assets.
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Serves a folder to games, with a page for changing it
-    Serve {
-        /// The folder of assets
-        dir: PathBuf,
-        /// The address to bind
-        #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8700")]
-        listen: String,
-        /// A name by which other devices reach this one, beside its IP address; repeatable
-        #[arg(long, value_name = "NAME")]
-        host: Vec<String>,
-    },
-    /// Writes a folder as static files, for any web server
-    Publish {
-        /// The folder of assets
-        dir: PathBuf,
-        /// The folder that the web server serves
-        out: PathBuf,
-    },
+    /// Those of the studio
+    #[command(flatten)]
+    Studio(cli::AssetCommand),
     /// Downloads what has changed on a server
     Sync {
         /// The folder that holds manifest.json
@@ -44,15 +36,14 @@ pub enum Command {
 
 impl Command {
     /// Runs it.
-    pub fn run(self, setup: &cli::Game) -> Result<()> {
+    pub fn run(self, setup: &cli::Game) -> Result<ExitCode> {
         match self {
-            Self::Serve { dir, listen, host } => server::serve(&dir, &listen, host)?,
-            Self::Publish { dir, out } => {
-                println!("Assets published to {}: {}", out.display(), publish(&dir, &out)?);
+            Self::Studio(command) => {
+                return Ok(command.run(publisher(), &mut stdout(), &mut stderr()));
             }
             Self::Sync { url } => sync(setup, &url)?,
             Self::Resolve { name } => {
-                let path = Cache::open(&downloads(setup)?).resolve(&name);
+                let path = cache_of(setup)?.downloads().path(&name);
                 ensure!(
                     path.is_some() || Bundle.names().contains(&name),
                     "there is no asset {name:?}"
@@ -60,20 +51,27 @@ impl Command {
                 println!("{}", path.unwrap_or("bundled".into()).display());
             }
         }
-        Ok(())
+        Ok(ExitCode::SUCCESS)
     }
 }
 
-pub(super) fn downloads(setup: &cli::Game) -> Result<PathBuf> {
-    Ok(setup.data_dir()?.join("assets"))
+fn publisher() -> Publisher {
+    let publisher = Publisher::new(NAME, bundled_settings()).check(check);
+    RELEASES.files().fold(publisher, |publisher, file| {
+        let version = file.path().file_stem().unwrap_or_default().to_string_lossy();
+        publisher.release(&version, String::from_utf8_lossy(file.contents()))
+    })
 }
 
 fn sync(setup: &cli::Game, url: &str) -> Result<()> {
-    let config = setup.load_for_reading()?;
-    let client = Client::new(url, config.build_settings().module::<AssetSettings>()?.patience())?;
-    let style = ProgressStyle::with_template("{bar:30} {bytes}/{total_bytes} {wide_msg}")?;
+    let client =
+        Client::new(url, setup.load_for_reading()?.snapshot::<AssetSettings>()?.patience())?;
+    let (cache, style) = (
+        cache_of(setup)?,
+        ProgressStyle::with_template("{bar:30} {bytes}/{total_bytes} {wide_msg}")?,
+    );
     let bar = ProgressBar::no_length().with_style(style);
-    let summary = client.sync(&downloads(setup)?, &|progress| match progress {
+    let summary = client.sync(&cache, |progress| match progress {
         Progress::Planned(assets) => {
             bar.reset();
             bar.set_length(assets.iter().map(|(_, size)| size).sum());
@@ -82,8 +80,10 @@ fn sync(setup: &cli::Game, url: &str) -> Result<()> {
             bar.set_message(name.to_owned());
             bar.inc(bytes);
         }
+        _ => {}
     });
     bar.finish_and_clear();
-    println!("{}", summary?);
+    println!("{}", summary.with_context(|| format!("cannot sync with {}", client.server()))?);
+    cache.downloads().refused().for_each(|(_, objection)| eprintln!("warning: {objection}"));
     Ok(())
 }

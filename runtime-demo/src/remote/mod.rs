@@ -1,17 +1,11 @@
-//! Assets from a server, over the bundled ones.
+//! Assets from a server, over the bundled ones. config-core fetches them; this is the game's side.
 
-mod blob;
 mod cache;
-mod client;
 mod command;
-mod folder;
-mod manifest;
-mod publish;
-mod server;
 mod service;
 
-pub use cache::Cache;
-pub use client::{Client, Progress, Summary};
+pub use cache::{OverBundle, cache_in, check};
 pub use command::Command;
-pub use publish::publish;
 pub use service::Service;
+
+pub(crate) use cache::cache_of;

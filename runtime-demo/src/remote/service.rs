@@ -1,17 +1,16 @@
 //! Remote assets in the running game. A thread syncs and decodes; a frame only swaps the results in.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
+use config_core::remote::{Cache, Client, Progress, Summary, TUNING};
 use config_core::{Live, cli};
 use winit::keyboard::KeyCode;
 
-use super::blob::Blob;
-use super::command::downloads;
-use super::{Cache, Client, Progress, Summary};
+use super::{OverBundle, cache_of};
 use crate::Game;
 use crate::assets::{AssetSettings, Assets, Bundle, Media};
 use crate::view::{Line, Screen};
@@ -21,15 +20,19 @@ const MAX_NEWS_PER_STEP: usize = 1000;
 /// The game's side of remote assets, with its service screen.
 pub struct Service {
     /// There is no thread without a server.
-    requests: Option<SyncSender<()>>,
+    server: Option<(Arc<Client>, SyncSender<()>)>,
+    cache: Cache,
     news: Receiver<News>,
     poll_interval: Live<f32>,
     /// When the last sync ended, unless another has been asked for since.
     idle_since: Option<Instant>,
+    /// How long to wait from then, and the interval that this was worked out for.
+    pause: Option<(Duration, f32)>,
     status: String,
     rows: Rows,
     /// Why the game could not use an asset.
     refusals: BTreeMap<String, String>,
+    kept: BTreeMap<String, String>,
     /// The selected row, while the screen is open.
     selected: Option<usize>,
 }
@@ -47,13 +50,15 @@ enum News {
     Rows(Rows),
     Received(String, u64),
     Media(BTreeSet<String>, Media),
+    /// Why the last good content of these assets serves, in the place of their latest.
+    Kept(BTreeMap<String, String>),
     Ended(Result<Summary>),
 }
 
 struct Worker {
-    root: PathBuf,
-    /// The downloads that the game was last given.
-    given: BTreeMap<String, Blob>,
+    cache: Cache,
+    /// The checksums of the downloads that the game was last given.
+    given: BTreeMap<String, String>,
     news: Sender<News>,
 }
 
@@ -62,24 +67,33 @@ impl Service {
     pub fn start(game: &mut Game, setup: &cli::Game) -> Result<Self> {
         let (config, (sender, news)) = (game.config.clone(), mpsc::channel());
         let settings = config.build_settings().module::<AssetSettings>()?;
-        let mut worker = Worker { root: downloads(setup)?, given: BTreeMap::new(), news: sender };
+        let cache = cache_of(setup)?;
+        let mut worker = Worker { cache: cache.clone(), given: BTreeMap::new(), news: sender };
+        // The load has had the tuning.
+        worker
+            .given
+            .extend(cache.downloads().checksum(TUNING).map(|it| (TUNING.into(), it.into())));
         worker.deliver();
         let mut service = Self {
-            requests: None,
+            server: None,
+            cache,
             news,
             poll_interval: config.api::<AssetSettings>()?.poll_interval,
             idle_since: None,
+            pause: None,
             status: "There is no server: set assets.server".into(),
             rows: Rows::new(),
             refusals: BTreeMap::new(),
+            kept: BTreeMap::new(),
             selected: None,
         };
         service.poll(game);
         if let Some(url) = &settings.server {
-            let client = Client::new(url, settings.patience())?;
+            let client = Arc::new(Client::new(url, settings.patience())?);
             let (requests, waiting) = mpsc::sync_channel(1);
+            (service.server, service.status) =
+                (Some((client.clone(), requests)), "no sync has ended yet".into());
             std::thread::spawn(move || waiting.iter().for_each(|()| worker.sync(&client)));
-            (service.requests, service.status) = (Some(requests), "no sync has ended yet".into());
             service.request()?;
         }
         Ok(service)
@@ -87,7 +101,8 @@ impl Service {
 
     /// Asks for a sync, and does not wait for it. Gives how the last one ended.
     pub fn request(&mut self) -> Result<&str> {
-        let requests = self.requests.as_ref().context("there is no server: set `assets.server`")?;
+        let (_, requests) =
+            self.server.as_ref().context("there is no server: set `assets.server`")?;
         self.idle_since = None;
         // A full queue holds the same request.
         let _ = requests.try_send(());
@@ -100,8 +115,12 @@ impl Service {
             self.take(news, game);
         }
         let interval = self.poll_interval.get();
-        if interval > 0.0 && self.idle_since.is_some_and(|t| t.elapsed().as_secs_f32() >= interval)
-        {
+        let (Some((client, _)), Some(idle_since)) = (&self.server, self.idle_since) else { return };
+        self.pause.take_if(|(_, made_for)| *made_for != interval);
+        let (pause, _) = self
+            .pause
+            .get_or_insert_with(|| (client.pause(Duration::from_secs_f32(interval)), interval));
+        if interval > 0.0 && idle_since.elapsed() >= *pause {
             let _ = self.request();
         }
     }
@@ -129,10 +148,24 @@ impl Service {
         let selected = row % Screen::VISIBLE;
         let page = self.rows.iter().skip(row - selected).take(Screen::VISIBLE);
         let lines: Vec<_> = page.map(|(name, state)| self.line(name, *state)).collect();
-        let refusal = lines.get(selected).and_then(|line| self.refusals.get(&line.label));
+        let refusal = lines.get(selected).and_then(|line| self.refusal(&line.label));
         let remark = refusal.unwrap_or(&self.status).clone();
         let keys = "Arrows: scroll   Enter: sync   Tab: back";
         Some(Screen { title: "Assets", lines, selected, remark, keys })
+    }
+
+    fn refusal(&self, name: &str) -> Option<&String> {
+        self.kept.get(name).or(self.refusals.get(name))
+    }
+
+    fn tune(&mut self, game: &mut Game) {
+        match game.config.apply_remote(&self.cache) {
+            Ok(update) => eprintln!("{TUNING}: {update}"),
+            Err(error) => {
+                self.refusals.insert(TUNING.into(), format!("{error:#}"));
+                game.report(Err(error.into()));
+            }
+        }
     }
 
     fn line(&self, name: &str, state: State) -> Line {
@@ -141,7 +174,7 @@ impl Service {
                 let share = (bytes as f32 / size.max(1) as f32).min(1.0);
                 (format!("{:.0}%", 100.0 * share), Some(share))
             }
-            _ if self.refusals.contains_key(name) => ("refused".into(), None),
+            _ if self.refusal(name).is_some() => ("refused".into(), None),
             State::Bundled => ("bundled".into(), None),
             State::Downloaded => ("downloaded".into(), None),
         };
@@ -162,16 +195,27 @@ impl Service {
                     self.refusals.remove(name);
                 }
                 self.refusals.extend(game.apply(media));
+                if changed.contains(TUNING) {
+                    self.tune(game);
+                }
+            }
+            News::Kept(kept) => {
+                for (_, reason) in
+                    kept.iter().filter(|(name, reason)| self.kept.get(*name) != Some(reason))
+                {
+                    game.report(Err(anyhow!("{reason}")));
+                }
+                self.kept = kept;
             }
             News::Ended(outcome) => {
                 let status = outcome.as_ref().map_or_else(|e| format!("{e:#}"), Summary::to_string);
                 match outcome {
-                    Ok(Summary { downloaded: 0, removed: 0, .. }) => {}
+                    Ok(summary) if !summary.has_changes() => {}
                     Ok(_) => eprintln!("assets: {status}"),
                     Err(_) if status == self.status => {}
                     Err(_) => eprintln!("warning: {status}"),
                 }
-                (self.status, self.idle_since) = (status, Some(Instant::now()));
+                (self.status, self.idle_since, self.pause) = (status, Some(Instant::now()), None);
             }
         }
     }
@@ -179,28 +223,33 @@ impl Service {
 
 impl Worker {
     fn sync(&mut self, client: &Client) {
-        let outcome = client.sync(&self.root, &|progress| match progress {
-            Progress::Planned([]) => {}
-            Progress::Planned(assets) => self.tell(News::Rows(self.rows(assets))),
+        let outcome = client.sync(&self.cache, |progress| match progress {
+            Progress::Planned(assets @ [_, ..]) => self.tell(News::Rows(self.rows(assets))),
             Progress::Received(name, bytes) => self.tell(News::Received(name.into(), bytes)),
+            _ => {}
         });
         self.deliver();
-        self.tell(News::Ended(outcome));
+        self.tell(News::Ended(
+            outcome.with_context(|| format!("cannot sync with {}", client.server())),
+        ));
     }
 
     /// Decodes what differs from the last delivery, whichever process changed it.
     fn deliver(&mut self) {
-        let cache = Cache::open(&self.root);
-        let mut held = cache.set.manifest.0.clone();
-        held.retain(|_, blob| cache.holds(blob));
+        let downloads = self.cache.downloads();
+        let checksum = |name: &str| Some((name.to_owned(), downloads.checksum(name)?.to_owned()));
+        let mut held: BTreeMap<_, _> = downloads.names().filter_map(checksum).collect();
         let names = held.keys().chain(self.given.keys());
         let differs = |name: &&String| held.get(*name) != self.given.get(*name);
         let changed: BTreeSet<_> = names.filter(differs).cloned().collect();
-        let media = Media::decode(&cache, changed.clone());
+        let media = Media::decode(&OverBundle(downloads.clone()), changed.clone());
         // Decoding may have found damage.
-        held.retain(|name, blob| !changed.contains(name) || cache.holds(blob));
+        held.retain(|name, _| !changed.contains(name) || downloads.checksum(name).is_some());
         self.given = held;
         self.tell(News::Media(changed, media));
+        self.tell(News::Kept(
+            downloads.refused().map(|(name, why)| (name.into(), why.to_string())).collect(),
+        ));
         self.tell(News::Rows(self.rows(&[])));
     }
 

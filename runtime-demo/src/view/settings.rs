@@ -7,19 +7,19 @@ use serde::{Deserialize, Serialize};
 #[settings(module = "view")]
 pub struct ViewSettings {
     /// The size of the picture that the scene is drawn for.
-    #[setting(read_write, default = Resolution { width: 960, height: 540 }, unit = "px")]
+    #[setting(read_write, remote, default = Resolution { width: 960, height: 540 }, unit = "px")]
     pub design_resolution: Resolution,
     /// How that picture is scaled to a window of another shape.
-    #[setting(read_write, persist(device), default = Fit::ShowAll)]
+    #[setting(read_write, remote, persist(device), default = Fit::ShowAll)]
     pub fit: Fit,
     /// The share of the design resolution that is drawn. Less is faster, and more blurred.
-    #[setting(read_write, persist(device), confirm, default = 100, range = 25..=100, step = 25, unit = "%")]
+    #[setting(read_write, remote, persist(device), confirm, default = 100, range = 25..=100, step = 25, unit = "%")]
     pub render_scale: u32,
     /// Chooses the scenery and anti-aliasing together.
     #[setting(read_write, persist(device), preset, default = Quality::High)]
     pub quality: Quality,
     /// How much is drawn behind the level.
-    #[setting(read_write, persist(device), default = Scenery::Full)]
+    #[setting(read_write, remote, persist(device), default = Scenery::Full)]
     pub scenery: Scenery,
     /// Smooths the edges of shapes.
     #[setting(readonly, persist(device), default = true)]

@@ -139,6 +139,11 @@ impl Model {
                     None => next.added.push((name, leaves.clone())),
                 }
             }
+            Operation::SetRemoteLayer(name, ref leaves) => {
+                let mut leaves = leaves.clone();
+                leaves.remove(NOT_REMOTE);
+                return self.after(&Operation::SetLayer(name, leaves));
+            }
             Operation::RemoveLayer(name) => next.added.retain(|(other, _)| *other != name),
         }
         Some(next)
@@ -158,14 +163,14 @@ impl Model {
             SetOnRestart(leaf, number) => {
                 number == OUT_OF_RANGE || !is_persistent(leaf) || breaks(NEXT_START)
             }
-            SetLayer(..) => is_known && breaks(NOW) && breaks(WITHOUT_WRITES),
+            SetLayer(..) | SetRemoteLayer(..) => is_known && breaks(NOW) && breaks(WITHOUT_WRITES),
             _ => false,
         };
         let concerns_rule = match *operation {
             Set(key, _) | SetTemporary(key, _) | SetOnRestart(key, _) => RULED.contains(&key),
             ClearTemporary(key) | Reset(key) => RULED.contains(&key),
             SetSize(_) | SetSizeTemporary(_) => false,
-            SetLayer(..) | RemoveLayer(_) => true,
+            SetLayer(..) | SetRemoteLayer(..) | RemoveLayer(_) => true,
         };
         let always_obeys_rule = [NOW, WITHOUT_TEMPORARY, NEXT_START]
             .into_iter()

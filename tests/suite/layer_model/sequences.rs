@@ -1,5 +1,6 @@
 //! Random sequences of writes, layer changes, changes of player and restarts, against the model.
 
+use config_core::remote::Cache;
 use config_core::userdata::MemoryStorage;
 use config_core::{Builder, Config, Origin, UserData};
 use fastrand::Rng;
@@ -9,6 +10,7 @@ use tempfile::TempDir;
 use super::model::{Layer, Model, NEXT_START, NOW, Outcome, View};
 use crate::laws::{Verdict, check_seeds, same};
 use crate::operations::*;
+use crate::remote::cache_with;
 
 #[test]
 fn random_operations_agree_with_the_model() {
@@ -26,21 +28,27 @@ struct Keeping {
     folder: TempDir,
     player_file: Option<&'static str>,
     has_device_file: bool,
+    /// Remote tuning, which then says what the provider would.
+    tuning: Option<Cache>,
 }
 
 fn check(leaves: &[Leaf]) {
     check_seeds(160, |random, story| {
-        let data = Keeping {
+        let mut data = Keeping {
             data: UserData::options().open_in(MemoryStorage::default())?,
             folder: tempfile::tempdir()?,
             player_file: [None, None, Some("player.toml"), Some("player.json")][random.usize(..4)],
             has_device_file: random.u8(..3) == 0,
+            tuning: None,
         };
         story.push(format!("with {:?}, device: {}", data.player_file, data.has_device_file));
         let mut model = Model::default();
         for _ in 0..3 {
             model = model.restart(random_launch(random, leaves, &model));
-            story.push(format!("start with {model:?}"));
+            let is_tuned = random.u8(..4) == 0 && !model.provider.contains_key(NOT_REMOTE);
+            data.tuning =
+                is_tuned.then(|| cache_with(&document(&model.provider), data.folder.path()));
+            story.push(format!("start with {model:?}, tuned: {is_tuned}"));
             let config = with_command_line(shipped(&model, &data), &model).load()?;
             compare(&config, &model, &data)?;
             for _ in 0..random.u8(..16) {
@@ -94,7 +102,7 @@ fn layer(origin: Origin) -> Layer {
     match origin {
         Origin::Default => Layer::Default,
         Origin::File { .. } => Layer::File,
-        Origin::Layer { name, .. } if ["event", "mod"].contains(&&*name) => Layer::Added,
+        Origin::Layer { name, .. } if ["event.json", "mod.json"].contains(&&*name) => Layer::Added,
         Origin::Layer { .. } => Layer::Provider,
         Origin::Player => Layer::Player,
         Origin::Environment { .. } => Layer::Variable,
@@ -134,10 +142,12 @@ fn shipped(model: &Model, keeping: &Keeping) -> Builder {
     if keeping.has_device_file {
         builder = builder.device_file(keeping.folder.path().join("device.toml"));
     }
-    builder
-        .player(model.player_name)
-        .embedded("s.json", document(&model.file).to_string())
-        .provider(provider(&model.provider))
+    builder =
+        builder.player(model.player_name).embedded("s.json", document(&model.file).to_string());
+    match &keeping.tuning {
+        Some(cache) => builder.remote(cache),
+        None => builder.provider(provider(&model.provider)),
+    }
 }
 
 fn with_command_line(builder: Builder, model: &Model) -> Builder {

@@ -10,7 +10,7 @@ use crate::value::shape::{Field, Form, Keys, Length, Shape};
 use crate::value::{Number, Table, Text, Value};
 
 /// `{"$repeat": [500, "x"]}` stands for a text of 500 `x`, and `{"$repeat": [500, [7]]}` for a list.
-const REPEAT: &str = "$repeat";
+pub(super) const REPEAT: &str = "$repeat";
 /// What stands for any length.
 pub(super) const LONGEST: usize = 10_000;
 const MAX_EXAMPLES: usize = 2000;

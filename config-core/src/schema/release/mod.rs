@@ -11,6 +11,8 @@ mod record;
 mod saves;
 mod settings;
 mod trial;
+#[cfg(feature = "publish")]
+mod tuning;
 
 use super::Schemas;
 use crate::{Error, Problem};

@@ -49,6 +49,7 @@ pub(super) struct ReleasedSetting {
 pub(super) enum Mark {
     Persist,
     Device,
+    Remote,
     Required,
     Validate,
     /// Its struct has a `validate` function.

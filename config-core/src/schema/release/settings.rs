@@ -59,6 +59,7 @@ fn marks(module: &Module, setting: &SettingInfo) -> Vec<Mark> {
     let marks = [
         (Mark::Persist, setting.is_persistent()),
         (Mark::Device, setting.is_per_device()),
+        (Mark::Remote, setting.is_remote()),
         (Mark::Required, setting.field.default.is_none()),
         (Mark::Validate, setting.field.validate.is_some()),
         (Mark::Rule, module.has_rule()),

@@ -61,13 +61,16 @@ fn run(Arguments { options, player, play, command }: Arguments) -> Result<ExitCo
     let builder = bundled_settings().env("DEMO").player(player.unwrap_or_default()).safe_start();
     let setup = options.for_game(NAME, builder).user_data_options(Progress::store_options());
     let setup = setup.device_file("device.toml");
+    // If the settings do not load, the command or the game says why.
+    #[cfg(feature = "remote-assets")]
+    let setup = crate::remote::cache_of(&setup).iter().fold(setup, cli::Game::remote);
     match command {
         None => play.run(&setup)?,
         Some(Command::Config(command)) => {
             return Ok(command.run(setup, &mut stdout(), &mut stderr()));
         }
         #[cfg(feature = "remote-assets")]
-        Some(Command::Assets(command)) => command.run(&setup)?,
+        Some(Command::Assets(command)) => return command.run(&setup),
         Some(Command::Atlas(atlas)) => atlas.run(play.screenshot.as_deref())?,
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();

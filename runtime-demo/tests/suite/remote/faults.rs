@@ -58,7 +58,7 @@ fn a_file_that_changes_after_a_cut_arrives_whole() {
         if answer.body == b"new b" {
             (answer.declared, answer.body) = (Some(5), b"new".into());
             write(&studio, "b", "newest");
-            publish(&studio, &site).unwrap();
+            publish(&studio, &site);
         }
     });
     assert_has(world.sync(&server.url, PATIENT), "2 downloaded");

@@ -8,11 +8,12 @@ mod playing;
 mod server;
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use config_core::remote::{Cache, Client, Publisher, Trust};
 use runtime_demo::assets::Assets;
-use runtime_demo::remote::{Cache, Client, publish};
+use runtime_demo::remote::{OverBundle, cache_in};
 
 use crate::fixture::*;
 use mock::Mock;
@@ -33,7 +34,22 @@ impl World {
 
     fn publish(&self, files: &[(&str, &str)]) {
         files.iter().for_each(|(name, text)| drop(write(&self.path("studio"), name, text)));
-        publish(&self.path("studio"), &self.path("site")).unwrap();
+        publish(&self.path("studio"), &self.path("site"));
+    }
+
+    /// Writes the tree as a tool without our checks would.
+    fn publish_unchecked(&self, files: &[(&str, &str)]) {
+        let hidden = |name: &str| name.replace("tuning.json", "unchecked");
+        files
+            .iter()
+            .for_each(|(name, text)| drop(write(&self.path("studio"), &hidden(name), text)));
+        self.publish(&[]);
+        let manifest = fs::read_to_string(self.path("site/manifest.json")).unwrap();
+        write(&self.path("site"), "manifest.json", manifest.replace("unchecked", "tuning.json"));
+    }
+
+    fn cache(&self) -> Cache {
+        cache_in(&self.path("assets"), Trust::unsigned())
     }
 
     fn serve(&self) -> Mock {
@@ -46,18 +62,24 @@ impl World {
 
     /// The summary, or the error.
     fn sync(&self, url: &str, timeout: Duration) -> String {
-        let outcome = Client::new(url, timeout).unwrap().sync(&self.path("assets"), &|_| ());
+        let outcome = Client::new(url, timeout).unwrap().sync(&self.cache(), |_| ());
         outcome.map_or_else(|error| format!("{error:#}"), |summary| summary.to_string())
     }
 
     fn read(&self, name: &str) -> Option<String> {
-        let bytes = Cache::open(&self.path("assets")).read(name).ok()?;
+        let bytes = OverBundle(self.cache().downloads()).read(name).ok()?;
         Some(String::from_utf8(bytes).unwrap())
     }
 
     fn blobs(&self) -> usize {
         fs::read_dir(self.path("assets/blobs")).unwrap().count()
     }
+}
+
+fn publish(studio: &Path, site: &Path) {
+    Publisher::new(runtime_demo::NAME, runtime_demo::bundled_settings())
+        .publish(studio, site)
+        .unwrap();
 }
 
 const PATIENT: Duration = Duration::from_secs(30);
@@ -119,4 +141,11 @@ fn publishing_refuses_to_lose_or_to_swallow_anything() {
     assert_has(world.run("assets publish studio other").2, "not a manifest of ours");
     fs::File::create(world.path("studio/huge")).unwrap().set_len((512 << 20) + 1).unwrap();
     assert_has(world.run("assets publish studio site").2, "over 512 MiB");
+}
+
+#[test]
+fn an_extension_in_capitals_is_a_sound_too() {
+    let world = World::new(&[]);
+    write(&world.path("studio"), "audio/Coin.WAV", "noise");
+    assert_has(world.run("assets publish studio site").2, "cannot decode audio/Coin.WAV");
 }

@@ -20,7 +20,8 @@ fn play(world: &World, server: &Mock) -> Running {
 #[test]
 fn tuning_and_levels_come_and_go_and_a_broken_one_leaves_the_old() {
     let tuning = r#"{"physics": {"gravity": -3}, "view": {"anti_alias": false}}"#;
-    let world = World::new(&[("tuning.json", tuning), ("levels/1.rhai", LEVEL)]);
+    let world = World::new(&[]);
+    world.publish_unchecked(&[("tuning.json", tuning), ("levels/1.rhai", LEVEL)]);
     let game = play(&world, &world.serve());
     let state = || game.ask("level\nphysics.gravity\nview.anti_alias");
     game.after("assets: 2 downloaded");
@@ -28,9 +29,9 @@ fn tuning_and_levels_come_and_go_and_a_broken_one_leaves_the_old() {
     ["Flat", "gravity = -3", "anti_alias = true"]
         .iter()
         .for_each(|words| assert_has(&first, words));
-    assert_has(game.log(), "cannot set `view.anti_alias`");
+    assert_has(game.log(), "`view.anti_alias`: is skipped");
 
-    world.publish(&[
+    world.publish_unchecked(&[
         ("tuning.json", "{"),
         ("levels/1.rhai", "\nfn ("),
         ("audio/jump.wav", "RIFF"),
@@ -42,6 +43,11 @@ fn tuning_and_levels_come_and_go_and_a_broken_one_leaves_the_old() {
     for words in ["tuning.json:1", "(line 2", "cannot decode audio/jump.wav", "no `TextureAtlas`"] {
         assert_has(game.log(), words);
     }
+
+    drop(game);
+    let game = play(&world, &world.serve());
+    let state = || game.ask("level\nphysics.gravity\nview.anti_alias");
+    assert_eq!(state(), first, "after a restart");
 
     fs::remove_dir_all(world.path("studio"))
         .and_then(|()| fs::create_dir(world.path("studio")))
@@ -90,7 +96,8 @@ fn the_service_screen_shows_origins_and_progress_and_a_new_atlas_shows() {
     let mut game = game(&[&format!("assets.server={}", server.url)]);
     let bundled = game.draw().clone();
     let mut service =
-        Service::start(&mut game, &options.for_game("test", Default::default())).unwrap();
+        Service::start(&mut game, &options.for_game("test", runtime_demo::bundled_settings()))
+            .unwrap();
     game.cast.banner.take();
     assert!(*game.draw() != bundled);
     assert!(service.press(KeyCode::Tab));

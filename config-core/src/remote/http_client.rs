@@ -1,0 +1,71 @@
+//! The transport that comes with the library.
+
+use std::net::IpAddr;
+use std::sync::Arc;
+use std::time::Duration;
+use std::{env, io};
+
+use ureq::Proxy;
+use ureq::http::Uri;
+use ureq::tls::{RootCerts, TlsConfig};
+
+use super::client::{AT_A_TIME, Client};
+use super::error::Error;
+use super::transport::{Request, Response};
+
+impl Client {
+    /// The way to the server at `url`, over HTTP or HTTPS with the system's certificates. `timeout` is for
+    /// connecting, and for each silence after that.
+    ///
+    /// # Errors
+    /// If `url` is no such URL.
+    pub fn new(url: &str, timeout: Duration) -> Result<Self, Error> {
+        let uri = url.split('#').next().and_then(|url| url.parse::<Uri>().ok());
+        let Some(uri) = uri.filter(|uri| matches!(uri.scheme_str(), Some("http" | "https"))) else {
+            let shown = url.split('?').next().unwrap_or_default();
+            return Err(Error::Refused(format!(
+                "the server's URL, {shown:?}, must start with http:// or https://, and have no spaces"
+            )));
+        };
+        #[allow(deprecated, reason = "the other provider is a large C library to build")]
+        let tls = TlsConfig::builder()
+            .root_certs(RootCerts::PlatformVerifier)
+            .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
+        let agent: ureq::Agent = ureq::Agent::config_builder()
+            .tls_config(tls.build())
+            .https_only(uri.scheme_str() == Some("https"))
+            .http_status_as_error(false)
+            .proxy(proxy_for(&uri))
+            .max_idle_connections_per_host(AT_A_TIME)
+            .timeout_resolve(Some(timeout))
+            .timeout_connect(Some(timeout))
+            .timeout_recv_response(Some(timeout))
+            .timeout_per_read(Some(timeout))
+            .build()
+            .into();
+        Ok(Self::with_transport(url, timeout, move |request: &Request| get(&agent, request)))
+    }
+}
+
+fn get(agent: &ureq::Agent, Request { url, headers }: &Request) -> io::Result<Response> {
+    let request =
+        headers.iter().fold(agent.get(url), |request, (name, value)| request.header(name, value));
+    let (head, body) = request.call().map_err(ureq::Error::into_io)?.into_parts();
+    let headers =
+        head.headers.iter().filter_map(|(name, value)| Some((name, value.to_str().ok()?)));
+    let response = Response::new(head.status.as_u16(), body.into_reader());
+    Ok(headers.fold(response, |response, (name, value)| response.with_header(name.as_str(), value)))
+}
+
+/// ureq would take any proxy variable for every scheme, and for this machine too.
+fn proxy_for(uri: &Uri) -> Option<Proxy> {
+    let host = uri.host()?.trim_matches(['[', ']']);
+    let is_loopback = host.eq_ignore_ascii_case("localhost")
+        || host.parse().is_ok_and(|it: IpAddr| it.is_loopback());
+    if is_loopback || Proxy::try_from_env()?.is_no_proxy(uri) {
+        return None;
+    }
+    let names = [format!("{}_proxy", uri.scheme_str()?), "all_proxy".into()];
+    let mut names = names.into_iter().flat_map(|name| [name.clone(), name.to_uppercase()]);
+    names.find_map(|name| Proxy::new(&env::var(name).ok()?).ok())
+}

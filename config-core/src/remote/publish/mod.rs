@@ -1,0 +1,14 @@
+//! From a folder of assets to the static tree that any web server can serve.
+
+pub(super) mod folder;
+mod history;
+mod key;
+pub(super) mod names;
+mod publisher;
+#[cfg(test)]
+mod tests;
+mod tuning_check;
+
+pub use history::{Publication, history};
+pub use key::SecretKey;
+pub use publisher::{Published, Publisher};

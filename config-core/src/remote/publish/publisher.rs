@@ -1,0 +1,313 @@
+//! Checks a folder of assets, and writes it as a static tree.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::Path;
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+use super::folder::Folder;
+use super::key::SecretKey;
+use super::{history, tuning_check};
+use crate::atomic_file::Unfinished;
+use crate::platform::{Platform, System};
+use crate::remote::blob::{self, Blob};
+use crate::remote::check::{Candidate, Check, Objection};
+use crate::remote::error::Error;
+use crate::remote::manifest::{Claims, FILE, MAX_BYTES, Manifest, TUNING, now};
+use crate::remote::signature::Trust;
+use crate::{Builder, Problem, Problems};
+
+/// Writes the static tree that games download from.
+///
+/// ```no_run
+/// use config_core::remote::{Publisher, SecretKey};
+///
+/// # let game = config_core::Config::builder();
+/// let key = SecretKey::from_text(&std::fs::read_to_string("minisign.key")?, "its password")?;
+/// let release = std::fs::read_to_string("releases/1.0.json")?;
+/// Publisher::new("my-game", game).release("1.0", release).sign_with(key).publish("assets", "site")?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone)]
+#[must_use]
+pub struct Publisher {
+    game: String,
+    pub(in crate::remote) settings: Builder,
+    releases: Vec<(String, String)>,
+    check: Option<Check>,
+    key: Option<SecretKey>,
+    lifetime: Option<Duration>,
+}
+
+/// What a publish or a rollback has done.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Published {
+    /// Its place in the [`history`](super::history()). If nothing had changed, that is the latest one's.
+    pub number: u32,
+    /// How many assets it has.
+    pub assets: usize,
+    /// What some games will refuse or skip.
+    pub warnings: Vec<String>,
+}
+
+type Read<'a> = &'a dyn Fn(&str) -> Option<Vec<u8>>;
+
+impl Publisher {
+    /// For the game of that name, whose modules and files are in `settings`. Tuning is checked against them.
+    pub fn new(game: &str, settings: Builder) -> Self {
+        Self {
+            game: game.into(),
+            settings,
+            releases: Vec::new(),
+            check: None,
+            key: None,
+            lifetime: None,
+        }
+    }
+
+    /// Checks tuning against a [release's text](crate::schema::Schemas::release) too. Sections whose
+    /// condition on the fact `version` leaves that `version` out are not checked for it.
+    pub fn release(mut self, version: &str, text: impl Into<String>) -> Self {
+        self.releases.push((version.into(), text.into()));
+        self
+    }
+
+    /// Adds the game's own check of assets, as for [`Cache::check`](crate::remote::Cache::check). What it
+    /// refuses is published with a warning, since it may be for another version of the game.
+    pub fn check(
+        self,
+        check: impl Fn(&Candidate) -> Result<(), Objection> + Send + Sync + 'static,
+    ) -> Self {
+        Self { check: Some(Arc::new(check)), ..self }
+    }
+
+    /// Signs the manifest. Without this, only games with [`Trust::unsigned`] take it.
+    pub fn sign_with(self, key: SecretKey) -> Self {
+        Self { key: Some(key), ..self }
+    }
+
+    /// Makes the signature expire, so that nobody can go on serving this manifest as the latest. Publish
+    /// again before then.
+    pub fn valid_for(self, lifetime: Duration) -> Self {
+        Self { lifetime: Some(lifetime), ..self }
+    }
+
+    /// Writes the assets in `folder` to the tree `out`, the manifest last.
+    ///
+    /// # Errors
+    /// If the tuning would fail, or a file cannot be an asset, the tree stays as it was.
+    pub fn publish(
+        &self,
+        folder: impl AsRef<Path>,
+        out: impl AsRef<Path>,
+    ) -> Result<Published, Error> {
+        let (source, out) = (folder.as_ref(), out.as_ref());
+        let folder = Folder::open(source)?;
+        if let Some(reason) = folder.left_out.first() {
+            return Err(Error::Refused(format!("nothing was published, because {reason}")));
+        }
+        let absolute = std::path::absolute(out).map_err(Error::at(out))?;
+        let existing =
+            absolute.ancestors().find_map(|path| path.canonicalize().ok()).unwrap_or_default();
+        if existing.starts_with(source.canonicalize().map_err(Error::at(source))?) {
+            return Err(Error::Refused(format!(
+                "{} is inside the folder of assets",
+                out.display()
+            )));
+        }
+        let warnings = self.examine(&folder.assets, &|name| folder.read(name))?;
+        let _lock = blob::lock(out)?;
+        let served = Served::read(out)?;
+        for (name, blob) in folder.assets.iter().filter(|(_, blob)| !is_whole(blob, out)) {
+            let path = folder.path(name)?;
+            let staged = File::open(&path).and_then(|file| blob.stage(file, out, drop));
+            staged.and_then(|staged| staged.finish(&blob.path(out))).map_err(Error::at(&path))?;
+        }
+        self.serve(out, served, folder.assets, warnings)
+    }
+
+    /// Publishes again what the tree had under that number in its [`history`](super::history()), with a new serial.
+    ///
+    /// # Errors
+    /// As for a publish. With a key, also if that key had not signed it: whoever can write to the tree could
+    /// have put it there.
+    pub fn rollback(&self, out: impl AsRef<Path>, number: u32) -> Result<Published, Error> {
+        let out = out.as_ref();
+        let refuse = |why: &str| Error::Refused(format!("cannot roll back to {number}: {why}"));
+        let entry = history::entries(out)?.into_iter().find(|entry| entry.number == number);
+        let file = entry.ok_or_else(|| refuse("the tree's history has no such publish"))?.read()?;
+        let _lock = blob::lock(out)?;
+        let served = Served::read(out)?;
+        if self.key.is_none()
+            && served.as_ref().is_some_and(|it| it.manifest.claims.serial.is_some())
+        {
+            return Err(refuse("the tree is signed, so this needs the key"));
+        }
+        let Manifest { assets, .. } =
+            self.trust()?.open(&file, &self.game).map_err(|error| refuse(&error.to_string()))?;
+        if let Some((name, _)) = assets.iter().find(|(_, blob)| !is_whole(blob, out)) {
+            return Err(refuse(&format!("the content of {name} is no longer whole")));
+        }
+        let warnings = self.examine(&assets, &|name| fs::read(assets.get(name)?.path(out)).ok())?;
+        self.serve(out, served, assets, warnings)
+    }
+
+    /// The file of a manifest of `assets`, whose serial is above `last`.
+    pub(in crate::remote) fn manifest(
+        &self,
+        assets: BTreeMap<String, Blob>,
+        last: u64,
+    ) -> Result<(Vec<u8>, u64), Error> {
+        // By the clock, so that it also rises where each publish starts from an empty tree.
+        let serial = now().max(last.saturating_add(1));
+        let expires = self.lifetime.map(|lifetime| now().saturating_add(lifetime.as_secs()));
+        let claims = match self.key {
+            Some(_) => Claims { game: Some(self.game.clone()), serial: Some(serial), expires },
+            None if expires.is_some() => {
+                return Err(Error::Refused("only a signed manifest can expire".into()));
+            }
+            None => Claims::default(),
+        };
+        let json = serde_json::to_vec(&Manifest { assets, claims })
+            .map_err(|error| Error::BadManifest(error.to_string()))?;
+        let file = match &self.key {
+            Some(key) => key.sign(&json, serial)?,
+            None => json,
+        };
+        if file.len() as u64 > MAX_BYTES {
+            return Err(Error::Refused(format!("{FILE} would be over {} MiB", MAX_BYTES >> 20)));
+        }
+        Ok((file, serial))
+    }
+
+    /// All the checks of one asset, with the first thing that they find.
+    #[cfg(feature = "studio")]
+    pub(in crate::remote) fn objection(
+        &self,
+        name: &str,
+        read: Read,
+    ) -> Result<Option<Objection>, Error> {
+        let text = (name == TUNING).then(|| read(name)).flatten();
+        let problems = text.map_or(Ok(Vec::new()), |text| self.tuning_problems(&text))?;
+        Ok(match problems.iter().find(|problem| problem.is_error()) {
+            Some(problem) => Some(Objection {
+                message: format!("{problem:#}"),
+                line: problem.position.map(|it| it.0),
+            }),
+            None => Candidate { name, read }.check(self.check.as_ref()).err(),
+        })
+    }
+
+    /// Gives the warnings.
+    fn examine(&self, assets: &BTreeMap<String, Blob>, read: Read) -> Result<Vec<String>, Error> {
+        let problems = read(TUNING).map_or(Ok(Vec::new()), |text| self.tuning_problems(&text))?;
+        if problems.iter().any(Problem::is_error) {
+            return Err(Error::BadTuning(Problems(problems)));
+        }
+        let objection = |name: &String| Candidate { name, read }.check(self.check.as_ref()).err();
+        let objections = assets.keys().filter_map(objection).map(|it| format!("warning: {it}"));
+        Ok(problems.iter().map(Problem::to_string).chain(objections).collect())
+    }
+
+    fn tuning_problems(&self, text: &[u8]) -> Result<Vec<Problem>, Error> {
+        let refused = |error: crate::Error| Error::Refused(format!("{error:#}"));
+        let mut problems = tuning_check::for_today(&self.settings, text).map_err(refused)?;
+        if problems.iter().any(Problem::is_error) {
+            return Ok(problems);
+        }
+        let schemas = self.settings.schemas().map_err(refused)?;
+        for (version, release) in &self.releases {
+            let found = schemas.tuning_for_release((TUNING, text), (version, release));
+            problems
+                .extend(found.map_err(|error| Error::Refused(format!("{version}: {error:#}")))?);
+        }
+        Ok(problems)
+    }
+
+    fn trust(&self) -> Result<Trust, Error> {
+        self.key.as_ref().map_or(Ok(Trust::unsigned()), |key| Trust::keys([key.public_key()]))
+    }
+
+    /// Makes `assets`, whose blobs are all in the tree, the ones that it serves.
+    fn serve(
+        &self,
+        out: &Path,
+        served: Option<Served>,
+        assets: BTreeMap<String, Blob>,
+        mut warnings: Vec<String>,
+    ) -> Result<Published, Error> {
+        let (count, mut last_serial) = (assets.len(), 0);
+        if let Some(Served { file, manifest, time }) = &served {
+            // It lacks there after a kill, or in a tree of the first release.
+            let number = history::record(out, file, *time)?;
+            let is_signed_alike = manifest.claims.serial.is_some() == self.key.is_some()
+                && self.trust()?.open(file, &self.game).is_ok();
+            if is_signed_alike
+                && manifest.assets == assets
+                && manifest.claims.expires.is_none()
+                && self.lifetime.is_none()
+            {
+                return Ok(Published { number, assets: count, warnings });
+            }
+            if manifest.claims.serial.is_some() && self.key.is_none() {
+                warnings.push("warning: the tree was signed, and now is not: games that trust a key will refuse it".into());
+            }
+            last_serial =
+                history::history(out)?.iter().filter_map(|it| it.serial).max().unwrap_or(0);
+        }
+        let (file, _) = self.manifest(assets, last_serial)?;
+        let path = out.join(FILE);
+        let write = || {
+            System::sync_folder(&out.join("blobs"))?;
+            let mut new = Unfinished::beside(&path)?;
+            new.file.write_all(&file)?;
+            // nginx tells versions apart by their size and whole seconds.
+            if let Some(Served { time, .. }) = served {
+                new.file.set_modified(SystemTime::now().max(time + Duration::from_secs(1)))?;
+            }
+            new.finish(&path).and_then(|()| System::sync_folder(out))
+        };
+        write().map_err(Error::at(&path))?;
+        let number = history::record(out, &file, SystemTime::now())?;
+        history::prune(out).map(|()| Published { number, assets: count, warnings })
+    }
+}
+
+/// The manifest that a tree has.
+struct Served {
+    file: Vec<u8>,
+    manifest: Manifest,
+    time: SystemTime,
+}
+
+impl Served {
+    fn read(out: &Path) -> Result<Option<Self>, Error> {
+        let path = out.join(FILE);
+        let (file, time) =
+            match fs::read(&path).and_then(|file| Ok((file, fs::metadata(&path)?.modified()?))) {
+                Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+                read => read.map_err(Error::at(&path))?,
+            };
+        let foreign = |error| {
+            Error::Refused(format!("{} is not a manifest of ours: {error}", path.display()))
+        };
+        Ok(Some(Self { manifest: Manifest::parse(&file).map_err(foreign)?, file, time }))
+    }
+}
+
+fn is_whole(blob: &Blob, out: &Path) -> bool {
+    Blob::of_file(&blob.path(out)).is_ok_and(|found| found == *blob)
+}
+
+impl fmt::Debug for Publisher {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Publisher")
+            .field("game", &self.game)
+            .field("key", &self.key)
+            .finish_non_exhaustive()
+    }
+}
