@@ -57,7 +57,7 @@ mod writer_lock;
 
 pub use config::{
     BuildSettings, Builder, Change, Changes, Config, Edit, Forced, Freezable, LayerUpdate, Live,
-    ModuleWatcher, ReadOnly, Replicated, Target, Transaction, Trial, Watcher, menu,
+    Mirror, ModuleWatcher, ReadOnly, Replicated, Target, Transaction, Trial, Watcher, menu,
 };
 pub use config_core_derive::Settings;
 pub use declare::{Modules, SettingInfo, Settings, Tier};

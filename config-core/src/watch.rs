@@ -5,7 +5,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::Duration;
 use std::{fmt, io, thread};
 
-use crate::config::{Config, LayerUpdate};
+use crate::config::{Config, Follower, LayerUpdate};
 use crate::error::Error;
 
 /// The files are read, not subscribed to. That sees every way of saving, through links and on
@@ -53,15 +53,10 @@ impl FileWatcher {
         let config = config.clone();
         thread::Builder::new().name("settings watcher".into()).spawn(move || {
             let files = config.files();
-            let mut watched = vec![Watched::default(); files.len()];
+            let mut followers = vec![Follower::default(); files.len()];
             while stopped.recv_timeout(PAUSE) == Err(RecvTimeoutError::Timeout) {
-                for (index, Watched { last_content, is_handled }) in watched.iter_mut().enumerate()
-                {
-                    let content = config.read_file(index);
-                    // Content counts once it is seen twice, so that half a save is not applied.
-                    if last_content.as_ref() != Some(&content) {
-                        (*last_content, *is_handled) = (Some(content), false);
-                    } else if !std::mem::replace(is_handled, true)
+                for (index, follower) in followers.iter_mut().enumerate() {
+                    if let Some(content) = follower.settled(&config, index)
                         && let Some(outcome) = config.reload(index, content)
                     {
                         let _ = report.try_send(Reload { path: files[index].into(), outcome });
@@ -71,12 +66,6 @@ impl FileWatcher {
         })?;
         Ok(Self { reloads, _stop })
     }
-}
-
-#[derive(Clone, Default)]
-struct Watched {
-    last_content: Option<Result<Vec<u8>, io::ErrorKind>>,
-    is_handled: bool,
 }
 
 impl Iterator for FileWatcher {

@@ -44,21 +44,19 @@ test("a refused value gets the library's message beside its control", async (t) 
   await until(async () => (await field("physics.gravity").inputValue()) === "-9");
 });
 
-test("a save shows the difference, keeps the comments, and refuses a file that changed", async (t) => {
+test("a save shows the difference, keeps the comments, and refuses a file that changed since", async (t) => {
   const { shop, page, field, type, review, save, row } = await live(t);
   await type("physics.gravity", "-4.5");
-  for (const moment of ["before the review", "during it"]) {
-    if (moment === "during it") await review(), await page.getByText("− physics.gravity: -9").waitFor();
-    else await page.getByText("Save (1)").waitFor();
-    fs.appendFileSync(shop.at("t.json"), "// mine\n");
-    await (moment === "during it" ? field("Write").click() : review());
-    await page.getByText("changed in the meantime").waitFor();
-    await field("Close").click();
-  }
+  await page.getByText("Save (1)").waitFor();
+  fs.appendFileSync(shop.at("t.json"), "// before the review\n");
   await review();
+  await page.getByText("− physics.gravity: -9").waitFor();
+  fs.appendFileSync(shop.at("t.json"), "// during it\n");
+  await field("Write").click();
+  await page.getByText("changed in the meantime").waitFor();
   await field("Close").click();
   await save();
-  assert.equal(shop.read("t.json"), `${TUNING.replace("-9", "-4.5")}// mine\n// mine\n`);
+  assert.equal(shop.read("t.json"), `${TUNING.replace("-9", "-4.5")}// before the review\n// during it\n`);
 
   await field("view.anti_alias").uncheck();
   await row("view.anti_alias").getByText("The running game has true").waitFor();
@@ -120,7 +118,7 @@ test("markup stays text, secrets and hidden settings stay away, and a missing fe
 test("900 settings can be searched and filtered on a phone, and every control has a label", async (t) => {
   const { page, field, type } = await large(t, "{}", { viewport: { width: 360, height: 700 } });
   const shown = () => page.locator("section:not([hidden]) article:not([hidden])").count();
-  await until(async () => (await shown()) === 907);
+  await until(async () => (await shown()) === 908);
   assert.equal(await page.locator("main :is(input, select, textarea, button):not([aria-label])").count(), 0);
   assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
   await field("area7").click();
@@ -132,4 +130,155 @@ test("900 settings can be searched and filtered on a phone, and every control ha
   await field("All settings").click();
   await field("Changed only").check();
   await until(async () => (await shown()) === 1);
+});
+
+const offline = (t, files, more = "") => edit(t, files, `--settings t.json settings edit${more}`);
+const WITH_PROFILE = ` --profile p.toml --manifest-path ${repository}/runtime-demo/Cargo.toml`;
+const json = (shop) => JSON.parse(shop.read("t.json"));
+
+test("only the changed parts are written, and the page follows the file", async (t) => {
+  const file = (height, more) => JSON.stringify({ view: { design_resolution: { width: 800, height } }, input: { bindings: more } });
+  const { shop, page, field, type, save } = await offline(t, { "t.json": file(600, {}) });
+  await type("view.design_resolution.width", "700");
+  await type("New key of input.bindings", "KeyQ");
+  await page.getByText("Save (2)").waitFor();
+  fs.writeFileSync(shop.at("t.json"), file(500, { KeyE: "jump" }));
+  await until(async () => (await field("view.design_resolution.height").inputValue()) === "500");
+  await field("input.bindings.KeyE").waitFor();
+
+  // A refused value holds the control back, so it now has a height that is out of date.
+  await type("view.design_resolution.width", "-1");
+  await field("Setting view.design_resolution").getByRole("alert").getByText("-1").waitFor();
+  await page.route("**/api*", (route) => (route.request().postData().includes("state") ? route.abort() : route.continue()));
+  fs.writeFileSync(shop.at("t.json"), file(400, { KeyE: "jump" }));
+  await page.getByRole("button", { name: /^Save \(/ }).click();
+  await field("Cancel").click();
+  await type("view.design_resolution.width", "640");
+  await page.unroute("**/api*");
+  await save();
+  assert.deepEqual(json(shop), { view: { design_resolution: { width: 640, height: 400 } }, input: { bindings: { KeyE: "jump", KeyQ: "left" } } });
+});
+
+test("Reset takes a key or a part out of the file, and a binding that comes and goes leaves nothing", async (t) => {
+  const view = { design_resolution: { width: 800, height: 600 }, fit: "show_all" };
+  const files = { "low.json": '{"physics": {"gravity": -5}}', "t.json": JSON.stringify({ view, physics: { gravity: -9 } }) };
+  const { shop, page, field, type, save } = await edit(t, files, "--settings low.json --settings t.json settings edit");
+  for (const key of ["physics.gravity", "view.fit", "view.design_resolution.width"]) await field(`Reset ${key}`).click();
+  await type("New key of input.bindings", "KeyQ");
+  await page.getByText("Save (4)").waitFor();
+  assert.equal(await field("physics.gravity").inputValue(), "-5");
+  await save();
+  assert.deepEqual(json(shop), { view: { design_resolution: { height: 600 } }, physics: {}, input: { bindings: { KeyQ: "left" } } });
+
+  await field("Remove input.bindings.KeyQ").click();
+  await field("Reset view.design_resolution").click();
+  await until(async () => (await field("view.design_resolution.height").inputValue()) === "540");
+  await type("view.design_resolution.width", "320");
+  await page.getByText("Save (2)").waitFor();
+  await save();
+  assert.deepEqual(json(shop), { view: { design_resolution: { width: 320 } }, physics: {}, input: {} });
+});
+
+test("Save creates the file, and one that breaks, vanishes or has a bad value says so", async (t) => {
+  const { shop, page, field, type, save, row } = await offline(t, {});
+  await page.getByText("t.json does not exist").waitFor();
+  await type("physics.gravity", "-4");
+  await save();
+  assert.deepEqual(json(shop), { physics: { gravity: -4 } });
+  fs.writeFileSync(shop.at("t.json"), "{ oops");
+  await page.getByText("The last good values of t.json").waitFor();
+  fs.rmSync(shop.at("t.json"));
+  await page.getByText("t.json does not exist").waitFor();
+  fs.writeFileSync(shop.at("t.json"), '{"physics": {"gravity": 900}}');
+  await row("physics.gravity").getByText("found 900").waitFor();
+  await field("Reset physics.gravity").click();
+  await save();
+  assert.deepEqual(json(shop), { physics: {} });
+});
+
+test("in a running game too, a bad value in the file shows on its row and can be reset", async (t) => {
+  const { shop, field, save, row } = await live(t);
+  fs.writeFileSync(shop.at("t.json"), '{"audio": {"music_volume": "loud"}}');
+  await row("audio.music_volume").getByText('found "loud"').waitFor();
+  await field("Reset audio.music_volume").click();
+  await save();
+  assert.deepEqual(json(shop), { audio: {} });
+});
+
+test("with no game running, it says that the player's choice wins", async (t) => {
+  const shop = workshop(t, { "t.json": "{}" });
+  await shop.start("settings set audio.music_volume 0.25").ended;
+  const page = await open(t, await shop.start("--settings t.json settings edit").after("editor on "));
+  await page.getByLabel("Setting audio.music_volume").getByText("The player's choice wins over the file").waitFor();
+  assert.deepEqual(await shop.start("settings set audio.music_volume 0.5").ended, [0, null]);
+});
+
+test("the profile is followed, reset and counted, and a save that half fails says which half", async (t) => {
+  const { shop, page, field, type, save, row } = await offline(t, { "t.json": "{}", "p.toml": "[view]\nprofiling = true\n" }, WITH_PROFILE);
+  await field("Features").click();
+  await field("Reset view.profiling").click();
+  await page.getByText("Save (1)").waitFor();
+  await page.reload();
+  await type("physics.gravity", "-4");
+  await page.getByText("Save (2)").dblclick();
+  await field("Write").waitFor();
+  assert.equal(await page.locator("dialog").count(), 1);
+  fs.appendFileSync(shop.at("p.toml"), '[physics]\nbackend = "swept"\n[audio]\nmax_effects = -1\n');
+  await field("Write").click();
+  await page.getByText("Partly saved").waitFor();
+  await page.getByText("t.json was saved.").waitFor();
+  await field("Close").click();
+
+  await field("Features").click();
+  await row("audio.max_effects").getByText("found -1").waitFor();
+  await row("audio.max_effects").getByText("constant").waitFor();
+  await field("Reset audio.max_effects").click();
+  await page.getByText("Save (2)").waitFor();
+  await save();
+  assert.doesNotMatch(shop.read("p.toml"), /profiling|max_effects/);
+  await page.getByText("cargo build --features physics-swept", { exact: true }).waitFor();
+  await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+  await field("Copy the command").click();
+  await page.getByText("Copied").waitFor();
+  assert.equal(await page.evaluate(() => navigator.clipboard.readText()), "cargo build --features physics-swept");
+});
+
+test("a search finds features, fields and other spellings", async (t) => {
+  const { page, field } = await offline(t, { "t.json": "{}" }, WITH_PROFILE);
+  const shown = () => page.locator("section:not([hidden]) article:not([hidden])").evaluateAll((all) => all.map((it) => it.ariaLabel));
+  for (const [typed, key] of [["anti-alias", "view.anti_alias"], ["width", "view.design_resolution"], ["swept", "physics.backend"]]) {
+    await field("Search").fill(typed);
+    assert.ok((await shown()).includes(`Setting ${key}`) && (await shown()).length < 6, typed);
+  }
+  await field("physics.backend").waitFor();
+});
+
+test("the demo refuses a server without a scheme and a binding to no key", async (t) => {
+  const { field, type, row } = await offline(t, { "t.json": "{}" });
+  await field("assets.server is set").check();
+  await type("assets.server", "localhost:8700");
+  await row("assets.server").getByText('"localhost:8700", must start with http://').waitFor();
+  await type("New key of input.bindings", "W");
+  await row("input.bindings").getByText("no key is called").waitFor();
+});
+
+test("presets and forced values show, and a large map keeps other people's entries", async (t) => {
+  const presets = { "kinds.mood": { Wild: { kinds: { greeting: "Yo" } } } };
+  const prices = Object.fromEntries(Array.from({ length: 2000 }, (_, index) => [`item${index}`, 1]));
+  const file = (more) => JSON.stringify({ presets, kinds: { prices: { ...prices, ...more } } });
+  const { shop, page, field, type, save, row } = await edit(t, { "t.json": file() }, "--settings t.json", "examples/large_game");
+  await row("kinds.limit").getByText("Forced by the event.").waitFor();
+  assert.ok(await field("kinds.limit").isDisabled());
+  await field("kinds.mood").selectOption("Wild");
+  await until(async () => (await field("kinds.greeting").inputValue()) === "Yo");
+  await type("kinds.greeting", "Hi");
+  await row("kinds.mood").getByText("preset: custom").waitFor();
+
+  await field("kinds.prices as JSON").fill(JSON.stringify({ ...prices, item7: 7 }));
+  await field("kinds.prices as JSON").blur();
+  await page.getByText("Save (3)").waitFor();
+  fs.writeFileSync(shop.at("t.json"), file({ theirs: 2 }));
+  await until(async () => (await field("kinds.prices as JSON").inputValue()).includes("theirs"));
+  await save();
+  assert.deepEqual(json(shop).kinds, { prices: { ...prices, item7: 7, theirs: 2 }, mood: "Wild", greeting: "Hi" });
 });

@@ -14,7 +14,7 @@ struct Arguments {
     #[command(flatten)]
     options: cli::Options,
     #[command(subcommand)]
-    command: cli::Command,
+    command: Option<cli::Command>,
 }
 
 /// One of each.
@@ -38,6 +38,14 @@ struct Kinds {
     unlisted: bool,
     #[setting(read_write, requires = "absent")]
     optional_part: bool,
+    #[setting(read_write, preset, default = Mood::Calm)]
+    mood: Mood,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+enum Mood {
+    Calm,
+    Wild,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -73,5 +81,19 @@ fn main() -> ExitCode {
     let sections = (0..180).map(|n| format!("area{}.topic{}.group{n}", n / 6, n / 2));
     let builder =
         sections.fold(Config::builder().module::<Kinds>(), |b, at| b.module_at::<Group>(at));
-    command.run(options.for_game("large-game", builder), &mut stdout(), &mut stderr())
+    let game = options.for_game("large-game", builder);
+    match command {
+        Some(command) => command.run(game, &mut stdout(), &mut stderr()),
+        None => play(&game.load().unwrap()),
+    }
+}
+
+/// With a forced value, and without watching its files.
+fn play(config: &Config) -> ! {
+    let _forced = config.force("the event", serde_json::json!({"kinds": {"limit": 3}})).unwrap();
+    let server = config_core::editor::Editor::new(config).listen("127.0.0.1:0").unwrap();
+    println!("editor on {}", server.url());
+    loop {
+        std::thread::park();
+    }
 }

@@ -54,8 +54,8 @@ pub enum AssetCommand {
     Rollback {
         /// The folder that the web server serves
         out: PathBuf,
-        /// Its number in the history [default: the one before the latest]
-        number: Option<u32>,
+        /// Its number in the history
+        number: u32,
         #[command(flatten)]
         #[doc(hidden)]
         signing: Signing,
@@ -126,12 +126,13 @@ impl AssetCommand {
                 )?)
             }),
             Self::Rollback { out, number, signing } => {
-                let before_latest = history(&out)?.into_iter().nth_back(1).map(|it| it.number);
-                let number = number.or(before_latest).ok_or("there is no earlier publish")?;
                 let published = signing.apply(publisher)?.rollback(&out, number)?;
                 report(
                     &published,
-                    &format!("Assets of {number} published again as {}", published.number),
+                    &format!(
+                        "Number {number} is published again, as number {}. Assets",
+                        published.number
+                    ),
                     streams,
                 )
             }

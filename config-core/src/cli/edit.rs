@@ -22,9 +22,9 @@ pub(super) struct Edit {
 
 impl Edit {
     pub fn run(self, mut game: Game, streams: &mut Streams) -> Outcome {
-        game.builder = super::options::without_store(game.builder);
-        // Lenient, so that the page can mend a bad value. With no store, so that the game can run.
-        let config = game.builder.lenient().load()?;
+        // Lenient, so that the page can mend a bad value. Only for reading, so that the game can run.
+        game.builder = game.builder.lenient().last_file_optional();
+        let config = game.load_for_reading()?;
         let mut editor = Editor::new(&config).title(game.name).without_game();
         editor = self.profile.into_iter().fold(editor, Editor::profile);
         editor = self.manifest_path.into_iter().fold(editor, Editor::manifest_path);

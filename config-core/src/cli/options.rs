@@ -173,7 +173,7 @@ impl Game {
 }
 
 /// Where there is no store, no player has choices in one.
-pub(super) fn without_store(mut builder: Builder) -> Builder {
+fn without_store(mut builder: Builder) -> Builder {
     if builder.choices.player_file.is_none() && builder.choices.user_data.is_none() {
         builder.choices.player.clear();
     }

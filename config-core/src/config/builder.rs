@@ -332,6 +332,21 @@ impl Builder {
         self.with(LayerKind::Player, Pending::Ready("player".into(), content.into()))
     }
 
+    #[cfg(feature = "publish")]
+    pub(crate) fn fact_names(&self) -> impl Iterator<Item = &str> {
+        self.facts.iter().map(|(name, _)| &**name)
+    }
+
+    /// For an editor, whose save creates that file.
+    #[cfg(all(feature = "cli", feature = "editor"))]
+    pub(crate) fn last_file_optional(mut self) -> Self {
+        let last = self.sources.iter_mut().rfind(|(_, source)| matches!(source, Pending::File(_)));
+        if let Some((_, Pending::File(file))) = last {
+            file.is_optional = true;
+        }
+        self
+    }
+
     fn with(mut self, kind: LayerKind, source: Pending) -> Self {
         self.sources.push((kind, source));
         self

@@ -240,12 +240,7 @@ impl Edit {
     }
 
     fn setting_to(&self, id: SettingId, path: Path, input: Input) -> Write {
-        let is_readonly = self.config.published().setting(id).tier() == Tier::ReadOnly;
-        Write {
-            id,
-            path,
-            action: if is_readonly { Action::SetOnRestart(input) } else { Action::Set(input) },
-        }
+        Write { id, path, action: Action::lasting(self.config.published().setting(id), input) }
     }
 
     fn add(&mut self, mut new: Vec<Write>) -> Result<(), Error> {

@@ -36,6 +36,7 @@ pub struct Menu {
     rows: Vec<Row>,
     /// The configuration, its revision and the state of the edit that the rows are of.
     made_for: Option<(usize, u64, (u32, u64))>,
+    generation: u64,
 }
 
 /// One control of a menu: a setting, a field of a struct, or an entry of a map.
@@ -128,7 +129,12 @@ impl Menu {
     /// Of the settings that `is_offered` picks. Hidden and secret ones are never offered, nor those
     /// whose feature is compiled out.
     pub fn of(is_offered: impl Fn(&SettingInfo) -> bool + Send + Sync + 'static) -> Self {
-        Self { is_offered: Box::new(is_offered), rows: Vec::new(), made_for: None }
+        Self { is_offered: Box::new(is_offered), rows: Vec::new(), made_for: None, generation: 0 }
+    }
+
+    /// Changes whenever [`rows`](Self::rows) makes them anew, for a UI that keeps an index or a layout of them.
+    pub fn generation(&self) -> u64 {
+        self.generation
     }
 
     /// In the order of declaration. When nothing has changed since the last call, this allocates
@@ -138,6 +144,7 @@ impl Menu {
         let state = Some((config.identity(), config.revision(), edit.state()));
         if self.made_for != state {
             (self.rows, self.made_for) = (Vec::new(), state);
+            self.generation += 1;
             for (module, declared) in config.registry().modules.iter().enumerate() {
                 for (field, setting) in declared.settings.iter().enumerate() {
                     let is_shown = !setting.is_hidden() && !setting.is_secret();

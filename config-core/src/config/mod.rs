@@ -9,12 +9,15 @@ mod changes;
 mod commit;
 mod edit;
 mod facts;
+#[cfg(feature = "editor")]
+mod file_edits;
 mod forced;
 mod freezable;
 mod handles;
 mod late_module;
 mod layers;
 pub mod menu;
+mod mirror;
 mod module_draft;
 mod player;
 mod presets;
@@ -41,6 +44,9 @@ pub use forced::{Forced, Replicated};
 pub use freezable::{Freezable, freezable};
 pub use handles::{Live, ReadOnly, live, read_only};
 pub use layers::LayerUpdate;
+pub use mirror::Mirror;
+#[cfg(feature = "watch")]
+pub(crate) use reload::Follower;
 #[cfg(any(feature = "console", feature = "editor"))]
 pub(crate) use save::Save;
 pub use state::Config;

@@ -11,6 +11,25 @@ use crate::value::ProblemKind;
 /// What reading a file gave, in a form that can be compared.
 pub(crate) type FileContent = Result<Vec<u8>, io::ErrorKind>;
 
+/// Follows one file. Content counts once it is seen twice, so that half a save is not applied.
+#[derive(Clone, Default)]
+pub(crate) struct Follower {
+    last_content: Option<FileContent>,
+    is_handled: bool,
+}
+
+impl Follower {
+    /// Reads the `index`th of [`Config::files`], and gives its content once, when that has settled.
+    pub fn settled(&mut self, config: &Config, index: usize) -> Option<FileContent> {
+        let content = config.read_file(index);
+        if self.last_content.as_ref() != Some(&content) {
+            (self.last_content, self.is_handled) = (Some(content), false);
+            return None;
+        }
+        (!std::mem::replace(&mut self.is_handled, true)).then_some(content)
+    }
+}
+
 impl Config {
     /// Reads the `index`th of [`Self::files`].
     pub(crate) fn read_file(&self, index: usize) -> FileContent {

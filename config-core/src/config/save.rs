@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::commit::Commit;
 use super::state::Config;
-use super::unsaved::{Unsaved, UnsavedSetting};
+use super::unsaved::{Removal, Unsaved, UnsavedSetting};
 use super::write::UnsavedAction;
 use crate::declare::PRESETS;
 use crate::error::Error;
@@ -14,6 +14,7 @@ use crate::stack::record::{Recording, SeenChange};
 use crate::stack::versions::roots_of_file;
 use crate::stack::written::{tree_in, without_command_line};
 use crate::stack::{Layer, LayerId, LayerKind, Origin, Patch, Source, View};
+use crate::value::diff::changed_paths;
 use crate::value::{Path, Value, path};
 
 /// A save that is ready to be written.
@@ -51,7 +52,8 @@ impl Save {
             file.upgrade(module, &roots, module.version())?;
         }
         for changed in &settings {
-            write_setting(&mut file, &source, changed)?;
+            let removals: Vec<_> = owner.removals.iter().filter(|it| it.id == changed.id).collect();
+            write_setting(&mut file, &source, changed, &removals)?;
         }
         Ok(Self { bytes: file.new_bytes()?, file, settings, layer })
     }
@@ -98,6 +100,7 @@ fn write_setting(
     file: &mut TextFile,
     source: &Arc<Source>,
     changed: &UnsavedSetting,
+    removals: &[&Removal],
 ) -> Result<(), Error> {
     let (setting, module) = (changed.setting(), &changed.stack.module);
     let Some(after) = changed.after()? else { return Ok(()) };
@@ -105,14 +108,29 @@ fn write_setting(
     let key = module.spellings(setting).find(|key| file.root.at(key).is_some());
     let key = key.unwrap_or_else(|| path::split(setting.key()));
 
-    let beneath = View::NEXT_START.below(source.layer);
+    let (beneath, avoids_null) = (View::NEXT_START.below(source.layer), !file.has_null());
     let patches = &changed.stack.fields[changed.id.field];
-    let lower = patches.iter().filter(|patch| beneath.sees(patch));
-    let mut recording =
-        Recording::new(setting, lower.collect(), source.clone(), file.root.at(&key).cloned());
-    recording.avoids_null = !file.has_null();
-    let paths: Vec<Path> = changed.patches.iter().map(|patch| patch.path.clone()).collect();
-    let (before, keepable) = (changed.before(), recording.old_value().clone());
+    let start = |held| {
+        let lower = patches.iter().filter(|patch| beneath.sees(patch));
+        let mut recording = Recording::new(setting, lower.collect(), source.clone(), held);
+        recording.avoids_null = avoids_null;
+        recording
+    };
+    let invalid = |error| Error::invalid(setting, error);
+    let (mut held, mut before) = (file.root.at(&key).cloned(), changed.before());
+    for Removal { path, beneath, .. } in removals {
+        let mut recording = start(held);
+        recording.forget(path);
+        held = recording.finish().map_err(invalid)?.0;
+        before.put(path, beneath.at(path).cloned());
+    }
+    // After a reset, only what has been changed again since is written.
+    let paths: Vec<Path> = match removals {
+        [] => changed.patches.iter().map(|patch| patch.path.clone()).collect(),
+        _ => changed_paths(&setting.shape, &before, &setting.tree(&after)),
+    };
+    let mut recording = start(held);
+    let keepable = recording.old_value().clone();
     let change = SeenChange {
         paths: &paths,
         before: &before,
@@ -120,8 +138,13 @@ fn write_setting(
         without_command_line: &without_command_line(setting, patches, &before),
         after: &after,
     };
-    let held = recording.add(&change).and_then(|()| recording.finish());
-    file.root.put(&key, held.map_err(|error| Error::invalid(setting, error))?.0);
+    let (held, _) = recording.add(&change).and_then(|()| recording.finish()).map_err(invalid)?;
+    let says_nothing =
+        |held: &Value| setting.merges_entries() && held.as_table().is_some_and(|it| it.is_empty());
+    match held.filter(|held| !says_nothing(held)) {
+        Some(held) => file.root.put(&key, Some(held)),
+        None => module.spellings(setting).for_each(|key| file.remove(&key)),
+    }
     Ok(())
 }
 

@@ -9,7 +9,9 @@ use super::state::Config;
 use super::write::{Action, UnsavedAction, Write};
 use crate::declare::{SettingId, SettingInfo};
 use crate::error::Error;
-use crate::stack::written::{Input, tree_in};
+#[cfg(feature = "console")]
+use crate::stack::written::Input;
+use crate::stack::written::tree_in;
 use crate::stack::{LayerId, ModuleStack, Patch, View};
 use crate::value::{Path, Value};
 
@@ -17,6 +19,15 @@ use crate::value::{Path, Value};
 pub(crate) struct Unsaved {
     pub(super) config: Config,
     pub(super) layer: LayerId,
+    /// The parts that a save is to take out of the file.
+    pub(super) removals: Vec<Removal>,
+}
+
+pub(super) struct Removal {
+    pub id: SettingId,
+    pub path: Path,
+    /// The setting's value without the file, which the owner was shown for that part.
+    pub beneath: Value,
 }
 
 /// One setting that an owner has changed, as of one moment.
@@ -37,7 +48,11 @@ pub(crate) struct UnsavedState {
 impl Unsaved {
     pub fn new(config: &Config) -> Self {
         let owner = config.new_owner();
-        Self { config: config.clone(), layer: LayerId { owner, ..LayerId::TEMPORARY } }
+        Self {
+            config: config.clone(),
+            layer: LayerId { owner, ..LayerId::TEMPORARY },
+            removals: Vec::new(),
+        }
     }
 
     /// Every setting that has a change of this owner's.
@@ -112,57 +127,6 @@ impl Unsaved {
 impl UnsavedState {
     pub fn has_changes(&self) -> bool {
         !self.patches.is_empty()
-    }
-}
-
-/// One setting at three heights of the stack.
-#[cfg(feature = "editor")]
-pub(crate) struct Heights {
-    /// Under the last settings file, which is what an editor's Reset goes back to.
-    pub beneath_file: Value,
-    pub without_changes: Value,
-    /// With every change, even if the setting is readonly.
-    pub top: Value,
-    pub has_changes: bool,
-}
-
-#[cfg(feature = "editor")]
-impl Unsaved {
-    /// Gives a whole setting the value that a save is to write, even if it is readonly.
-    pub fn propose(&self, key: &str, value: Value) -> Result<(), Error> {
-        let id = self.config.address(key)?.id;
-        let actions =
-            [UnsavedAction::Restore(Vec::new()), UnsavedAction::Propose(Input::Tree(value))];
-        self.config.write(actions.map(|action| self.write(id, Path::new(), action)))
-    }
-
-    /// Drops the changes to a setting.
-    pub fn withdraw(&self, key: &str) -> Result<(), Error> {
-        let id = self.config.address(key)?.id;
-        self.config.write([self.write(id, Path::new(), UnsavedAction::Restore(Vec::new()))])
-    }
-
-    /// Goes back to the value that a setting had before this owner changed it. That also drops what
-    /// others have previewed on top since, or the row would not seem to change.
-    pub fn undo(&self, key: &str) -> Result<(), Error> {
-        let id = self.config.address(key)?.id;
-        self.config.write([self.write(id, Path::new(), UnsavedAction::Undo)])
-    }
-
-    pub fn heights(&self, key: &str) -> Result<Heights, Error> {
-        let id = self.config.address(key)?.id;
-        let (stack, _) = self.config.module_state(id.module);
-        let (setting, patches) = (&stack.module.settings[id.field], &stack.fields[id.field]);
-        let above_files = LayerId::new(crate::stack::LayerKind::Provided, 0);
-        let file = self.config.inner.files.last().map_or(above_files, |(layer, _)| *layer);
-        let others: Vec<_> =
-            patches.iter().filter(|p| p.source.layer != self.layer).cloned().collect();
-        Ok(Heights {
-            beneath_file: tree_in(setting, patches, View::NOW.below(file)),
-            without_changes: tree_in(setting, &others, View::NOW),
-            top: tree_in(setting, patches, View::NOW),
-            has_changes: !self.own_patches(&stack, id.field).is_empty(),
-        })
     }
 }
 

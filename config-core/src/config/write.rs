@@ -56,6 +56,11 @@ struct Needs {
 }
 
 impl Action {
+    /// The write that a menu means, whatever the setting's tier.
+    pub fn lasting(setting: &SettingInfo, input: Input) -> Self {
+        if setting.tier() == Tier::ReadOnly { Self::SetOnRestart(input) } else { Self::Set(input) }
+    }
+
     pub fn gives_value(&self) -> bool {
         self.needs().gives_value
     }

@@ -37,9 +37,27 @@ impl Offer<'_> {
     #[inline]
     pub fn usable_part(&self, mut given: Value, errors: &mut Vec<ValueError>) -> Option<Value> {
         let doubts = self.doubts(&mut given);
-        if doubts.is_empty() {
-            return Some(given);
-        }
+        if doubts.is_empty() { Some(given) } else { self.salvage(given, doubts, false, errors) }
+    }
+
+    /// As [`usable_part`](Self::usable_part), for a value that the type has refused where the shape had no
+    /// doubt. So a map's key that only its own `Deserialize` checks costs no other entry.
+    pub fn part_that_type_takes(
+        &self,
+        mut given: Value,
+        errors: &mut Vec<ValueError>,
+    ) -> Option<Value> {
+        let doubts = self.doubts(&mut given);
+        self.salvage(given, doubts, true, errors)
+    }
+
+    fn salvage(
+        &self,
+        given: Value,
+        doubts: Vec<Doubt>,
+        is_refused: bool,
+        errors: &mut Vec<ValueError>,
+    ) -> Option<Value> {
         let mut salvage = Salvage {
             offer: self,
             given: Some(given),
@@ -47,7 +65,7 @@ impl Offer<'_> {
             errors: Vec::new(),
             questions_left: MAX_QUESTIONS,
         };
-        salvage.run();
+        salvage.run(is_refused);
         errors.extend(salvage.errors.into_iter().map(|error| error.under(self.path)));
         salvage.given
     }
@@ -80,10 +98,11 @@ struct Salvage<'a> {
 type Answers<T> = HashMap<(usize, Text), T>;
 
 impl Salvage<'_> {
-    fn run(&mut self) {
+    fn run(&mut self, is_refused: bool) {
         self.rename_aliases();
         self.drop_parts(Doubt::is_certain);
-        while let Some(given) = self.given.clone().filter(|_| !self.doubts.is_empty()) {
+        while let Some(given) = self.given.clone().filter(|_| is_refused || !self.doubts.is_empty())
+        {
             match self.ask(&given) {
                 Some(Ok(typed)) => {
                     let warnings = self.doubts.extract_if(.., |d| d.weight == Weight::Warning);

@@ -5,49 +5,84 @@ use std::path::PathBuf;
 
 use serde_json::{Map, Value, json};
 
+use super::rows;
 use crate::files::{SettingsFile, TextFile};
 use crate::schema::cargo::Graph;
 use crate::schema::profile::{self, Choice};
 use crate::schema::{build_variables, flags};
 use crate::value::{self, encode, path};
-use crate::{Config, Error, SettingInfo, Tier};
+use crate::{Config, Error, Problem, Problems, SettingInfo, Tier};
 
 pub(super) struct Build {
     pub file: Option<SettingsFile>,
-    pub unsaved: BTreeMap<String, Choice>,
+    /// `None` takes the key out of the profile.
+    unsaved: BTreeMap<String, Option<Choice>>,
     manifest_path: Option<PathBuf>,
     /// Read when it is first needed, since that takes a while.
     graph: Option<Graph>,
+    /// Counts the changes to `unsaved` and to the profile, whose content was this at the last look.
+    revision: u64,
+    content: Option<Vec<u8>>,
 }
 
 impl Build {
     pub fn new(profile: Option<PathBuf>, manifest_path: Option<PathBuf>) -> Self {
         let file = profile.map(|path| SettingsFile::new(&path, true));
-        Self { file, unsaved: BTreeMap::new(), manifest_path, graph: None }
+        Self {
+            file,
+            unsaved: BTreeMap::new(),
+            manifest_path,
+            graph: None,
+            revision: 0,
+            content: None,
+        }
     }
 
+    /// While it stays, so does the answer of [`describe`](Self::describe).
+    pub fn revision(&mut self) -> u64 {
+        let content = self.file.as_ref().and_then(|file| file.read().ok());
+        self.revision += u64::from(content != self.content);
+        self.content = content;
+        self.revision
+    }
+
+    pub fn unsaved_count(&self) -> usize {
+        self.unsaved.len()
+    }
+
+    /// Without a value, the profile is to say nothing of the setting.
     pub fn choose(
         &mut self,
         config: &Config,
         setting: &SettingInfo,
-        value: &value::Value,
+        value: Option<&value::Value>,
     ) -> Result<(), Error> {
-        let choice = Choice::new(setting, value).map_err(|error| Error::invalid(setting, error))?;
-        let key = setting.key().to_owned();
-        self.unsaved.remove(&key);
-        if find(&self.saved(config)?, &choice.setting) != Some(&choice.value) {
-            self.unsaved.insert(key, choice);
+        let choice = value.map(|value| Choice::new(setting, value)).transpose();
+        let choice = choice.map_err(|error| Error::invalid(setting, error))?;
+        let (saved, problems) = self.saved(config);
+        let is_faulted = problems.iter().any(|problem| problem.key() == Some(setting.key()));
+        self.undo(setting.key());
+        if is_faulted || find(&saved, setting) != choice.as_ref().map(|choice| &choice.value) {
+            self.unsaved.insert(setting.key().into(), choice);
         }
         Ok(())
     }
 
+    pub fn undo(&mut self, key: &str) {
+        self.unsaved.remove(key);
+        self.revision += 1;
+    }
+
     /// The rows, the command, and any reason not to trust it.
     pub fn describe(&mut self, config: &Config) -> Result<Value, Error> {
-        let (saved, unsaved) =
-            (self.saved(config)?, Vec::from_iter(self.unsaved.values().cloned()));
-        let kept = saved.iter().filter(|choice| find(&unsaved, &choice.setting).is_none());
-        let choices: Vec<_> = kept.chain(&unsaved).cloned().collect();
+        let (saved, mut problems) = self.saved(config);
+        problems.retain(|problem| !problem.key().is_some_and(|key| self.unsaved.contains_key(key)));
+        let kept = saved.iter().filter(|choice| !self.unsaved.contains_key(choice.setting.key()));
+        let choices: Vec<_> = kept.chain(self.unsaved.values().flatten()).cloned().collect();
         let (arguments, outcome, problem) = match self.graph() {
+            _ if !problems.is_empty() => {
+                (None, Vec::new(), Some(Problems(problems.clone()).to_string()))
+            }
             Ok(graph) => match flags::find(&config.registry(), &choices, graph) {
                 Ok(plan) => (Some(plan.arguments), plan.outcome, None),
                 Err(problem) => (None, Vec::new(), Some(problem)),
@@ -62,29 +97,7 @@ impl Build {
         };
         let mut rows = Map::new();
         for setting in config.settings().iter().filter(|setting| setting.is_compile_time()) {
-            let running: Value = config.get(setting.key())?;
-            let name = self.file.as_ref().map_or("", |file| &file.name);
-            let said = [("temporary", find(&unsaved, setting)), (name, find(&saved, setting))];
-            let mut layers: Vec<_> =
-                said.iter().filter_map(|(at, value)| Some((*at, (*value)?))).collect();
-            let default = setting.default_value().unwrap_or_default();
-            if layers.is_empty() && setting.tier() == Tier::Constant {
-                layers.push(("default", &default));
-            } else if layers.is_empty() {
-                layers.push(("Cargo features", find(&outcome, setting).unwrap_or(&running)));
-            }
-            let (value, standings) = (layers[0].1, ["Won", "Overridden"]);
-            let layer = |((origin, value), standing)| json!({"origin": origin, "value": value, "standing": standing});
-            let mut row = json!({
-                "value": value,
-                "layers": layers.iter().copied().zip(standings).map(layer).collect::<Value>(),
-                "changed": *value != default,
-                "unsaved": self.unsaved.contains_key(setting.key()),
-            });
-            if *value != running {
-                row["running"] = running.clone();
-            }
-            rows.insert(setting.key().into(), row);
+            rows.insert(setting.key().into(), self.row(config, setting, &saved, &outcome)?);
         }
         // It is to be typed into a shell, which would take the inner quotes away.
         let quoted = |word: String| if word.contains('"') { format!("'{word}'") } else { word };
@@ -93,7 +106,8 @@ impl Build {
         let words = arguments.map(|flags| flags.into_iter().chain(variables).collect::<Vec<_>>());
         let command =
             words.map(|words| format!("cargo build {}", words.join(" ")).trim().to_owned());
-        Ok(json!({"rows": rows, "command": command, "problem": problem}))
+        let problems = rows::by_setting(config, problems.iter());
+        Ok(json!({"rows": rows, "command": command, "problem": problem, "problems": problems}))
     }
 
     /// The profile with the unsaved choices in it, if there is both.
@@ -103,14 +117,62 @@ impl Build {
         };
         let mut file = TextFile::open(file)?;
         for (key, choice) in &self.unsaved {
-            file.root.put(&path::split(key), encode(&choice.value).ok());
+            match choice {
+                Some(choice) => file.root.put(&path::split(key), encode(&choice.value).ok()),
+                None => file.remove(&path::split(key)),
+            }
         }
         Ok(Some(file))
     }
 
-    fn saved(&self, config: &Config) -> Result<Vec<Choice>, Error> {
-        let Some(file) = &self.file else { return Ok(Vec::new()) };
-        profile::read(&config.registry(), file)
+    pub fn save(&mut self, planned: &TextFile) -> Result<(), Error> {
+        planned.write(&planned.new_bytes()?)?;
+        self.unsaved.clear();
+        self.revision += 1;
+        Ok(())
+    }
+
+    /// `outcome` has what the command gives the features that nobody chose.
+    fn row(
+        &self,
+        config: &Config,
+        setting: &SettingInfo,
+        saved: &[Choice],
+        outcome: &[Choice],
+    ) -> Result<Value, Error> {
+        let (running, default): (Value, _) =
+            (config.get(setting.key())?, setting.default_value().unwrap_or_default());
+        let (profile, unsaved) =
+            (self.file.as_ref().map_or("", |file| &file.name), self.unsaved.get(setting.key()));
+        let mut layers = Vec::new();
+        if !matches!(unsaved, Some(None)) {
+            layers.extend(unsaved.into_iter().flatten().map(|choice| ("temporary", &choice.value)));
+            layers.extend(find(saved, setting).map(|value| (profile, value)));
+        }
+        let is_chosen = !layers.is_empty();
+        if !is_chosen && setting.tier() == Tier::Constant {
+            layers.push(("default", &default));
+        } else if !is_chosen {
+            layers.push(("Cargo features", find(outcome, setting).unwrap_or(&running)));
+        }
+        let layer = |((origin, value), standing)| json!({"origin": origin, "value": value, "standing": standing});
+        let mut row = json!({
+            "value": layers[0].1,
+            "layers": layers.iter().copied().zip(["Won", "Overridden"]).map(layer).collect::<Value>(),
+            "changed": is_chosen,
+            "unsaved": unsaved.is_some(),
+        });
+        if *layers[0].1 != running {
+            row["running"] = running.clone();
+        }
+        Ok(row)
+    }
+
+    fn saved(&self, config: &Config) -> (Vec<Choice>, Vec<Problem>) {
+        self.file
+            .as_ref()
+            .map(|file| profile::read_leniently(&config.registry(), file))
+            .unwrap_or_default()
     }
 
     fn graph(&mut self) -> Result<&Graph, String> {

@@ -1,6 +1,7 @@
 //! A settings editor in the browser, drawn from the schemas alone. Start at [`Editor`].
 
 mod build;
+mod files;
 mod rows;
 mod server;
 mod session;
@@ -14,6 +15,7 @@ pub use server::Server;
 
 /// Serves a page with a control for every visible setting. A change there is temporary, and reaches
 /// the game's handles at once; the game has nothing to poll. Save writes the last settings file.
+/// While a page is open, changes to the settings files apply to the game.
 ///
 /// ```
 /// # let config = config_core::Config::builder().load()?;

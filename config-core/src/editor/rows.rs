@@ -5,7 +5,11 @@ use std::collections::HashMap;
 use serde_json::{Map, Value, json};
 
 use crate::config::Unsaved;
-use crate::{Config, Error, Origin, SettingInfo, Tier};
+use crate::menu::{Lock, Menu};
+use crate::{Config, Contribution, Error, Origin, Problem, SettingInfo, Standing, Tier};
+
+/// Of the parts that the file gives, so many get a Reset of their own.
+const MAX_PARTS_LISTED: usize = 24;
 
 /// Each row with the revision at which it last changed, so that a page gets only what is new to it.
 #[derive(Default)]
@@ -23,8 +27,10 @@ impl Rows {
     ) -> Result<Value, Error> {
         let revision = config.revision();
         if self.revision != Some(revision) {
+            let locks = locks(config);
             for setting in config.settings().iter().filter(|s| !s.is_compile_time()) {
-                let row = row(config, unsaved, setting)?;
+                let mut row = row(config, unsaved, setting)?;
+                row["lock"] = locks.get(setting.key()).cloned().unwrap_or_default();
                 if self.rows.get(setting.key()).is_none_or(|(_, old)| *old != row) {
                     self.rows.insert(setting.key().into(), (revision, row));
                 }
@@ -33,8 +39,7 @@ impl Rows {
         }
         let new = self.rows.iter().filter(|(_, (changed, _))| Some(*changed) > known);
         let rows: Map<_, _> = new.map(|(key, (_, row))| (key.clone(), row.clone())).collect();
-        let warnings: Vec<_> = config.warnings().iter().take(20).map(|w| w.to_string()).collect();
-        Ok(json!({"revision": revision, "rows": rows, "warnings": warnings}))
+        Ok(json!({"revision": revision, "rows": rows}))
     }
 }
 
@@ -50,6 +55,38 @@ pub(super) fn offered(mut schema: Value) -> Value {
     schema
 }
 
+/// Why a player's menu would grey each setting out. Only one that is forced in all its parts takes no change here.
+fn locks(config: &Config) -> HashMap<String, Value> {
+    let (mut menu, edit, mut locks) = (Menu::of(|_| true), config.edit(), HashMap::new());
+    for rows in menu.rows(&edit).chunk_by(|a, b| a.setting.key() == b.setting.key()) {
+        let is_total = rows.iter().all(|row| matches!(row.lock, Some(Lock::Forced(_))));
+        let reason = rows.iter().find_map(|row| match &row.lock {
+            Some(Lock::Forced(layer)) if is_total => Some(format!("Forced by {layer}.")),
+            Some(Lock::Forced(layer)) => Some(format!("{} is forced by {layer}.", row.key)),
+            Some(Lock::Disabled(why)) => Some(format!("Greyed out in menus: {why}")),
+            _ => None,
+        });
+        locks.extend(reason.map(|reason| {
+            (rows[0].setting.key().into(), json!({"reason": reason, "isTotal": is_total}))
+        }));
+    }
+    locks
+}
+
+/// By setting, the first of `problems` about it.
+pub(super) fn by_setting<'a>(
+    config: &Config,
+    problems: impl Iterator<Item = &'a Problem>,
+) -> Map<String, Value> {
+    let mut found = Map::new();
+    for problem in problems {
+        if let Some(setting) = problem.key().and_then(|key| config.setting(key).ok()) {
+            found.entry(setting.key()).or_insert_with(|| format!("{problem:#}").into());
+        }
+    }
+    found
+}
+
 fn row(config: &Config, unsaved: &Unsaved, setting: &SettingInfo) -> Result<Value, Error> {
     let mut explanation = config.explain(setting.key())?;
     // An unsaved change is kept by parts, and shown as one.
@@ -63,7 +100,22 @@ fn row(config: &Config, unsaved: &Unsaved, setting: &SettingInfo) -> Result<Valu
     let mut row = json!({"layers": layers.collect::<Value>(), "missing": setting.missing_feature(), "frozen": setting.is_frozen()});
     if !setting.is_secret() {
         let heights = unsaved.heights(setting.key())?;
-        row["changed"] = (heights.top != heights.beneath_file).into();
+        row["changed"] =
+            (heights.top != heights.beneath_file || !heights.in_file.is_empty()).into();
+        let parts = heights.in_file.iter().filter(|part| !part.is_empty()).take(MAX_PARTS_LISTED);
+        row["parts"] = parts.map(|part| setting.key_at(part)).collect();
+        row["custom"] = explanation.is_custom.into();
+        let counts = |layer: &&Contribution| {
+            layer.origin != Origin::Temporary
+                && !matches!(layer.standing, Standing::Inactive | Standing::Rejected)
+        };
+        row["outrankedBy"] = match explanation.layers.iter().find(counts).map(|layer| &layer.origin)
+        {
+            Some(Origin::Player) => "The player's choice".into(),
+            Some(Origin::Environment { .. }) => "A variable".into(),
+            Some(Origin::Override) => "An override".into(),
+            _ => Value::Null,
+        };
         row["unsaved"] = heights.has_changes.into();
         let top = heights.top.to_json();
         if explanation.value != top && setting.tier() == Tier::ReadOnly {

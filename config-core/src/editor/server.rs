@@ -13,7 +13,7 @@ use axum::{Json, Router};
 use super::session::{Call, Session};
 use crate::http::{Guard, HTML, SCRIPT, STYLE, Serving, with_files};
 
-const FILES: [(&str, &str, &str); 8] = [
+const FILES: [(&str, &str, &str); 9] = [
     ("/", HTML, include_str!("page/index.html")),
     ("/style.css", STYLE, include_str!("page/style.css")),
     ("/api.js", SCRIPT, include_str!("page/api.js")),
@@ -22,6 +22,7 @@ const FILES: [(&str, &str, &str); 8] = [
     ("/main.js", SCRIPT, include_str!("page/main.js")),
     ("/row.js", SCRIPT, include_str!("page/row.js")),
     ("/save.js", SCRIPT, include_str!("page/save.js")),
+    ("/search.js", SCRIPT, include_str!("page/search.js")),
 ];
 
 /// An editor that is being served.

@@ -5,11 +5,12 @@ use serde_json::{Value, json};
 
 use super::Editor;
 use super::build::Build;
+use super::files::Files;
 use super::rows::{self, Rows};
 use crate::config::{Save, Unsaved};
 use crate::files::{SettingsFile, TextFile};
 use crate::value::{self, ValueError};
-use crate::{Error, ProblemKind, SettingInfo};
+use crate::{Error, Problem, ProblemKind, SettingInfo};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -17,7 +18,7 @@ pub(super) enum Call {
     Schemas {},
     State { since: Option<u64> },
     Build {},
-    Set { key: String, value: value::Value },
+    Set { key: String, value: value::Value, seen: Option<value::Value> },
     Undo { key: String },
     Reset { key: String },
     Preview {},
@@ -28,10 +29,9 @@ pub(super) struct Session {
     editor: Editor,
     /// The changes that were made in the page.
     unsaved: Unsaved,
+    files: Files,
     rows: Rows,
     build: Build,
-    /// The settings file and the profile, from when each last had nothing unsaved.
-    seen: [Option<Vec<u8>>; 2],
     /// The save that was last shown, and how many have been.
     previewed: (Option<Save>, Option<TextFile>),
     previews: u64,
@@ -40,44 +40,42 @@ pub(super) struct Session {
 impl Session {
     pub fn new(editor: Editor) -> Self {
         let build = Build::new(editor.profile.clone(), editor.manifest_path.clone());
-        let (rows, seen, previewed, previews) = Default::default();
-        let unsaved = Unsaved::new(&editor.config);
-        let mut session = Self { editor, unsaved, rows, build, seen, previewed, previews };
-        session.seen = session.files().map(content);
-        session
+        let (rows, previewed, previews) = Default::default();
+        let (unsaved, files) = (Unsaved::new(&editor.config), Files::new(&editor.config));
+        Self { editor, unsaved, files, rows, build, previewed, previews }
     }
 
     pub fn answer(&mut self, call: Call) -> Result<Value, Error> {
         let config = self.editor.config.clone();
-        if !matches!(call, Call::Preview {} | Call::Save { .. }) {
-            self.note_files();
-        }
+        self.unsaved.forget_saved_resets();
         match call {
-            Call::Schemas {} => Ok(self.schemas()),
-            Call::State { since } => self.rows.since(&config, &self.unsaved, since),
-            Call::Build {} => self.build.describe(&config),
-            Call::Set { key, value } => self.set(self.editable(&key)?, value),
-            Call::Undo { key } => {
-                let setting = self.editable(&key)?;
-                if setting.is_compile_time() {
-                    self.build.unsaved.remove(setting.key());
-                } else {
-                    self.unsaved.undo(setting.key())?;
+            Call::Schemas {} => return Ok(self.schemas()),
+            Call::State { since } => return self.state(since),
+            Call::Build {} => return self.build.describe(&config),
+            Call::Preview {} => return self.preview(),
+            Call::Save { preview } => return self.save(preview),
+            Call::Set { key, value, seen } => match self.editable(&key, false)? {
+                setting if setting.is_compile_time() => {
+                    self.build.choose(&config, &setting, Some(&value))?
                 }
-                Ok(Value::Null)
+                _ => self.unsaved.propose(&key, value, seen)?,
+            },
+            Call::Undo { key } if self.editable(&key, false)?.is_compile_time() => {
+                self.build.undo(&key)
             }
-            Call::Reset { key } => {
-                let setting = self.editable(&key)?;
-                let base = self.unsaved.heights(setting.key())?.beneath_file;
-                self.set(setting, base)
-            }
-            Call::Preview {} => self.preview(),
-            Call::Save { preview } => self.save(preview),
+            Call::Undo { key } => self.unsaved.undo(&key)?,
+            Call::Reset { key } => match self.editable(&key, true)? {
+                setting if setting.is_compile_time() => {
+                    self.build.choose(&config, &setting, None)?
+                }
+                _ => self.unsaved.reset(&key)?,
+            },
         }
+        Ok(Value::Null)
     }
 
     fn schemas(&self) -> Value {
-        let (schemas, [file, profile]) = (self.editor.config.schemas(), self.files());
+        let (schemas, [file, profile]) = (self.editor.config.schemas(), self.targets());
         json!({
             "title": self.editor.title,
             "hasGame": self.editor.has_game,
@@ -88,48 +86,50 @@ impl Session {
         })
     }
 
-    fn editable(&self, key: &str) -> Result<SettingInfo, Error> {
-        let setting = self.editor.config.setting(key).ok();
-        let setting = setting.filter(|setting| is_editable(setting) && setting.key() == key);
+    fn state(&mut self, since: Option<u64>) -> Result<Value, Error> {
+        let config = &self.editor.config;
+        self.files.follow(config, since.is_none());
+        let mut state = self.rows.since(config, &self.unsaved, since)?;
+        let problems = config.warnings();
+        let of_files = |problem: &&Problem| problem.position().is_some();
+        let warnings = self
+            .files
+            .warnings(config)
+            .into_iter()
+            .chain(problems.iter().take(20).map(Problem::to_string));
+        state["warnings"] = warnings.collect();
+        state["problems"] =
+            rows::by_setting(config, self.files.problems().chain(problems.iter().filter(of_files)))
+                .into();
+        let counts = [self.unsaved.settings().len(), self.build.unsaved_count()];
+        let savable = self.targets().into_iter().zip(counts).filter(|(file, _)| file.is_some());
+        state["unsaved"] = savable.map(|(_, count)| count).sum::<usize>().into();
+        state["build"] = self.build.revision().into();
+        Ok(state)
+    }
+
+    fn editable(&self, key: &str, may_be_part: bool) -> Result<SettingInfo, Error> {
+        let is_editable = |it: &SettingInfo| {
+            !it.is_hidden() && !it.is_secret() && (may_be_part || it.key() == key)
+        };
+        let setting = self.editor.config.setting(key).ok().filter(is_editable);
         setting.ok_or_else(|| Error::unknown_key(key, ValueError::unknown_key(None)))
     }
 
-    fn set(&mut self, setting: SettingInfo, value: value::Value) -> Result<Value, Error> {
-        let config = &self.editor.config;
-        if setting.is_compile_time() {
-            return self.build.choose(config, &setting, &value).map(|()| Value::Null);
-        }
-        self.unsaved.propose(setting.key(), value)?;
-        let heights = self.unsaved.heights(setting.key())?;
-        // Going back to the saved value leaves nothing to save, unless the file's value is bad.
-        let is_faulted =
-            || config.warnings().iter().any(|w| w.key.as_deref() == Some(setting.key()));
-        if heights.without_changes == heights.top && !is_faulted() {
-            self.unsaved.withdraw(setting.key())?;
-        }
-        Ok(Value::Null)
-    }
-
     fn preview(&mut self) -> Result<Value, Error> {
+        self.files.follow(&self.editor.config, true);
         let file = self.editor.config.last_file().filter(|_| !self.unsaved.settings().is_empty());
         let save = file.map(|file| Save::plan(&self.unsaved, file)).transpose()?;
         let profile = self.build.plan()?;
-        let mut files = Vec::new();
-        for (file, seen) in
-            [save.as_ref().map(|s| &s.file), profile.as_ref()].iter().zip(&mut self.seen)
-        {
-            let Some(file) = file else { continue };
-            if std::mem::replace(seen, file.original.clone()) != file.original {
-                let reason = "it was changed in the meantime, so nothing was saved. Save again to \
-                              see your changes against its new content";
-                return Err(Error::file(&*file.file.name, ProblemKind::ChangedMeanwhile, reason));
-            }
-            let text = |value: Option<value::Value>| value.map(|value| value.to_string());
+        let text = |value: Option<value::Value>| value.map(|value| value.to_string());
+        let describe = |file: &TextFile| {
             let edits = file.differences().into_iter().map(|difference| {
                 json!({"key": difference.key, "before": text(difference.before), "after": text(difference.after)})
             });
-            files.push(json!({"name": &*file.file.name, "edits": edits.collect::<Value>()}));
-        }
+            json!({"name": &*file.file.name, "edits": edits.collect::<Value>()})
+        };
+        let files: Value =
+            save.iter().map(|save| &save.file).chain(&profile).map(describe).collect();
         (self.previewed, self.previews) = ((save, profile), self.previews + 1);
         Ok(json!({"preview": self.previews, "files": files}))
     }
@@ -139,38 +139,15 @@ impl Session {
             let reason = "was replaced by a later one: save again";
             return Err(Error::not_writable("this save", ProblemKind::ChangedMeanwhile, reason));
         }
-        let ((save, profile), mut warnings) = (std::mem::take(&mut self.previewed), Vec::new());
-        if let Some(save) = save {
-            warnings = save.write(&self.unsaved)?;
-            self.seen[0] = Some(save.bytes);
-        }
-        if let Some(profile) = profile {
-            let bytes = profile.new_bytes()?;
-            profile.write(&bytes)?;
-            self.seen[1] = Some(bytes);
-            self.build.unsaved.clear();
-        }
+        let (save, profile) = std::mem::take(&mut self.previewed);
+        let warnings = save.map_or(Ok(Vec::new()), |save| save.write(&self.unsaved))?;
+        self.files.follow(&self.editor.config, true);
+        profile.map_or(Ok(()), |profile| self.build.save(&profile))?;
         Ok(warnings.into())
     }
 
-    fn files(&self) -> [Option<&SettingsFile>; 2] {
+    /// The settings file and the profile that a save writes.
+    fn targets(&self) -> [Option<&SettingsFile>; 2] {
         [self.editor.config.last_file(), self.build.file.as_ref()]
     }
-
-    fn note_files(&mut self) {
-        if self.unsaved.settings().is_empty() {
-            self.seen[0] = content(self.files()[0]);
-        }
-        if self.build.unsaved.is_empty() {
-            self.seen[1] = content(self.files()[1]);
-        }
-    }
-}
-
-fn is_editable(setting: &SettingInfo) -> bool {
-    !setting.is_hidden() && !setting.is_secret()
-}
-
-fn content(file: Option<&SettingsFile>) -> Option<Vec<u8>> {
-    file?.read().ok()
 }

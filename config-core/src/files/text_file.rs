@@ -46,6 +46,14 @@ impl TextFile {
         self.document.format.has_null()
     }
 
+    /// Takes a key out, if it is there. Its section stays, and so do the comments in that.
+    #[cfg(any(feature = "console", feature = "editor"))]
+    pub fn remove(&mut self, key: &[Text]) {
+        if self.root.at(key).is_some() {
+            self.root.put(key, None);
+        }
+    }
+
     /// Migrates a module's tables in `roots`, and stamps the file with the module's version. It is
     /// of version `unstamped` if it names none.
     ///

@@ -27,7 +27,9 @@ impl Trust {
     /// If there is no key, or one cannot be read.
     pub fn keys(keys: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self, Error> {
         let read = |key: &str| {
-            let key = PublicKey::from_base64(key.trim().lines().last().unwrap_or_default().trim());
+            let key = PublicKey::from_base64(
+                key.split_whitespace().last().unwrap_or_default().trim_start_matches('\u{feff}'),
+            );
             key.map_err(|_| {
                 Error::Refused("that is no public key of minisign, which starts with `RW`".into())
             })

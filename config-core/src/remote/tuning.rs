@@ -17,7 +17,7 @@ use crate::value::{ProblemKind, ValueError};
 use crate::{Builder, Config, Error, LayerUpdate, atomic_file};
 
 /// The fact for rollouts, and the file that keeps it.
-const INSTALL_ID: &str = "install_id";
+pub(super) const INSTALL_ID: &str = "install_id";
 
 impl Builder {
     /// Adds the cache's `tuning.json` as a layer above the files, for `remote` settings only. Readonly

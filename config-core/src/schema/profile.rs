@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::declare::table::Kind;
 use crate::declare::{Entry, Registry, is_within};
 use crate::files::SettingsFile;
-use crate::problem::Problems;
+use crate::problem::{Problem, Problems};
 use crate::stack::finding::{Finding, Gravity, list_problems};
 use crate::stack::{
     Content, LayerId, LayerKind, Mode, Origin, Patch, PatchContent, Source, fold, not_a_table,
@@ -65,6 +65,15 @@ pub(crate) fn options(setting: &SettingInfo) -> Vec<Value> {
 }
 
 pub(crate) fn read(registry: &Registry, file: &SettingsFile) -> Result<Vec<Choice>, Error> {
+    let (choices, problems) = read_leniently(registry, file);
+    if problems.is_empty() { Ok(choices) } else { Err(Error::Load(Problems(problems))) }
+}
+
+/// The choices that are good, and what is wrong with the others.
+pub(crate) fn read_leniently(
+    registry: &Registry,
+    file: &SettingsFile,
+) -> (Vec<Choice>, Vec<Problem>) {
     let layer = file.layer(PROFILE, file.read().as_deref());
     let source = std::sync::Arc::new(layer.source(None));
     let mut reader =
@@ -80,10 +89,7 @@ pub(crate) fn read(registry: &Registry, file: &SettingsFile) -> Result<Vec<Choic
         }
         _ => {}
     }
-    if reader.findings.is_empty() {
-        return Ok(reader.choices);
-    }
-    Err(Error::Load(Problems(list_problems(reader.findings, Mode::Strict))))
+    (reader.choices, list_problems(reader.findings, Mode::Strict))
 }
 
 struct Reader<'a> {

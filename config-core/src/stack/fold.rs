@@ -109,6 +109,7 @@ impl<'s, 'p> Fold<'s, 'p> {
                 Ok(value) => {
                     self.value = Some(Resolved { value, source: Some(patch.source.clone()) })
                 }
+                Err(error) if !error.path.is_empty() && self.add_good_parts(patch) => return,
                 Err(error) => {
                     errors.push(error);
                     is_used = false;
@@ -116,6 +117,21 @@ impl<'s, 'p> Fold<'s, 'p> {
             }
         }
         self.report(patch, errors, is_used);
+    }
+
+    /// Changes nothing unless some of the patch is valid without the rest.
+    #[cold]
+    fn add_good_parts(&mut self, patch: &'p Patch) -> bool {
+        let mut errors = Vec::new();
+        let tree = patch
+            .is_partial(self.setting)
+            .then(|| patch.salvaged(self.setting, &self.tree(), &mut errors));
+        let Some(value) = tree.flatten().and_then(|tree| self.accept(&tree, &[patch]).ok()) else {
+            return false;
+        };
+        self.value = Some(Resolved { value, source: Some(patch.source.clone()) });
+        self.report(patch, errors, true);
+        true
     }
 
     /// Changes nothing unless the result is valid.

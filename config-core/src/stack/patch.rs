@@ -121,6 +121,25 @@ impl Patch {
         })
     }
 
+    /// `beneath` with the fields or entries of this patch that the type takes, after it has refused the whole.
+    pub fn salvaged(
+        &self,
+        setting: &SettingInfo,
+        beneath: &Value,
+        errors: &mut Vec<ValueError>,
+    ) -> Option<Value> {
+        let PatchContent::Value(given) = &self.content else { return None };
+        let offer = Offer {
+            setting,
+            path: &self.path,
+            rule: self.rule(setting).at(Some(beneath), &self.path),
+            beneath,
+        };
+        let (usable, mut value) =
+            (offer.part_that_type_takes(given.clone(), errors)?, beneath.clone());
+        offer.apply(&mut value, &usable).ok().map(|()| value)
+    }
+
     #[inline]
     fn merge(
         &self,

@@ -7,7 +7,7 @@ use config_core::Settings;
 #[settings(module = "assets", requires = "remote-assets")]
 pub struct AssetSettings {
     /// The URL of a server whose assets go over the bundled ones.
-    #[setting(readonly)]
+    #[setting(readonly, validate = is_url)]
     pub server: Option<String>,
     /// The second line of a minisign public key. With one, only content that it has signed is used.
     #[setting(readonly, validate = is_key)]
@@ -33,6 +33,16 @@ fn is_key(key: &Option<String>) -> Result<(), String> {
     #[cfg(feature = "remote-assets")]
     if let Some(key) = key {
         config_core::remote::Trust::keys([key]).map_err(|error| error.to_string())?;
+    }
+    Ok(())
+}
+
+#[cfg_attr(not(feature = "remote-assets"), expect(unused_variables))]
+fn is_url(url: &Option<String>) -> Result<(), String> {
+    #[cfg(feature = "remote-assets")]
+    if let Some(url) = url {
+        // It does not connect.
+        config_core::remote::Client::new(url, Duration::ZERO).map_err(|error| error.to_string())?;
     }
     Ok(())
 }

@@ -3,9 +3,9 @@
 mod autopilot;
 mod settings;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use config_core::{Config, Error, Watcher};
+use config_core::{Config, Error};
 use winit::keyboard::KeyCode;
 
 use crate::player::Rules;
@@ -25,7 +25,6 @@ pub struct Controls {
 /// The source of [`Controls`].
 pub struct Input {
     settings: InputSettingsApi,
-    bindings: Watcher<BTreeMap<String, Action>>,
     down: BTreeSet<String>,
     /// Pressed since the last step, so that a tap shorter than a step still counts.
     tapped: BTreeSet<String>,
@@ -41,9 +40,8 @@ impl Input {
     /// With no key down.
     pub fn new(config: &Config) -> Result<Self, Error> {
         let settings = config.api::<InputSettings>()?;
-        check_names(&settings.bindings.read());
         let (down, tapped, autopilot) = Default::default();
-        Ok(Self { bindings: settings.bindings.watch(), settings, down, tapped, autopilot })
+        Ok(Self { settings, down, tapped, autopilot })
     }
 
     /// Notes that a key went down.
@@ -59,9 +57,6 @@ impl Input {
 
     /// The controls for the next step of `stage`.
     pub fn controls(&mut self, stage: &Stage, rules: &Rules) -> Controls {
-        if let Some(bindings) = self.bindings.changed() {
-            check_names(&bindings);
-        }
         let (bindings, tapped) = (self.settings.bindings.read(), std::mem::take(&mut self.tapped));
         if self.settings.autopilot.get() {
             return self.autopilot.controls(stage, rules);
@@ -69,20 +64,5 @@ impl Input {
         let on = |action| self.down.union(&tapped).any(|key| bindings.get(key) == Some(&action));
         let run = i8::from(on(Action::Right)) - i8::from(on(Action::Left));
         Controls { run, jump: on(Action::Jump) }
-    }
-}
-
-fn check_names(bindings: &BTreeMap<String, Action>) {
-    for name in bindings.keys() {
-        match serde_json::from_value(name.as_str().into()) {
-            Ok(KeyCode::Escape | KeyCode::Tab) => {
-                eprintln!("warning: `input.bindings`: {name} opens a screen, and cannot be bound");
-            }
-            Ok(_) => {}
-            Err(_) => eprintln!(
-                "warning: `input.bindings`: no key is called {name:?}; \
-                 names are like KeyW, Digit1, Space and ArrowLeft"
-            ),
-        }
     }
 }

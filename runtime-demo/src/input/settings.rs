@@ -1,8 +1,10 @@
+use std::borrow::Borrow;
 use std::collections::BTreeMap;
 
 use config_core::Settings;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use winit::keyboard::KeyCode;
 
 /// The keyboard.
 #[derive(Settings)]
@@ -10,7 +12,7 @@ use serde::{Deserialize, Serialize};
 pub struct InputSettings {
     /// What each key does. Keys are named by their place, as in `KeyW`, `Space` and `ArrowLeft`.
     #[setting(read_write, remote, persist, merge)]
-    pub bindings: BTreeMap<String, Action>,
+    pub bindings: BTreeMap<KeyName, Action>,
     /// Lets the game play itself, which leaves both hands free for tuning.
     #[setting(read_write, remote)]
     pub autopilot: bool,
@@ -26,4 +28,31 @@ pub enum Action {
     Right,
     /// Jumps.
     Jump,
+}
+
+/// The name of a key that can be bound.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(try_from = "String")]
+pub struct KeyName(String);
+
+impl Borrow<String> for KeyName {
+    fn borrow(&self) -> &String {
+        &self.0
+    }
+}
+
+impl TryFrom<String> for KeyName {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        match serde_json::from_value(name.as_str().into()) {
+            Ok(KeyCode::Escape | KeyCode::Tab) => {
+                Err(format!("{name} opens a screen, and cannot be bound"))
+            }
+            Ok(_) => Ok(Self(name)),
+            Err(_) => Err(format!(
+                "no key is called {name:?}; names are like KeyW, Digit1, Space and ArrowLeft"
+            )),
+        }
+    }
 }

@@ -72,3 +72,46 @@ fn the_third_start_takes_back_what_came_before_two_that_failed() {
     assert_has(answer, "75");
     assert_has(log, "`view.render_scale`: the last two starts did not finish, so the choice 25");
 }
+
+#[test]
+fn a_binding_to_no_key_and_a_server_without_a_scheme_are_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |line: &str| run_in(folder.path(), line);
+    write(folder.path(), "s.json", r#"{"input": {"bindings": {"W": "jump"}}}"#);
+    for (line, words) in [
+        ("--settings s.json settings check", "no key is called"),
+        ("--set input.bindings.Tab=jump settings check", "opens a screen"),
+        ("settings set input.bindings.W jump", "no key is called"),
+        #[cfg(feature = "remote-assets")]
+        ("--set assets.server=localhost:8700 settings check", "must start with http://"),
+    ] {
+        let (code, out, err) = run(line);
+        assert_eq!(code, 1, "{line}");
+        assert_has([out, err].concat(), words);
+    }
+}
+
+#[test]
+fn one_bad_binding_in_old_data_costs_no_other() {
+    #[derive(config_core::Settings)]
+    #[settings(module = "input")]
+    #[allow(dead_code)]
+    struct Released {
+        #[setting(read_write, persist, merge)]
+        bindings: std::collections::BTreeMap<String, String>,
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let data = config_core::UserData::open(folder.path().join("userdata")).unwrap();
+    let old = config_core::Config::builder().module::<Released>().user_data(data).load().unwrap();
+    ["Bad", "KeyQ", "Worse"]
+        .iter()
+        .for_each(|key| old.set(&format!("input.bindings.{key}"), "jump").unwrap());
+    drop(old);
+
+    let run = |line: &str| run_in(folder.path(), line);
+    assert_has(run("settings get input.bindings.KeyQ").2, r#"no key is called "Worse""#);
+    assert_eq!(run("settings set input.bindings.KeyE left").0, 0);
+    for (key, action) in [("KeyQ", "jump"), ("KeyE", "left"), ("Space", "jump")] {
+        assert_has(run(&format!("settings get input.bindings.{key}")).1, action);
+    }
+}

@@ -102,3 +102,25 @@ fn names_that_windows_or_macos_cannot_hold_are_refused() {
         assert_has(world.publish_with(&world.publisher(), name, "").unwrap_err(), "cannot hold");
     }
 }
+
+#[test]
+fn a_secret_key_and_another_games_tree_are_refused() {
+    let world = World::new();
+    world.publish("news", "");
+    let other = Publisher::new("other", shop()).sign_with(world.key.clone());
+    assert_has(world.publish_with(&other, "news", "").unwrap_err(), "another game");
+    let pair = minisign::KeyPair::generate_unencrypted_keypair().unwrap();
+    let key = pair.sk.to_box(None).unwrap().into_string();
+    assert_has(world.publish_with(&world.publisher(), "a.txt", &key).unwrap_err(), "secret key");
+}
+
+#[test]
+fn what_would_reach_nobody_is_warned_of() {
+    let world = World::new();
+    let warnings =
+        |name, text| world.publish_with(&world.publisher(), name, text).unwrap().concat();
+    let misspelt = r#"{"conditions": {"a": {"instal_id": 1, "gpu": "x"}}, "when": {"a": {}}}"#;
+    let said = warnings("tuning.json", misspelt);
+    assert!(said.contains("did you mean `install_id`") && !said.contains("gpu"), "{said}");
+    assert_has(warnings("tuning.toml", ""), "only tuning.json");
+}

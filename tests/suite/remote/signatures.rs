@@ -44,6 +44,7 @@ fn any_changed_byte_is_refused() {
 fn another_key_another_game_no_signature_and_an_expired_one_are_refused() {
     let world = having_news();
     let by = |publisher: Publisher| {
+        fs::remove_file(world.path(MANIFEST)).unwrap();
         world.publish_with(&publisher, "news", "bad").unwrap();
         refusal(&world)
     };

@@ -8,7 +8,7 @@
  *   properties?: Record<string, Schema>, additionalProperties?: Schema | false, required?: string[],
  *   propertyNames?: { enum?: string[] },
  *   "x-tier"?: "feature" | "constant" | "readonly" | "read_write", "x-order"?: number, "x-unit"?: string,
- *   "x-secret"?: boolean, "x-cheat"?: boolean, "x-merge"?: boolean, "x-env"?: string,
+ *   "x-secret"?: boolean, "x-cheat"?: boolean, "x-merge"?: boolean, "x-preset"?: boolean, "x-env"?: string,
  * }} Schema
  */
 /** @typedef {any} Value Any JSON, with a bigint for a whole number that a double cannot hold. */
@@ -20,6 +20,10 @@
  * @property {Layer[]} layers highest first
  * @property {boolean} [changed]
  * @property {boolean} [unsaved]
+ * @property {string[]} [parts] the keys of the fields and entries that the edited file gives
+ * @property {boolean} [custom] whether it is a preset, and one of its keys has another value
+ * @property {string} [outrankedBy] what wins over any file
+ * @property {{ reason: string, isTotal: boolean }} [lock]
  * @property {boolean} [frozen] whether this build has made it a constant
  * @property {string} [missing] a Cargo feature that it needs and the build lacks
  */

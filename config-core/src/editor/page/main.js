@@ -4,6 +4,7 @@ import { call, needsRebuild, ordered } from "./api.js";
 import { button, make, prose, reason } from "./dom.js";
 import { Row } from "./row.js";
 import { review } from "./save.js";
+import { plain } from "./search.js";
 
 const POLL_MS = 300;
 /** No module can have this name. */
@@ -21,15 +22,21 @@ const links = new Map();
 let view = "";
 /** @type {number | null} */
 let since = null;
+/** The revision of the profile and its unsaved changes: the latest, and the one that is shown. */
+const buildRevision = { latest: 0, shown: -1 };
+let unsaved = 0;
 
-const search = make("input", { type: "search", placeholder: "Search", ariaLabel: "Search", oninput: filter });
+const search = make("input", { type: "search", placeholder: "Search", ariaLabel: "Search", oninput: () => (filter(), refresh()) });
 const changedOnly = make("input", { type: "checkbox", role: "switch", onchange: filter });
-const save = make("button", { className: "primary", disabled: true, onclick: () => review(refresh) }, "Save");
+const save = make("button", { className: "primary", disabled: true, onclick: () => review(async () => (await refresh(), unsaved)) }, "Save");
 const offline = make("p", { className: "error", role: "alert" });
 const warnings = make("pre", { className: "note" });
 const command = make("pre", { className: "command" });
 const problem = make("pre", { className: "error" });
-const build = make("div", {}, make("h2", {}, "Cargo command"), command, problem);
+const copy = button("Copy", "Copy the command", async () => {
+  copy.textContent = await navigator.clipboard.writeText(command.textContent ?? "").then(() => "Copied", () => "Not copied");
+});
+const build = make("div", {}, make("h2", {}, "Cargo command"), make("div", { className: "line" }, command, copy), problem);
 const target = make("p", { className: "note" });
 const nothing = make("p", { className: "doc" }, "No setting matches.");
 
@@ -59,12 +66,12 @@ function addLink(name, text) {
   links.set(name, button(text, text, open));
 }
 
-/** A search looks in every module. */
+/** A search looks in every module, and among the features. */
 function filter() {
-  const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
-  const shown = words.length > 0 && view !== FEATURES ? "" : view;
+  const words = plain(search.value).split(/\s+/).filter(Boolean);
+  const shown = words.length > 0 ? "" : view;
   for (const section of sections) {
-    const isInView = shown === "" ? section.view !== FEATURES : section.view === shown;
+    const isInView = words.length > 0 || (shown === "" ? section.view !== FEATURES : section.view === shown);
     for (const { element, state, words: text } of section.rows) {
       const passes = !changedOnly.checked || state.changed || state.unsaved || element.contains(document.activeElement);
       element.hidden = !passes || !words.every((word) => text.includes(word));
@@ -73,39 +80,41 @@ function filter() {
   }
   links.forEach((link, name) => (link.ariaCurrent = String(name === shown)));
   nothing.hidden = sections.some((section) => !section.element.hidden);
-  build.hidden = view !== FEATURES;
+  build.hidden = shown !== FEATURES && sections.every((section) => section.view !== FEATURES || section.element.hidden);
   const [file, option] = view === FEATURES ? [game.profile, "a build profile"] : [game.file, "a settings file"];
   target.textContent = file ? "" : `These changes cannot be saved: the editor was started without ${option}.`;
 }
 
-/** @param {Record<string, State>} states */
-function show(states) {
+/** @param {{ rows: Record<string, State>, problems?: Record<string, string> }} answer @param {boolean} isOfBuild */
+function show({ rows: states, problems = {} }, isOfBuild) {
   for (const [key, state] of Object.entries(states)) {
     // A module that was registered late needs the schemas again.
     if (!rows.has(key)) location.reload();
     rows.get(key)?.update(state);
   }
-  const canSave = (/** @type {Row} */ row) => row.state.unsaved && (needsRebuild(row.schema) ? game.profile : game.file);
-  const count = [...rows.values()].filter(canSave).length;
-  [save.disabled, save.textContent] = [count === 0, count ? `Save (${count})` : "Save"];
+  for (const row of rows.values()) if (needsRebuild(row.schema) === isOfBuild) row.showProblem(problems[row.key] ?? "");
   if (changedOnly.checked) filter();
 }
 
-async function poll() {
-  const state = await call("state", { since });
-  since = state.revision;
-  if (warnings.textContent !== state.warnings.join("\n\n")) warnings.textContent = state.warnings.join("\n\n");
-  if (Object.keys(state.rows).length > 0) show(state.rows);
-  offline.textContent = "";
-}
-
-/** Cargo is not asked until the features are looked at. */
 async function refresh() {
-  await poll().catch((error) => (offline.textContent = reason(error)));
-  if (view !== FEATURES && !command.textContent && !problem.textContent) return;
+  try {
+    const state = await call("state", { since });
+    [since, unsaved, buildRevision.latest] = [state.revision, state.unsaved, state.build];
+    if (warnings.textContent !== state.warnings.join("\n\n")) warnings.textContent = state.warnings.join("\n\n");
+    const label = unsaved ? `Save (${unsaved})` : "Save";
+    if (save.textContent !== label) [save.disabled, save.textContent] = [unsaved === 0, label];
+    show(state, false);
+    offline.textContent = "";
+  } catch (error) {
+    offline.textContent = reason(error);
+  }
+  // Cargo is not asked until the features are looked at.
+  if (build.hidden || buildRevision.shown === buildRevision.latest) return;
+  buildRevision.shown = buildRevision.latest;
   const answer = await call("build").catch((error) => ({ rows: {}, problem: reason(error) }));
   [command.textContent, problem.textContent] = [answer.command ?? "", answer.problem ?? ""];
-  show(answer.rows);
+  [copy.textContent, copy.hidden] = ["Copy", !answer.command];
+  show(answer, true);
 }
 
 addSection(game.settings, []);
@@ -115,8 +124,8 @@ for (const name of new Set(sections.map((section) => section.view))) {
   addLink(name, name === FEATURES ? "Features" : name.replaceAll("_", " "));
 }
 links.get(FEATURES)?.classList.add("apart");
-await refresh();
 filter();
+await refresh();
 document.title = game.title;
 const mode = [game.hasGame ? "running game" : "", game.file, game.profile].filter(Boolean).join(" · ");
 document.body.append(
@@ -126,5 +135,5 @@ document.body.append(
 );
 for (;;) {
   await new Promise((resume) => setTimeout(resume, POLL_MS));
-  await poll().catch((error) => (offline.textContent = reason(error)));
+  await refresh();
 }

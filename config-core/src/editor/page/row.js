@@ -2,8 +2,9 @@
 import { call, needsRebuild, spell } from "./api.js";
 import { control } from "./controls.js";
 import { button, make, prose, reason, redraw } from "./dom.js";
+import { plain, wordsOf } from "./search.js";
 
-const TIERS = { read_write: "live", readonly: "needs a restart", feature: "needs a rebuild", constant: "needs a rebuild" };
+const TIERS = { read_write: "live", readonly: "needs a restart", feature: "needs a rebuild", constant: "constant: needs a rebuild" };
 /** @type {Record<string, string | undefined>} */
 const STANDINGS = {
   Merged: "merged with",
@@ -19,10 +20,15 @@ export class Row {
   state = { layers: [] };
   #control = make("fieldset");
   #error = make("p", { className: "error", role: "alert" });
+  #problem = make("p", { className: "error" });
+  #parts = make("p", { className: "parts" });
+  #preset = make("span", { className: "tag" });
   #note = make("p", { className: "note" });
   #origin = make("p", { className: "origin" });
   /** The value in the control, and the server's at the last update. */
   #spelled = { shown: "", known: "" };
+  /** What the control had before the change that is being made. Only the difference counts. @type {Value} */
+  #seen;
   /** The newest value that waits to be sent. @type {{ value: Value } | undefined} */
   #waiting;
   #isSending = false;
@@ -39,15 +45,16 @@ export class Row {
     this.key = key;
     this.schema = schema;
     this.#host = host;
-    this.words = `${key} ${key.replace(/[_.]/g, " ")} ${schema.description ?? ""}`.toLowerCase();
+    this.words = plain([key, ...wordsOf(schema)].join(" "));
     this.#undo = button("Undo", `Undo ${key}`, () => this.#revert("undo"));
     this.#reset = button("Reset", `Reset ${key}`, () => this.#revert("reset"));
     const tier = schema["x-tier"] ?? "readonly";
     const tags = [make("span", { className: `tag ${needsRebuild(schema) ? "feature" : tier}` }, TIERS[tier])];
     if (schema["x-cheat"]) tags.push(make("span", { className: "tag" }, "cheat"));
+    if (schema["x-preset"]) tags.push(this.#preset);
     const name = make("h3", { title: key }, key.slice(key.lastIndexOf(".") + 1).replaceAll("_", " "));
     const about = make("div", {}, make("div", { className: "line" }, name, ...tags), prose(schema.description), this.#origin);
-    const editing = make("div", {}, this.#control, this.#error, this.#note);
+    const editing = make("div", {}, this.#control, this.#error, this.#problem, this.#note, this.#parts);
     const actions = make("div", { className: "actions" }, this.#undo, this.#reset);
     this.element = make("article", { ariaLabel: `Setting ${key}` }, about, editing, actions);
   }
@@ -57,15 +64,34 @@ export class Row {
     this.state = state;
     this.element.classList.toggle("unsaved", !!state.unsaved);
     this.element.classList.toggle("missing", !!state.missing);
-    this.#control.disabled = !!state.missing || !!state.frozen;
+    this.#control.disabled = !!state.missing || !!state.frozen || !!state.lock?.isTotal;
     this.#undo.hidden = !state.unsaved;
-    this.#reset.disabled = !state.changed || !!state.missing;
-    this.#origin.replaceChildren(...state.layers.map((layer) => this.#describe(layer)));
-    const holder = needsRebuild(this.schema) ? "This build" : this.#host.hasGame && "The running game";
-    const running = "running" in state && holder ? `${holder} has ${brief(state.running)}.` : "";
-    this.#note.textContent = state.missing ? `No effect: this build lacks the Cargo feature "${state.missing}".` : running;
-    if (state.frozen) this.#note.textContent = "Frozen: this build has made it a constant.";
+    this.#preset.textContent = state.custom ? "preset: custom" : "preset";
+    this.showProblem(this.#problem.textContent ?? "");
+    const reset = (/** @type {string} */ key) => button(key.slice(this.key.length + 1), `Reset ${key}`, () => this.#revert("reset", key));
+    this.#parts.replaceChildren(...(state.parts?.length ? ["Reset one part:", ...state.parts.map(reset)] : []));
+    const winnerFirst = state.layers.toSorted((a, b) => Number(a.standing in STANDINGS) - Number(b.standing in STANDINGS));
+    this.#origin.replaceChildren(...winnerFirst.map((layer) => this.#describe(layer)));
+    this.#note.textContent = this.#remark();
     if (!this.#isSending) this.#follow();
+  }
+
+  /** What is wrong with the file's value, which Reset takes out. @param {string} problem */
+  showProblem(problem) {
+    const text = problem.replaceAll("`", "");
+    if (text !== this.#problem.textContent) this.#problem.textContent = text;
+    this.#problem.hidden = !!this.state.unsaved;
+    this.#reset.disabled = !(this.state.changed || (problem && !this.state.unsaved)) || this.#control.disabled;
+  }
+
+  #remark() {
+    const { state } = this;
+    if (state.frozen) return "Frozen: this build has made it a constant.";
+    if (state.missing) return `No effect: this build lacks the Cargo feature "${state.missing}".`;
+    const holder = needsRebuild(this.schema) ? "This build" : this.#host.hasGame && "The running game";
+    const running = "running" in state && holder && `${holder} has ${brief(state.running)}.`;
+    const outranked = state.outrankedBy && `${state.outrankedBy} wins over the file on this machine.`;
+    return [state.lock?.reason, running, outranked].filter(Boolean).join(" ");
   }
 
   /** Shows the server's value, but leaves a refused one to be corrected. */
@@ -76,7 +102,7 @@ export class Row {
       const secret = () => make("small", {}, `Secret. Set it in a file, or with ${this.schema["x-env"]}.`);
       const change = (/** @type {Value} */ value) => this.#send(value);
       redraw(this.#control, this.schema["x-secret"] ? secret() : control(this.schema, this.state.value, this.key, change));
-      this.#spelled.shown = spelled;
+      [this.#spelled.shown, this.#seen] = [spelled, this.state.value];
     }
     this.#spelled.known = spelled;
     this.#undo.hidden &&= !this.#error.textContent;
@@ -88,9 +114,10 @@ export class Row {
     if (this.#isSending) return;
     this.#isSending = true;
     while (this.#waiting) {
-      const sent = call("set", { key: this.key, ...this.#waiting });
+      const { value } = this.#waiting;
       this.#waiting = undefined;
-      this.#error.textContent = await sent.then(() => "", refusal);
+      this.#error.textContent = await call("set", { key: this.key, value, seen: this.#seen }).then(() => "", refusal);
+      if (!this.#error.textContent) this.#seen = value;
       if (!this.#waiting) await this.#host.refresh();
     }
     [this.#isSending, this.#spelled.known] = [false, spell(this.state.value)];
@@ -98,8 +125,8 @@ export class Row {
   }
 
   /** @param {"undo" | "reset"} how */
-  async #revert(how) {
-    this.#error.textContent = await call(how, { key: this.key }).then(() => "", refusal);
+  async #revert(how, key = this.key) {
+    this.#error.textContent = await call(how, { key }).then(() => "", refusal);
     await this.#host.refresh();
     this.update(this.state);
     // The button that was pressed has gone.

@@ -3,27 +3,41 @@ import { button, make, reason } from "./dom.js";
 
 /** @typedef {{ name: string, edits: { key: string, before: string | null, after: string | null }[] }} Difference */
 
-/** Shows what a save would change, and saves if the user agrees. @param {() => Promise<void>} refresh */
+/**
+ * Shows what a save would change, and saves if the user agrees.
+ * @param {() => Promise<number>} refresh brings the page up to date, and counts the unsaved changes
+ */
 export async function review(refresh) {
-  const dialog = make("dialog", { ariaLabel: "Save", onclose: () => dialog.remove() });
+  if (document.querySelector("dialog")) return;
+  const dialog = document.body.appendChild(make("dialog", { ariaLabel: "Save", onclose: () => dialog.remove() }));
   const close = (text = "Close") => button(text, text, () => dialog.close());
   /** @param {string} title @param {HTMLElement[]} content @param {HTMLElement[]} buttons */
   const show = (title, content, buttons) => {
     dialog.replaceChildren(make("h2", {}, title), ...content, make("footer", {}, ...buttons));
-    if (!dialog.open) document.body.appendChild(dialog).showModal();
+    if (!dialog.open) dialog.showModal();
     buttons.at(-1)?.focus();
   };
-  const fail = (/** @type {unknown} */ error) =>
-    show("Not saved", [make("p", { className: "error", role: "alert" }, reason(error))], [close()]);
-  const write = async (/** @type {number} */ preview) => {
-    /** @type {string[]} */
-    const warnings = await call("save", { preview });
-    await refresh();
-    if (warnings.length === 0) return dialog.close();
-    show("Saved", warnings.map((warning) => make("p", {}, warning)), [close()]);
+  /** @param {unknown} error @param {string} [written] the file that was saved before it */
+  const fail = (error, written) => {
+    const message = make("p", { className: "error", role: "alert" }, reason(error));
+    show(written ? "Partly saved" : "Not saved", [make("p", {}, written ? `${written} was saved.` : ""), message], [close()]);
+  };
+  /** @param {number} preview @param {Difference[]} files */
+  const write = async (preview, files) => {
+    dialog.querySelectorAll("button").forEach((each) => (each.disabled = true));
+    const before = await refresh();
+    try {
+      /** @type {string[]} */
+      const warnings = await call("save", { preview });
+      await refresh();
+      if (warnings.length === 0) return dialog.close();
+      show("Saved", warnings.map((warning) => make("p", {}, warning)), [close()]);
+    } catch (error) {
+      fail(error, (await refresh()) < before ? files[0].name : undefined);
+    }
   };
   await call("preview").then(({ preview, files }) => {
-    const confirm = Object.assign(button("Write", "Write", () => write(preview).catch(fail)), { className: "primary" });
+    const confirm = Object.assign(button("Write", "Write", () => write(preview, files)), { className: "primary" });
     show("Save these changes?", files.map(difference), [close("Cancel"), confirm]);
   }, fail);
 }

@@ -8,7 +8,9 @@ use std::time::{Duration, SystemTime};
 
 use walkdir::{DirEntry, WalkDir};
 
+use super::key::secret_in;
 use super::names::{Spellings, check_portable};
+use crate::format::decode;
 use crate::platform::{Platform, System};
 use crate::remote::blob::{Blob, MAX_SIZE};
 use crate::remote::error::Error;
@@ -107,7 +109,18 @@ impl Folder {
             .and_then(|it| Ok((it.len(), System::changed(&it)?)));
         match stamp.map_err(|error| error.to_string())? {
             (size, _) if size > MAX_SIZE => Err(format!("it is over {} MiB", MAX_SIZE >> 20)),
+            stamp
+                if self.stamps.get(&name) != Some(&stamp)
+                    && is_secret_key(entry.path(), stamp.0) =>
+            {
+                Err("it is a secret key, which must never be served".into())
+            }
             stamp => Ok((name, stamp)),
         }
     }
+}
+
+fn is_secret_key(path: &Path, size: u64) -> bool {
+    let text = || decode(&fs::read(path).ok()?).ok();
+    (200..2000).contains(&size) && text().is_some_and(|text| secret_in(&text).is_some())
 }

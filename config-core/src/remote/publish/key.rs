@@ -23,10 +23,7 @@ impl SecretKey {
     /// If it is no such key, or the password is wrong.
     pub fn from_text(text: &str, password: &str) -> Result<Self, Error> {
         let no_key = || Error::Refused("that is no secret key of minisign".into());
-        let line = text.trim().lines().last().unwrap_or_default().trim();
-        // The crate would index past the end of anything shorter, such as a public key.
-        let bytes =
-            BASE64.decode(line).ok().filter(|bytes| bytes.len() == 158).ok_or_else(no_key)?;
+        let (line, bytes) = secret_in(text).ok_or_else(no_key)?;
         let mut secret = minisign::SecretKey::from_bytes(&bytes).map_err(|_| no_key())?;
         if secret.is_encrypted() {
             let opened =
@@ -62,6 +59,14 @@ impl SecretKey {
         let text = serde_json::Value::from(signature.into_string());
         Ok([format!("{START}{text},\n").as_bytes(), &payload].concat())
     }
+}
+
+/// The line of `text` that is a secret key, and its bytes.
+pub(super) fn secret_in(text: &str) -> Option<(&str, Vec<u8>)> {
+    let line = text.split_whitespace().last()?;
+    // The crate would index past the end of anything shorter, such as a public key.
+    let bytes = BASE64.decode(line).ok().filter(|it| it.len() == 158 && it.starts_with(b"Ed"))?;
+    Some((line, bytes))
 }
 
 impl fmt::Debug for SecretKey {

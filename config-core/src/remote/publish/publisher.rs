@@ -121,7 +121,7 @@ impl Publisher {
         }
         let warnings = self.examine(&folder.assets, &|name| folder.read(name))?;
         let _lock = blob::lock(out)?;
-        let served = Served::read(out)?;
+        let served = Served::read(out, &self.game)?;
         for (name, blob) in folder.assets.iter().filter(|(_, blob)| !is_whole(blob, out)) {
             let path = folder.path(name)?;
             let staged = File::open(&path).and_then(|file| blob.stage(file, out, drop));
@@ -141,7 +141,7 @@ impl Publisher {
         let entry = history::entries(out)?.into_iter().find(|entry| entry.number == number);
         let file = entry.ok_or_else(|| refuse("the tree's history has no such publish"))?.read()?;
         let _lock = blob::lock(out)?;
-        let served = Served::read(out)?;
+        let served = Served::read(out, &self.game)?;
         if self.key.is_none()
             && served.as_ref().is_some_and(|it| it.manifest.claims.serial.is_some())
         {
@@ -208,9 +208,20 @@ impl Publisher {
         if problems.iter().any(Problem::is_error) {
             return Err(Error::BadTuning(Problems(problems)));
         }
-        let objection = |name: &String| Candidate { name, read }.check(self.check.as_ref()).err();
-        let objections = assets.keys().filter_map(objection).map(|it| format!("warning: {it}"));
-        Ok(problems.iter().map(Problem::to_string).chain(objections).collect())
+        let mut warnings: Vec<_> = problems.iter().map(Problem::to_string).collect();
+        for name in assets.keys() {
+            if let Err(objection) = (Candidate { name, read }).check(self.check.as_ref()) {
+                warnings.push(format!("warning: the game refuses {name}: {objection}"));
+            }
+            if name != TUNING && name.to_lowercase().starts_with("tuning.") {
+                warnings.push(format!("warning: {name} sets nothing: only {TUNING} does"));
+            }
+        }
+        if assets.is_empty() {
+            warnings
+                .push("warning: there are no assets, so games will drop their downloads".into());
+        }
+        Ok(warnings)
     }
 
     fn tuning_problems(&self, text: &[u8]) -> Result<Vec<Problem>, Error> {
@@ -285,7 +296,7 @@ struct Served {
 }
 
 impl Served {
-    fn read(out: &Path) -> Result<Option<Self>, Error> {
+    fn read(out: &Path, game: &str) -> Result<Option<Self>, Error> {
         let path = out.join(FILE);
         let (file, time) =
             match fs::read(&path).and_then(|file| Ok((file, fs::metadata(&path)?.modified()?))) {
@@ -295,7 +306,14 @@ impl Served {
         let foreign = |error| {
             Error::Refused(format!("{} is not a manifest of ours: {error}", path.display()))
         };
-        Ok(Some(Self { manifest: Manifest::parse(&file).map_err(foreign)?, file, time }))
+        let manifest = Manifest::parse(&file).map_err(foreign)?;
+        match &manifest.claims.game {
+            Some(other) if other != game => Err(Error::Refused(format!(
+                "{} is the tree of another game, {other:?}",
+                out.display()
+            ))),
+            _ => Ok(Some(Self { manifest, file, time })),
+        }
     }
 }
 

@@ -1,9 +1,13 @@
 //! Finds what a tuning file would get wrong, before any player has it.
 
-use crate::declare::WHEN;
+use crate::declare::{CONDITIONS, WHEN};
 use crate::format::Document;
 use crate::remote::manifest::TUNING;
-use crate::value::{ProblemKind, Value};
+use crate::remote::tuning::INSTALL_ID;
+use crate::stack::Mode;
+use crate::stack::finding::{Finding, Gravity, list_problems};
+use crate::value::suggest::nearest;
+use crate::value::{ProblemKind, Table, Text, Value, ValueError};
 use crate::{Builder, Error, Problem, Severity};
 
 /// The problems that today's game has with `text`. A player's game would only warn of them, and go on
@@ -15,7 +19,7 @@ pub(super) fn for_today(game: &Builder, text: &[u8]) -> Result<Vec<Problem>, Err
     // A rule across fields is checked only for the sections that are on.
     let with_each_tag =
         sections.into_iter().flat_map(|it| it.keys()).map(|tag| game.clone().tag(&**tag));
-    let mut problems: Vec<Problem> = Vec::new();
+    let mut problems = document.as_ref().map_or(Vec::new(), |it| misspelt_facts(it, &game));
     for game in [game.clone()].into_iter().chain(with_each_tag) {
         let found = match game.load() {
             Ok(config) => config.warnings(),
@@ -43,4 +47,23 @@ pub(super) fn for_today(game: &Builder, text: &[u8]) -> Result<Vec<Problem>, Err
         }
     }
     Ok(problems)
+}
+
+/// A fact may come later, so any name may be right. But a missing one fails its test without a word.
+fn misspelt_facts(tuning: &Document, game: &Builder) -> Vec<Problem> {
+    let known: Vec<_> = game.fact_names().chain([INSTALL_ID, "version"]).collect();
+    let conditions =
+        tuning.root.get(CONDITIONS).and_then(Value::as_table).into_iter().flat_map(Table::iter);
+    let tested = conditions.filter_map(|(_, tests)| tests.as_table()).flat_map(Table::keys);
+    let finding = |name: &Text| {
+        let meant = nearest(name, known.iter().copied()).filter(|meant| meant != name)?;
+        let message =
+            format!("{TUNING} tests the fact `{name}`, which the game does not give at its start");
+        Some(Finding::new(
+            Gravity::Notice,
+            None,
+            ValueError::unknown_key(Some(meant)).with_message(message),
+        ))
+    };
+    list_problems(tested.filter_map(finding).collect(), Mode::Normal)
 }

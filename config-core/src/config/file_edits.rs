@@ -1,0 +1,113 @@
+//! The editor's unsaved changes, which are all meant for the last settings file.
+
+use super::unsaved::{Removal, Unsaved};
+use super::write::UnsavedAction;
+use crate::declare::{Address, SettingId};
+use crate::error::Error;
+use crate::stack::written::{Input, tree_in};
+use crate::stack::{LayerId, LayerKind, Patch, View};
+use crate::value::diff::{common_path, rebase};
+use crate::value::{Path, ProblemKind, Value};
+
+/// One setting at several heights of the stack.
+pub(crate) struct Heights {
+    /// Under the last settings file, which is what Reset goes back to.
+    pub beneath_file: Value,
+    with_file: Value,
+    without_changes: Value,
+    /// With every change, even if the setting is readonly.
+    pub top: Value,
+    pub has_changes: bool,
+    /// The parts that the file gives, outside its `when` sections, and that have not been reset.
+    pub in_file: Vec<Path>,
+}
+
+impl Unsaved {
+    /// Gives a whole setting the value that a save is to write, even if it is readonly. If the owner
+    /// made `value` from `seen`, only the difference counts, so that a stale page undoes nobody's change.
+    pub fn propose(&mut self, key: &str, value: Value, seen: Option<Value>) -> Result<(), Error> {
+        let id = self.config.address(key)?.id;
+        let (shape, top) = (&self.config.published().setting(id).shape, self.heights(key)?.top);
+        let value = match seen.filter(|seen| *seen != top && !value.is_scalar()) {
+            Some(seen) => rebase(shape, Some(&seen), Some(&value), Some(&top)).unwrap_or(value),
+            None => value,
+        };
+        self.replace_changes(id, value)?;
+        let Heights { with_file, without_changes, top, .. } = self.heights(key)?;
+        // Going back to the saved value leaves nothing to save, unless the file's value is bad.
+        let is_faulted = || self.config.warnings().iter().any(|it| it.key() == Some(key));
+        if top == without_changes
+            && (top == with_file || !top.is_scalar())
+            && !self.has_removal(id)
+            && !is_faulted()
+        {
+            self.config.write([self.write(id, Path::new(), UnsavedAction::Restore(Vec::new()))])?;
+        }
+        Ok(())
+    }
+
+    /// Shows a setting or a part as it is without the file, and has a save take it out of the file.
+    pub fn reset(&mut self, key: &str) -> Result<(), Error> {
+        let Address { id, path, .. } = self.config.address(key)?;
+        let setting = self.config.published().setting(id).clone();
+        let Heights { beneath_file, mut top, .. } = self.heights(key)?;
+        let common = common_path(&setting.shape, &top, &beneath_file, &path);
+        if common.len() < path.len() {
+            let reason = format!("has no default: reset all of `{}`", setting.key_at(common));
+            return Err(Error::not_writable(key, ProblemKind::NoSuchPart, &reason));
+        }
+        top.put(&path, beneath_file.at(&path).cloned());
+        self.replace_changes(id, top)?;
+        self.removals.push(Removal { id, path, beneath: beneath_file });
+        Ok(())
+    }
+
+    /// Goes back to the value that a setting had before this owner changed it. That also drops what
+    /// others have previewed on top since, or the row would not seem to change.
+    pub fn undo(&mut self, key: &str) -> Result<(), Error> {
+        let id = self.config.address(key)?.id;
+        self.config.write([self.write(id, Path::new(), UnsavedAction::Undo)])?;
+        self.removals.retain(|removal| removal.id != id);
+        Ok(())
+    }
+
+    /// Drops the resets of the settings that have no change left, as after a save.
+    pub fn forget_saved_resets(&mut self) {
+        let unsaved: Vec<_> = self.settings().iter().map(|it| it.id).collect();
+        self.removals.retain(|removal| unsaved.contains(&removal.id));
+    }
+
+    pub fn heights(&self, key: &str) -> Result<Heights, Error> {
+        let id = self.config.address(key)?.id;
+        let (stack, _) = self.config.module_state(id.module);
+        let (setting, patches) = (&stack.module.settings[id.field], &stack.fields[id.field]);
+        let above_files = LayerId::new(LayerKind::Provided, 0);
+        let file = self.config.inner.files.last().map_or(above_files, |(layer, _)| *layer);
+        let others: Vec<_> =
+            patches.iter().filter(|it| it.source.layer != self.layer).cloned().collect();
+        let is_files_own = |Patch { source, .. }: &&Patch| {
+            source.layer == file && source.origin.tag().is_none() && source.preset.is_none()
+        };
+        let is_reset =
+            |part: &Path| self.removals.iter().any(|it| it.id == id && part.starts_with(&it.path));
+        let in_file = patches.iter().filter(is_files_own).flat_map(|patch| patch.parts(setting));
+        Ok(Heights {
+            beneath_file: tree_in(setting, patches, View::NOW.below(file)),
+            with_file: tree_in(setting, patches, View::NOW.up_to(file)),
+            without_changes: tree_in(setting, &others, View::NOW),
+            top: tree_in(setting, patches, View::NOW),
+            has_changes: !self.own_patches(&stack, id.field).is_empty(),
+            in_file: in_file.filter(|part| !is_reset(part)).collect(),
+        })
+    }
+
+    fn replace_changes(&self, id: SettingId, value: Value) -> Result<(), Error> {
+        let actions =
+            [UnsavedAction::Restore(Vec::new()), UnsavedAction::Propose(Input::Tree(value))];
+        self.config.write(actions.map(|action| self.write(id, Path::new(), action)))
+    }
+
+    fn has_removal(&self, id: SettingId) -> bool {
+        self.removals.iter().any(|removal| removal.id == id)
+    }
+}

@@ -1,0 +1,20 @@
+//! config-core's settings as Bevy resources.
+//!
+//! ```
+#![doc = include_str!("../examples/falling.rs")]
+//! ```
+//!
+//! A module's resource is brought up to date in `First`, so a whole frame sees one set of values. What a system
+//! changes through `ResMut` is written back at the end of the frame, and checked and stored like any other write.
+
+mod flush;
+mod messages;
+mod module;
+mod plugin;
+mod trial;
+
+pub use messages::{SettingChanged, SettingsError, SettingsWarning, TrialExpired};
+#[cfg(feature = "userdata")]
+pub use plugin::GameData;
+pub use plugin::{AppSettingsExt, ConfigPlugin, GameConfig, SettingsSystems};
+pub use trial::SettingsTrial;
