@@ -24,6 +24,7 @@
 //! | `remote-http` | an HTTP client for that |
 //! | `publish` | `remote::Publisher`: checks, signs and writes the static tree |
 //! | `studio` | `remote::Studio`: serves a folder of assets, with a page for changing it |
+//! | `ron`, `yaml` | settings files in RON, and the reading of YAML |
 //! | `watch` | `watch`: settings files that apply when they are saved |
 #![warn(clippy::print_stdout, clippy::print_stderr)]
 

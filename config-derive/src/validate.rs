@@ -73,7 +73,7 @@ fn not_when(key: &LitStr) -> Result<()> {
 fn setting(setting: &Setting) -> Result<()> {
     let options = &setting.options;
     if !is_name(&setting.key.value()) {
-        let advice = "write a key of letters, digits, `_` and `-`; dots belong in `module`";
+        let advice = "write a key of letters, digits, `_` and `-`, with any spaces and `/` inside; dots belong in `module`";
         return Err(Error::new_spanned(&setting.key, advice));
     }
     options.aliases.iter().try_for_each(dotted_key)?;
@@ -274,9 +274,15 @@ fn dotted_key(key: &LitStr) -> Result<()> {
     if key.value().split('.').all(is_name) {
         return Ok(());
     }
-    Err(Error::new_spanned(key, "write names of letters, digits, `_` and `-`, joined by dots"))
+    Err(Error::new_spanned(
+        key,
+        "write names of letters, digits, `_` and `-`, with any spaces and `/` inside, joined by dots",
+    ))
 }
 
 fn is_name(name: &str) -> bool {
-    !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_' || c == '-')
+    let is_trimmed = name.trim_matches([' ', '/']) == name;
+    is_trimmed
+        && !name.is_empty()
+        && name.chars().all(|c| c.is_alphanumeric() || "_- /".contains(c))
 }

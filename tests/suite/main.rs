@@ -19,11 +19,13 @@ mod forcing;
 mod formats;
 #[cfg(unix)]
 mod frozen_builds;
+mod importing;
 mod laws;
 mod layer_model;
 mod loading;
 mod menu_fixture;
 mod merging;
+mod odd_keys;
 mod operations;
 mod player;
 mod player_parts;
@@ -32,6 +34,7 @@ mod problem_kinds;
 mod profiles;
 mod release;
 mod remote;
+mod ron_files;
 mod rules_across_fields;
 mod saving;
 mod saving_edits;
@@ -57,3 +60,4 @@ mod watching;
 #[cfg(windows)]
 mod windows;
 mod writing;
+mod yaml_files;

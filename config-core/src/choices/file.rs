@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use super::file_mistakes::mistakes;
 use super::file_writing::{Batch, Files, ModuleBatch};
 use super::parts::{changed_parts, separate_part};
-use super::store::{ChoiceEdit, ChoiceStore, remark};
+use super::store::{ChoiceEdit, ChoiceStore, IMPORTED, remark};
 use super::table::{Change, choice_in, content, is_due, upgraded, waiting_changes};
 use super::write_behind::WriteBehind;
 use crate::declare::{Module, Registry, SettingInfo};
@@ -61,6 +61,7 @@ struct Memory {
     written: u64,
     record: Option<Value>,
     owes_record: bool,
+    owes_import_mark: bool,
     /// Why the last write failed, or did not go to the main file.
     problem: Option<ValueError>,
 }
@@ -115,6 +116,7 @@ impl ChoiceStore for ChoiceFile {
             if let (Some(root), Ok(empty)) =
                 (root.as_table(), Document::parse(files.main.name.clone(), b""))
             {
+                let empty = empty.typed_for(std::slice::from_ref(&edit.module)).unwrap_or(empty);
                 empty.edited(root).map_err(|why| refuse(format!("{}: {why}", files.main.name)))?;
             }
         }
@@ -138,6 +140,18 @@ impl ChoiceStore for ChoiceFile {
         }
         let shared = self.shared.clone();
         self.writer.get_or_init(|| WriteBehind::start(move || shared.flush().is_ok())).wake();
+        Ok(())
+    }
+
+    fn may_import(&self) -> bool {
+        let is_unmarked =
+            content(&self.shared.memory().main).is_some_and(|root| root.child(IMPORTED).is_none());
+        is_unmarked && self.shared.earlier.iter().all(|earlier| earlier.may_import())
+    }
+
+    fn mark_imported(&self) -> Result<(), Error> {
+        let mut memory = self.shared.memory();
+        (memory.owes_import_mark, memory.turn) = (true, memory.turn + 1);
         Ok(())
     }
 
@@ -250,7 +264,8 @@ impl Shared {
     /// Works out a module's choices from the files as they were read.
     fn take_up(&self, memory: &mut Memory, module: &Arc<Module>, takes_earlier: bool) {
         let fields = 0..module.settings.len();
-        let [main, waiting] = [&memory.main, &memory.waiting].map(content);
+        let typed = |file: &Layer| content(&file.typed_for(std::slice::from_ref(module)));
+        let [main, waiting] = [&memory.main, &memory.waiting].map(typed);
         let tables = [&main, &waiting].map(|root| upgraded(module, root.as_ref()?));
         let can_be_written = tables.iter().flatten().any(|table| table.failures.is_empty());
         let [table, waiting_table] = tables;
@@ -334,7 +349,7 @@ impl Shared {
         let others = lender.map(|store| store.others(&modules)).unwrap_or_default();
         let takes_over = memory.modules.iter().any(|known| !known.earlier.is_empty());
         let modules = memory.modules.iter().map(ModuleChoices::batch).collect();
-        Batch { modules, others, takes_over }
+        Batch { modules, others, takes_over, marks_import: memory.owes_import_mark }
     }
 }
 
@@ -352,6 +367,7 @@ impl Memory {
             written: 0,
             record: files.read_record(),
             owes_record: false,
+            owes_import_mark: false,
             problem: None,
         }
     }

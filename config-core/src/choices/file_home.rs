@@ -48,7 +48,7 @@ impl FileHome {
     /// Fails if nothing could ever be saved under that name.
     pub(super) fn check(&self) -> Result<(), Error> {
         let refuse = |why| Error::file(&*self.file.name, ProblemKind::UnknownFormat, why);
-        Format::of(&self.file.path).map(drop).map_err(refuse)
+        Format::of(&self.file.path).and_then(Format::check_saving).map_err(refuse)
     }
 
     pub(super) fn is_same(&self, other: &Self) -> bool {

@@ -9,6 +9,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::player::NAME_KEY;
+use super::store::IMPORTED;
 use super::table::{Change, choice_in, is_due, remove_table, upgraded, waiting_changes};
 use crate::atomic_file;
 use crate::declare::Module;
@@ -38,6 +39,8 @@ pub(super) struct Batch {
     pub others: Value,
     /// Whether the file replaces earlier choices, which would serve again if it were not made.
     pub takes_over: bool,
+    /// Whether to mark the file as having had an old file's values.
+    pub marks_import: bool,
 }
 
 pub(super) struct ModuleBatch {
@@ -85,7 +88,7 @@ impl Files {
     }
 
     fn attempt(&self, batch: &Batch) -> Result<Option<Error>, Error> {
-        let waiting = TextFile::open(&self.waiting);
+        let waiting = TextFile::open(&self.waiting, &batch.declared());
         let mut left_waiting = waiting.as_ref().map(|file| file.root.clone()).unwrap_or_default();
         let mut refused = Vec::new();
         let reason = match self.plan_main(batch, left_waiting.clone()) {
@@ -128,13 +131,16 @@ impl Files {
     }
 
     fn plan_main<'a>(&self, batch: &'a Batch, mut waiting: Value) -> Result<Plan<'a>, Error> {
-        let mut main = TextFile::open(&self.main)?;
+        let mut main = TextFile::open(&self.main, &batch.declared())?;
         if batch.others.as_table().is_some() {
             let mut root = batch.others.clone();
             union(&mut root, &main.root);
             main.root = root;
         }
         self.add_name(&mut main);
+        if batch.marks_import {
+            main.root.put(&[IMPORTED.into()], Some(Value::Bool(true)));
+        }
         let (mut refused, mut reason) = (Vec::new(), None);
         for batch in &batch.modules {
             let module = &batch.module;
@@ -179,6 +185,12 @@ struct Plan<'a> {
     /// The modules whose tables cannot be written, and why not.
     refused: Vec<&'a ModuleBatch>,
     reason: Option<Error>,
+}
+
+impl Batch {
+    fn declared(&self) -> Vec<Arc<Module>> {
+        self.modules.iter().map(|batch| batch.module.clone()).collect()
+    }
 }
 
 impl ModuleBatch {

@@ -5,6 +5,7 @@
 //! | `input.speed` | a choice in version 1 of its module |
 //! | `$v3/input.speed` | one in version 3 |
 //! | `$version/input/3` | the mark that version 3 has choices of its own, even if none is left |
+//! | `$imported` | the mark that an old file has been imported |
 //! | `@bob/` and any of those | the same for `bob` |
 //!
 //! A version reads the choices of the one before until its first write, which copies them. It never
@@ -14,7 +15,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::player::{NAME_KEY, Player};
-use super::store::{ChoiceEdit, ChoiceStore, Home, remark};
+use super::store::{ChoiceEdit, ChoiceStore, Home, IMPORTED, remark};
 use super::table::{Upgraded, choice_in, upgraded};
 use crate::declare::{Module, Registry, VERSION};
 use crate::error::Error;
@@ -90,6 +91,16 @@ impl ChoiceStore for KeyedChoices {
         }
         let record = record.map(|it| (&*self.player.id, Some(it).filter(|it| !it.is_null())));
         Ok(data.set_choices(&changes, record)?)
+    }
+
+    fn may_import(&self) -> bool {
+        (self.access)(false)
+            .is_ok_and(|data| data.choice_keys(&(self.prefix.clone() + IMPORTED)).is_empty())
+    }
+
+    fn mark_imported(&self) -> Result<(), Error> {
+        Ok((self.access)(true)?
+            .set_choices(&[(self.prefix.clone() + IMPORTED, Some(true))], None)?)
     }
 
     fn record(&self) -> Option<Value> {
@@ -220,7 +231,7 @@ impl KeyedChoices {
         let dot = if section.is_empty() { "" } else { "." };
         let start = [&self.start_of(version), section, dot].concat();
         let place = |name: &str| [&path::split(section)[..], &[name.into()]].concat();
-        for name in data.choice_keys(&start).iter().filter(|it| !it.contains(['.', '/', '$'])) {
+        for name in data.choice_keys(&start).iter().filter(|it| !it.contains(['.', '@', '$'])) {
             if let Ok(Some(choice)) = data.choice(&[&*start, name].concat()) {
                 root.put(&place(name), Some(choice));
             }

@@ -24,6 +24,9 @@ pub(crate) struct Places {
     pub tuning: Option<Arc<dyn CachedTuning>>,
     pub player: String,
     pub has_safe_start: bool,
+    /// An old file to take choices from, and what came of that.
+    pub import: Option<crate::files::SettingsFile>,
+    pub import_findings: Vec<Finding>,
 }
 
 pub(crate) struct Choices {
@@ -65,6 +68,9 @@ impl Choices {
             files().next().is_some() || places.user_data.is_some() || places.tuning.is_some();
         if places.has_safe_start && !has_place {
             return Err(Error::Declaration(format!("the safe start needs {PLACES}")));
+        }
+        if places.import.is_some() && files().next().is_none() && places.user_data.is_none() {
+            return Err(Error::Declaration(format!("an import needs {PLACES}")));
         }
         let player = Player::new(&places.player)?;
         let current = places.open_profile(&player, modules)?;
@@ -230,8 +236,24 @@ impl Choices {
             .and(tuning.map_or(Ok(()), |tuning| tuning.mark_started()))
     }
 
+    /// The player's store has the mark, or without one the device's.
+    pub fn may_import(&self) -> bool {
+        self.stores(&self.current()).next().is_none_or(|guarded| guarded.store.may_import())
+    }
+
+    /// Waits for the disk. The mark goes last, so that an import which is cut short goes on at the next start.
+    pub fn mark_imported(&self) -> Result<(), Error> {
+        let flush = || self.for_all(|guarded| guarded.store.flush_or_begin());
+        flush()?;
+        self.stores(&self.current())
+            .take(1)
+            .try_for_each(|guarded| guarded.store.mark_imported())?;
+        flush()
+    }
+
     pub fn remarks(&self, registry: &Registry) -> Vec<Finding> {
         let mut findings = self.tuning_warnings.get().cloned().unwrap_or_default();
+        findings.extend(self.places.import_findings.iter().cloned());
         findings.extend(self.stores(&self.current()).flat_map(|store| store.remarks(registry)));
         findings
     }

@@ -18,6 +18,7 @@ mod tuning;
 mod write_behind;
 
 pub(crate) use file_home::FileHome;
+pub(crate) use file_mistakes::{not_kept, read_choices};
 #[cfg(feature = "userdata")]
 pub(crate) use in_user_data::UserDataHome;
 pub(crate) use keeper::{Choices, Places, Profile};

@@ -10,6 +10,9 @@ use crate::stack::finding::{Finding, Gravity};
 use crate::stack::{LayerId, Origin, Source, StoredChoice};
 use crate::value::{Path, Value, ValueError};
 
+/// Among a player's choices, the mark that an old file has been imported.
+pub(super) const IMPORTED: &str = "$imported";
+
 /// A new choice for one setting.
 #[derive(Clone)]
 pub(crate) struct ChoiceEdit {
@@ -32,6 +35,12 @@ pub(crate) trait ChoiceStore: Send + Sync {
 
     /// Keeps `edits`. A new `record` reaches the disk no later than they do; `null` removes it.
     fn edit(&self, edits: &[ChoiceEdit], record: Option<Value>) -> Result<(), Error>;
+
+    /// Whether it can be read, and has never had an old file's values.
+    fn may_import(&self) -> bool;
+
+    /// It reaches the disk no earlier than the edits so far.
+    fn mark_imported(&self) -> Result<(), Error>;
 
     /// The safe start's record, which no cloud save carries.
     fn record(&self) -> Option<Value>;

@@ -21,7 +21,7 @@ pub(super) struct Migrate {
 impl Migrate {
     pub fn run(self, mut game: Game, streams: &mut Streams) -> Outcome {
         let (registry, name) = (game.builder.schemas()?.registry, self.file.display());
-        let mut file = TextFile::open(&SettingsFile::new(&self.file, false))?;
+        let mut file = TextFile::open(&SettingsFile::new(&self.file, false), &registry.modules)?;
         if file.original.is_none() {
             Err(format!("there is no file {name}"))?;
         }

@@ -10,7 +10,7 @@ use crate::{Builder, Config, Error, UserData, userdata};
 #[command(about = None, long_about = None)]
 #[non_exhaustive]
 pub struct Options {
-    /// A JSON or TOML settings file, over the game's own; repeatable
+    /// A settings file, over the game's own; repeatable
     #[arg(long, value_name = "FILE")]
     pub settings: Vec<PathBuf>,
     /// Sets one value for this run, over files and variables; repeatable
@@ -119,7 +119,7 @@ impl Game {
     /// one, works beside a running game, and is no start for [`Builder::safe_start`]. A store that cannot be read is only a warning.
     pub fn load_for_reading(&self) -> Result<Config, Error> {
         let mut builder = self.builder.clone();
-        builder.choices.has_safe_start = false;
+        (builder.choices.has_safe_start, builder.choices.import) = (false, None);
         if let Some(store) = self.opened_store() {
             return builder.user_data(store).load();
         }

@@ -85,7 +85,7 @@ fn write_variables(schemas: &Schemas, choices: &[Choice], path: &Path) -> Outcom
     if path.extension().is_none_or(|extension| extension != "toml") {
         Err(format!("{} is no Cargo config file: the name must end in `.toml`", path.display()))?;
     }
-    let mut file = TextFile::open(&SettingsFile::new(path, true))?;
+    let mut file = TextFile::open(&SettingsFile::new(path, true), &[])?;
     for name in schemas.registry.settings().filter_map(SettingInfo::build_variable) {
         let mut given = choices.iter().filter_map(|choice| choice.variable.as_ref());
         let entry = given.find(|(given, _)| *given == name).map(|(_, text)| {
@@ -109,7 +109,7 @@ fn freeze(game: &Game, path: &Path, keys: &[String], streams: &mut Streams) -> O
     let config = game.load_for_reading()?;
     config.warnings().iter().try_for_each(|warning| writeln!(streams.err, "{warning}\n"))?;
     let (registry, profile) = (config.registry(), SettingsFile::new(path, true));
-    let mut file = TextFile::open(&profile)?;
+    let mut file = TextFile::open(&profile, &registry.modules)?;
     // Some other file, named by mistake, must not be written.
     profile::read(&registry, &profile)?;
     let can_freeze = |it: &&SettingInfo| it.tier() == Tier::ReadWrite && it.is_for_profile();

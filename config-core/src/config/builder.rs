@@ -44,6 +44,8 @@ pub struct Builder {
     pub(crate) choices: Places,
     /// Even if this system has no files.
     has_file_for_choices: bool,
+    /// A pointer, so that a game without an import links none of its code.
+    pub(super) before_load: Option<fn(&mut Self)>,
 }
 
 /// A file is read only by `load`.
@@ -254,6 +256,7 @@ impl Builder {
             let message = "choices are not kept: a web page has no files, so add `user_data`";
             self = self.warn(message.into());
         }
+        self.before_load.take().into_iter().for_each(|prepare| prepare(&mut self));
         let registry = Arc::new(Registry::new(self.modules).map_err(Error::Declaration)?);
         let overrides = Pending::Ready("--set".into(), Content::Overrides(self.overrides).into());
         let sources = self.sources.into_iter().chain([(LayerKind::Override, overrides)]);

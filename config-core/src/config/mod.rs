@@ -14,6 +14,7 @@ mod file_edits;
 mod forced;
 mod freezable;
 mod handles;
+mod import;
 mod late_module;
 mod layers;
 pub mod menu;

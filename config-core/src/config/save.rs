@@ -41,7 +41,10 @@ impl Save {
         };
         let loaded =
             owner.config.inner.files.iter().rfind(|(_, loaded)| real(loaded) == real(file));
-        let mut file = TextFile::open(loaded.map_or(file, |(_, file)| file))?;
+        let mut file = TextFile::open(
+            loaded.map_or(file, |(_, file)| file),
+            &owner.config.registry().modules,
+        )?;
         let (layer, settings) = (loaded.map(|(layer, _)| *layer), owner.settings());
         // A file that was not loaded is taken to go on top of those that were.
         let place = layer.unwrap_or(LayerId::new(LayerKind::File, u32::MAX));

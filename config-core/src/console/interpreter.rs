@@ -11,8 +11,8 @@ use super::variables::Variable;
 use crate::config::Unsaved;
 use crate::declare::is_within;
 use crate::format::{decode, read_file};
-use crate::value::shorten;
 use crate::value::suggest::{did_you_mean, nearest};
+use crate::value::{path, shorten};
 use crate::{Changes, Config, Error};
 
 const MAX_EXEC_DEPTH: usize = 8;
@@ -174,7 +174,8 @@ impl<S: 'static> Interpreter<S> {
         if line.len() > MAX_LINE {
             return Err(TOO_LONG.into());
         }
-        let (name, rest) = match syntax::parse(line) {
+        let quoted = self.with_key_in_quotes(line);
+        let (name, rest) = match syntax::parse(quoted.as_deref().unwrap_or(line)) {
             Line::Blank => return Ok(String::new()),
             Line::Assignment { name, operator, value } => {
                 return self.assign(state, name, operator, value);
@@ -199,6 +200,14 @@ impl<S: 'static> Interpreter<S> {
                 .show(state, name)
                 .and(Err(format!("to change it, write `{name} = VALUE`").into())),
         }
+    }
+
+    /// So that a key with spaces can be typed as `list` shows it.
+    fn with_key_in_quotes(&self, line: &str) -> Option<String> {
+        let line = line.trim();
+        let key = line.split('=').next()?.trim_end_matches(['+', '-', '*', '/', ' ']);
+        let setting = key.contains(' ').then(|| self.config.setting(key).ok())??;
+        (setting.key() == key).then(|| path::join("", &path::split(key)) + &line[key.len()..])
     }
 
     fn own_names(&self) -> impl Iterator<Item = &str> {

@@ -26,6 +26,9 @@ pub struct Codec {
     pub(crate) identity: fn() -> Identity,
     /// Whether the type's own serde code is used, and no `with` module.
     has_own_serde: bool,
+    /// The value as the ron crate writes it. A `with` module serves only our own tree.
+    #[cfg(feature = "ron")]
+    pub(crate) ron: Option<fn(&AnyValue, ron::extensions::Extensions) -> Option<String>>,
 }
 
 pub(crate) struct Identity {
@@ -39,6 +42,13 @@ impl Codec {
     pub const fn of<T: Plain + Serde, S: Described>() -> Self {
         Self {
             has_own_serde: true,
+            #[cfg(feature = "ron")]
+            ron: Some(|value, extensions| {
+                ron::Options::default()
+                    .with_default_extension(extensions)
+                    .to_string(typed::<T>(value))
+                    .ok()
+            }),
             ..Self::with::<T, S>(
                 |value| decoded(T::deserialize(value)),
                 |value| typed::<T>(value).serialize(Encoder),
@@ -64,6 +74,8 @@ impl Codec {
                 type_name: type_name::<T>(),
             },
             has_own_serde: false,
+            #[cfg(feature = "ron")]
+            ron: None,
         }
     }
 

@@ -93,7 +93,11 @@ impl Module {
             if alias.contains('.') {
                 (section == self.mount.declaration.module).then(|| alias.to_string())
             } else {
-                Some(path::join(section, &[(*alias).into()]))
+                Some(if section.is_empty() {
+                    alias.to_string()
+                } else {
+                    [section, *alias].join(".")
+                })
             }
         })
     }

@@ -125,12 +125,15 @@ impl Sections {
             return Ok(SectionId::TOP);
         }
         let is_name = |name: &str| {
-            !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_' || c == '-')
+            let is_trimmed = name.trim_matches([' ', '/']) == name;
+            is_trimmed
+                && !name.is_empty()
+                && name.chars().all(|c| c.is_alphanumeric() || "_- /".contains(c))
         };
         if !path.split('.').all(is_name) || is_within(path, WHEN) {
             return Err(format!(
                 "`{path}` cannot be a section: use names of letters, digits, `_` and `-`, joined by \
-                 dots, and not `{WHEN}`"
+                 dots, with any spaces and `/` inside them, and not `{WHEN}`"
             ));
         }
         let (mut section, mut length) = (SectionId::TOP, 0);

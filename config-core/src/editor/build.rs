@@ -111,11 +111,11 @@ impl Build {
     }
 
     /// The profile with the unsaved choices in it, if there is both.
-    pub fn plan(&self) -> Result<Option<TextFile>, Error> {
+    pub fn plan(&self, config: &Config) -> Result<Option<TextFile>, Error> {
         let Some(file) = self.file.as_ref().filter(|_| !self.unsaved.is_empty()) else {
             return Ok(None);
         };
-        let mut file = TextFile::open(file)?;
+        let mut file = TextFile::open(file, &config.registry().modules)?;
         for (key, choice) in &self.unsaved {
             match choice {
                 Some(choice) => file.root.put(&path::split(key), encode(&choice.value).ok()),

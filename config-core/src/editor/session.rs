@@ -120,7 +120,7 @@ impl Session {
         self.files.follow(&self.editor.config, true);
         let file = self.editor.config.last_file().filter(|_| !self.unsaved.settings().is_empty());
         let save = file.map(|file| Save::plan(&self.unsaved, file)).transpose()?;
-        let profile = self.build.plan()?;
+        let profile = self.build.plan(&self.editor.config)?;
         let text = |value: Option<value::Value>| value.map(|value| value.to_string());
         let describe = |file: &TextFile| {
             let edits = file.differences().into_iter().map(|difference| {

@@ -26,11 +26,17 @@ pub(crate) struct TextFile {
 }
 
 impl TextFile {
-    pub fn open(file: &SettingsFile) -> Result<Self, Error> {
+    /// `modules` are those whose values may be read or changed in it.
+    pub fn open(file: &SettingsFile, modules: &[Arc<Module>]) -> Result<Self, Error> {
         let original = read_if_there(file)?;
         let document = Document::parse(file.name.clone(), original.as_deref().unwrap_or_default());
         let document = document
             .map_err(|reason| failure(file, unreadable_file(&reason).kind.clone(), reason))?;
+        document
+            .format
+            .check_saving()
+            .map_err(|why| failure(file, ProblemKind::UnknownFormat, why))?;
+        let document = document.typed_for(modules).unwrap_or(document);
         if let Some(first) = document.errors.first() {
             let (error, (line, _)) =
                 (syntax_error(&document, first), document.position(first.span.start));

@@ -8,6 +8,8 @@ use super::file::{Unreadable, decode};
 use super::formats::Format;
 use super::position::Positions;
 use super::syntax::{Parsed, SyntaxError};
+use super::types::{Expected, Types};
+use crate::declare::Module;
 use crate::value::{List, Table, Text, Value};
 
 pub(crate) struct Document {
@@ -17,6 +19,8 @@ pub(crate) struct Document {
     /// Its spans point into `text`. It is empty if the parser could not follow the text.
     pub root: Table,
     pub errors: Vec<SyntaxError>,
+    /// Those that `root` was read with.
+    types: Option<Arc<Types>>,
     /// Only messages need these, so a clean load never works them out.
     positions: OnceLock<Positions>,
 }
@@ -45,7 +49,42 @@ impl Document {
             Ok(parsed) => parsed,
             Err(error) => Parsed { root: Table::default(), errors: vec![error] },
         };
-        Ok(Self { name, text, format, root, errors, positions: OnceLock::new() })
+        Ok(Self { name, text, format, root, errors, types: None, positions: OnceLock::new() })
+    }
+
+    /// The same text as the types of `modules` read it. `None` if they make no difference in this format.
+    pub fn typed_for(&self, modules: &[Arc<Module>]) -> Option<Self> {
+        self.format.syntax().with_types?;
+        let (name, text, root, errors) =
+            (self.name.clone(), self.text.clone(), self.root.clone(), self.errors.clone());
+        let copy = Self {
+            name,
+            text,
+            format: self.format,
+            root,
+            errors,
+            types: None,
+            positions: OnceLock::new(),
+        };
+        Some(copy.with_types(Some(Arc::new(Types::of(modules)))))
+    }
+
+    /// Another text, under the same name and with the same types.
+    pub(super) fn with_text(&self, text: &str) -> Result<Self, Unreadable> {
+        Ok(Self::parse(self.name.clone(), text.as_bytes())?.with_types(self.types.clone()))
+    }
+
+    fn with_types(mut self, types: Option<Arc<Types>>) -> Self {
+        self.types = types;
+        if let Some(with_types) = self.format.syntax().with_types.filter(|_| !self.root.is_empty())
+        {
+            self.root = with_types(&self.text, &self.root, self.expected());
+        }
+        self
+    }
+
+    fn expected(&self) -> Expected<'_> {
+        self.types.as_deref().map_or(Expected::anything(), |types| Expected::Top(types, 0))
     }
 
     /// The place of `path`, or of as much of it as the document has.
@@ -84,17 +123,18 @@ impl Document {
             let (line, _) = self.position(error.span.start);
             return Err(format!("it does not parse, at line {line}: {error}"));
         }
-        let syntax = self.format.syntax();
-        let text = (syntax.edit)(&self.text, &self.root, new_root);
+        self.format.check_saving()?;
+        let edit =
+            |edit: super::syntax::Edit| edit(&self.text, &self.root, new_root, self.expected());
+        let text = self.format.syntax().edit.map(edit).unwrap_or_default();
         if text.len() > MAX_BYTES {
             let limit = MAX_BYTES >> 20;
             return Err(format!("it would pass the limit of {limit} MiB; save to another file"));
         }
-        match (syntax.parse)(&text) {
-            Ok(parsed) if parsed.errors.is_empty() && same_tables(&parsed.root, new_root) => {
-                Ok(text)
-            }
-            Err(error) if error.kind == SyntaxErrorKind::TooDeep => {
+        let saved = self.with_text(&text).map_err(|why| why.to_string())?;
+        match saved.errors.first() {
+            None if same_tables(&saved.root, new_root) => Ok(text),
+            Some(error) if error.kind == SyntaxErrorKind::TooDeep => {
                 Err(format!("it would be {error}; reset the value that is so deep"))
             }
             _ => Err("its format or layout cannot take these values; write them in by hand, or \

@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use super::syntax::Syntax;
+use super::types::Expected;
 use super::{json, toml};
+use crate::declare::SettingInfo;
 use crate::value::Value;
 
 /// The syntax of a settings file.
@@ -15,15 +17,32 @@ pub enum Format {
     Json,
     /// TOML.
     Toml,
+    /// RON.
+    #[cfg(feature = "ron")]
+    Ron,
+    /// YAML 1.2. Such a file is read, and never saved to.
+    #[cfg(feature = "yaml")]
+    Yaml,
 }
 
 impl Format {
-    const ALL: &[Self] = &[Self::Json, Self::Toml];
+    const ALL: &[Self] = &[
+        Self::Json,
+        Self::Toml,
+        #[cfg(feature = "ron")]
+        Self::Ron,
+        #[cfg(feature = "yaml")]
+        Self::Yaml,
+    ];
 
     pub(super) fn syntax(self) -> &'static Syntax {
         match self {
             Self::Json => &json::SYNTAX,
             Self::Toml => &toml::SYNTAX,
+            #[cfg(feature = "ron")]
+            Self::Ron => &super::ron::SYNTAX,
+            #[cfg(feature = "yaml")]
+            Self::Yaml => &super::yaml::SYNTAX,
         }
     }
 
@@ -44,9 +63,16 @@ impl Format {
         self.syntax().has_null
     }
 
-    /// A value on one line.
-    pub(crate) fn value_text(self, value: &Value) -> String {
-        (self.syntax().value_text)(value)
+    /// Fails, with a way out, if files of this format are only read.
+    pub(crate) fn check_saving(self) -> Result<(), String> {
+        let advice = "a YAML file is only read, since a save could not keep its anchors and layout: \
+                      save to a `.json` or `.toml` file, and load that after this one";
+        self.syntax().edit.map(drop).ok_or_else(|| advice.into())
+    }
+
+    /// A value of `setting`, on one line.
+    pub(crate) fn value_text(self, setting: &SettingInfo, value: &Value) -> String {
+        (self.syntax().value_text)(value, Expected::Setting(setting))
     }
 
     /// One part of a key, in quotes if the format needs them.
@@ -59,6 +85,11 @@ impl Format {
         let extensions = Self::ALL.iter().flat_map(|format| format.syntax().extensions);
         let mut names: Vec<String> = extensions.map(|name| format!("`.{name}`")).collect();
         let last = names.pop().unwrap_or_default();
-        format!("the name must end in {} or {last}", names.join(", "))
+        let features = if Self::ALL.len() < 4 {
+            "; RON and YAML each need config-core's Cargo feature of that name"
+        } else {
+            ""
+        };
+        format!("the name must end in {} or {last}{features}", names.join(", "))
     }
 }

@@ -8,10 +8,17 @@ mod edit;
 mod file;
 mod formats;
 mod json;
+mod members;
 mod position;
 mod rearrange;
+#[cfg(feature = "ron")]
+mod ron;
 mod syntax;
 mod toml;
+#[cfg_attr(not(all(feature = "ron", feature = "yaml")), allow(dead_code))]
+mod types;
+#[cfg(feature = "yaml")]
+mod yaml;
 
 pub(crate) use document::Document;
 #[cfg(any(feature = "console", feature = "cli"))]

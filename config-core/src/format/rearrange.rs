@@ -11,8 +11,8 @@ impl Document {
     /// As [`edited`](Self::edited), but no comment is lost. A key that is renamed within its table
     /// keeps its line. The comments of lines that go are put at the end of the file.
     pub fn rearranged(&self, new_root: &Table, moves: &[(Path, Path)]) -> Result<Self, String> {
-        let renamed = self.with_text(&self.with_renamed_keys(moves));
-        let edited = self.with_text(&renamed.as_ref().unwrap_or(self).edited(new_root)?)?;
+        let renamed = self.parsing(&self.with_renamed_keys(moves));
+        let edited = self.parsing(&renamed.as_ref().unwrap_or(self).edited(new_root)?)?;
 
         let mut kept = HashMap::<&str, usize>::new();
         for comment in comments(&edited.text, &edited.root) {
@@ -26,7 +26,7 @@ impl Document {
                 _ => text.extend([line_end, comment]),
             }
         }
-        self.with_text(&text)
+        self.parsing(&text)
     }
 
     fn with_renamed_keys(&self, moves: &[(Path, Path)]) -> String {
@@ -54,8 +54,8 @@ impl Document {
         path.iter().try_fold(&self.root, |table, name| table.get(name)?.as_table())
     }
 
-    fn with_text(&self, text: &str) -> Result<Self, String> {
-        let new = Self::parse(self.name.clone(), text.as_bytes()).map_err(|why| why.to_string())?;
+    fn parsing(&self, text: &str) -> Result<Self, String> {
+        let new = self.with_text(text).map_err(|why| why.to_string())?;
         match new.errors.first() {
             Some(error) => Err(error.to_string()),
             None => Ok(new),

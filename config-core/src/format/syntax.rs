@@ -3,6 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
+use super::types::Expected;
 use crate::value::{MAX_DEPTH, Span, Table, Value, shorten};
 
 /// All that the rest of the library knows about one format.
@@ -11,11 +12,17 @@ pub(super) struct Syntax {
     pub extensions: &'static [&'static str],
     pub has_null: bool,
     pub parse: fn(text: &str) -> Result<Parsed<Table>, SyntaxError>,
-    pub value_text: fn(value: &Value) -> String,
+    pub value_text: fn(value: &Value, Expected) -> String,
     pub key_text: fn(name: &str) -> String,
     /// Changes `text`, which parses to `old`, so that it says `new`. The caller checks the result.
-    pub edit: fn(text: &str, old: &Table, new: &Table) -> String,
+    /// `None` if the format is only read.
+    pub edit: Option<Edit>,
+    /// For a format in which the types decide what some values are. `parse` has only guessed those.
+    pub with_types: Option<WithTypes>,
 }
+
+pub(super) type Edit = fn(text: &str, old: &Table, new: &Table, Expected) -> String;
+type WithTypes = fn(text: &str, guessed: &Table, Expected) -> Table;
 
 /// What a parser read from text that it could follow to the end.
 pub(crate) struct Parsed<T> {

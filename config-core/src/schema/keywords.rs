@@ -202,7 +202,8 @@ fn conditions() -> Value {
 
 /// A section's name within a URI. Its ASCII characters are all allowed there.
 fn fragment(name: &str) -> String {
-    let escape =
-        |byte: u8| if byte.is_ascii() { char::from(byte).into() } else { format!("%{byte:02X}") };
-    name.bytes().map(escape).collect()
+    let escape = |byte: u8| {
+        if byte.is_ascii_graphic() { char::from(byte).into() } else { format!("%{byte:02X}") }
+    };
+    name.replace('/', "~1").bytes().map(escape).collect()
 }

@@ -12,6 +12,7 @@ pub(crate) mod profile;
 mod prose;
 mod release;
 mod sections;
+mod template;
 
 use std::fmt;
 use std::path::Path;
@@ -99,7 +100,7 @@ impl Schemas {
 
     /// A commented settings file with every visible setting. It loads as it is.
     pub fn template(&self, format: Format) -> String {
-        prose::template(&self.registry, format)
+        template::template(&self.registry, format)
     }
 
     /// A Markdown page on every visible setting.

@@ -74,7 +74,7 @@ pub(crate) fn read_leniently(
     registry: &Registry,
     file: &SettingsFile,
 ) -> (Vec<Choice>, Vec<Problem>) {
-    let layer = file.layer(PROFILE, file.read().as_deref());
+    let layer = file.layer(PROFILE, file.read().as_deref()).typed_for(&registry.modules);
     let source = std::sync::Arc::new(layer.source(None));
     let mut reader =
         Reader { registry, source: &source, findings: Vec::new(), choices: Vec::new() };

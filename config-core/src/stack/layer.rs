@@ -9,7 +9,7 @@ use super::finding::{Gravity, unreadable_file};
 use super::policy::{LayerId, LayerKind};
 use super::provided::Provided;
 use super::source::{Origin, Source, SourceText};
-use crate::declare::{CONDITIONS, SettingId, variable_prefix};
+use crate::declare::{CONDITIONS, Module, SettingId, variable_prefix};
 use crate::format::Document;
 use crate::value::{ProblemKind, Table, Value, ValueError};
 
@@ -113,6 +113,13 @@ impl Content {
 }
 
 impl Layer {
+    /// The layer as the types of `modules` read it, which matters for RON and YAML.
+    pub fn typed_for(&self, modules: &[Arc<Module>]) -> Self {
+        let Content::Document(document) = &*self.content else { return self.clone() };
+        let typed = document.typed_for(modules).map(|typed| Content::Document(typed.into()).into());
+        Self { content: typed.unwrap_or_else(|| self.content.clone()), ..self.clone() }
+    }
+
     /// The source of the layer's values, or of those in the `when` section of `tag`.
     pub fn source(&self, tag: Option<&str>) -> Source {
         let (mut name, tag) = (self.name.clone(), tag.map(Arc::from));

@@ -82,6 +82,13 @@ impl<'a> Reader<'a> {
     }
 
     pub fn read(mut self, layer: &Layer) -> Reading {
+        let modules = &self.registry.modules[..];
+        // A late module is the last one.
+        let layer = &layer.typed_for(if self.only_sections.is_some() {
+            &modules[modules.len() - 1..]
+        } else {
+            modules
+        });
         let source = Arc::new(layer.source(None));
         match &*layer.content {
             Content::Nothing => {}

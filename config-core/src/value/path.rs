@@ -56,7 +56,10 @@ pub(crate) fn join(key: &str, path: &[Text]) -> String {
 /// Where the first `wanted` character outside any quoted name is. In `keys."a=b"=1`, the first `=`
 /// belongs to the name.
 pub(crate) fn find_unquoted(text: &str, wanted: impl Fn(char) -> bool) -> Option<usize> {
-    let mut at = 0;
+    let first = quoted_name(text).filter(|(_, length)| {
+        text[*length..].starts_with(['.', ' ', '=']) || *length == text.len()
+    });
+    let mut at = first.map_or(0, |(_, length)| length);
     while let Some(character) = text[at..].chars().next() {
         if wanted(character) {
             return Some(at);

@@ -71,6 +71,17 @@ fn a_save_to_toml_is_there_at_the_next_load() {
     check_types::<Saved>();
 }
 
+#[test]
+fn a_save_to_ron_is_there_at_the_next_load() {
+    struct Saved;
+    impl Law for Saved {
+        fn check<S: Sample>(random: &mut Rng) -> Verdict {
+            check_saves::<S>(random, "s.ron")
+        }
+    }
+    check_types::<Saved>();
+}
+
 /// Saves one value after another, so that each meets the text of the last.
 fn check_saves<S: Sample>(random: &mut Rng, name: &str) -> Verdict {
     let folder = tempfile::tempdir()?;
@@ -105,7 +116,7 @@ fn check_saves<S: Sample>(random: &mut Rng, name: &str) -> Verdict {
 }
 
 /// The value as JSON. Where plain serde has none, it is what the library shows.
-fn spelling<S: Sample>(value: &S::Value) -> Result<String, config_core::Error> {
+pub fn spelling<S: Sample>(value: &S::Value) -> Result<String, config_core::Error> {
     serde_json::to_string(value).or_else(|_| {
         let config = Config::builder().module::<S::Persistent>().load()?;
         S::handle(&config).set(value.clone())?;

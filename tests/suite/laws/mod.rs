@@ -5,6 +5,7 @@ mod law_2_what_was_accepted_comes_back;
 mod law_3_only_choices_are_kept;
 mod law_4_values_follow_from_the_layers;
 mod law_5_nothing_is_silently_without_effect;
+mod other_formats;
 pub mod samples;
 pub mod types;
 

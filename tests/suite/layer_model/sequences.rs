@@ -37,7 +37,8 @@ fn check(leaves: &[Leaf]) {
         let mut data = Keeping {
             data: UserData::options().open_in(MemoryStorage::default())?,
             folder: tempfile::tempdir()?,
-            player_file: [None, None, Some("player.toml"), Some("player.json")][random.usize(..4)],
+            player_file: [None, None, Some("player.toml"), Some("player.json"), Some("player.ron")]
+                [random.usize(..5)],
             has_device_file: random.u8(..3) == 0,
             tuning: None,
         };

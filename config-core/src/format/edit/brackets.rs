@@ -1,5 +1,5 @@
-//! Adding to and removing from anything that has commas between brackets: a list in either format,
-//! a JSON table, or a TOML inline table.
+//! Adding to and removing from anything that has commas between brackets: a list in any format,
+//! a table of JSON or RON, or a TOML inline table.
 
 use std::ops::Range;
 
@@ -58,7 +58,7 @@ impl<'a> Brackets<'a> {
 
     /// Whether the brackets hold no element, comment or line break, and so no layout to keep.
     pub fn is_bare(&self) -> bool {
-        self.text[skip_blanks(self.text, self.inside)..].starts_with([']', '}'])
+        self.text[skip_blanks(self.text, self.inside)..].starts_with([']', '}', ')'])
     }
 
     /// Makes the elements those of `sources`, and leaves the inside of the kept ones to the caller.

@@ -15,7 +15,8 @@ pub(super) const SYNTAX: Syntax = Syntax {
     extensions: &["json", "jsonc"],
     has_null: true,
     parse: read::parse_file,
-    value_text: print::compact,
+    value_text: |value, _| print::compact(value),
     key_text: print::quoted,
-    edit: edit::edit,
+    edit: Some(|text, old, new, _| edit::edit(text, old, new)),
+    with_types: None,
 };

@@ -1,10 +1,9 @@
 //! From JSON text to a tree with spans.
 
-use foldhash::HashSet;
-
 use super::scan::{Scanned, Scanner};
+use crate::format::members::Members;
 use crate::format::syntax::{Parsed, SyntaxError};
-use crate::value::{Item, List, MAX_DEPTH, Member, OrderedMap, Span, Table, Value};
+use crate::value::{Item, List, MAX_DEPTH, Member, Span, Table, Value};
 
 /// Parses a settings file. One with nothing but space and comments is an empty table.
 pub(super) fn parse_file(text: &str) -> Result<Parsed<Table>, SyntaxError> {
@@ -100,8 +99,7 @@ impl Parser<'_> {
 
     fn table(&mut self) -> Scanned<Table> {
         let open = self.open(b'{')?;
-        let mut members = OrderedMap::with_capacity(std::mem::take(&mut self.last_table_length));
-        let mut repeated = HashSet::default();
+        let mut members = Members::with_capacity(std::mem::take(&mut self.last_table_length));
         while !self.close(open, b'}')? {
             if self.scanner.next_token()? != Some(b'"') {
                 return Err(self.scanner.error("expected a key in double quotes"));
@@ -114,21 +112,11 @@ impl Parser<'_> {
                 return Err(self.scanner.error("expected `:` after the key"));
             }
             let Item { value, span } = self.value()?;
-            match members.get(&name) {
-                None => _ = members.push(name, Member { value, key_span, span }),
-                Some(Member { key_span: first, .. }) => {
-                    self.errors.push(SyntaxError::repeated(&name, *first, key_span));
-                    repeated.insert(name);
-                }
-            }
+            members.add(name, Member { value, key_span, span }, &mut self.errors);
             self.comma(b'}')?;
         }
-        self.last_table_length = members.entries().len();
-        let mut table = Table::from(members);
-        if !repeated.is_empty() {
-            // Neither value is known to be the intended one, so both are left out.
-            table.retain(|name, _| !repeated.contains(name));
-        }
+        let table = members.finish();
+        self.last_table_length = table.len();
         Ok(table)
     }
 

@@ -13,7 +13,8 @@ pub(super) const SYNTAX: Syntax = Syntax {
     extensions: &["toml"],
     has_null: false,
     parse: read::parse_file,
-    value_text: print::value_text,
+    value_text: |value, _| print::value_text(value),
     key_text: print::key_text,
-    edit: edit::edit,
+    edit: Some(|text, old, new, _| edit::edit(text, old, new)),
+    with_types: None,
 };

@@ -1,0 +1,21 @@
+//! YAML 1.2, for reading only.
+
+mod read;
+mod scalars;
+
+use super::syntax::Syntax;
+
+pub(super) const SYNTAX: Syntax = Syntax {
+    extensions: &["yaml", "yml"],
+    has_null: true,
+    parse: read::file,
+    // JSON is YAML too.
+    value_text: |value, _| value.to_string(),
+    key_text: |name| {
+        let is_plain = name.starts_with(char::is_alphabetic)
+            && name.chars().all(|it| it.is_alphanumeric() || it == '_');
+        if is_plain { name.into() } else { serde_json::Value::from(name).to_string() }
+    },
+    edit: None,
+    with_types: Some(scalars::with_types),
+};

@@ -1,0 +1,102 @@
+//! A game's old settings file, as the player's choices.
+
+use std::fs;
+use std::path::Path;
+
+use config_core::userdata::MemoryStorage;
+use config_core::{Builder, Origin, UserData};
+use serde_json::json;
+
+use crate::fixture::*;
+
+const OLD: &str = r#"(
+    view: (size: (width: 800, height: 540), anti_alias: false, buffers: 2, cap: Some(30)),
+    audio: (volume: 0.8),
+    player: (name: " "),
+    input: (bindings: {"Space": jump, "KeyA": left, "KeyB": fly}),
+    camera: (near: 3, zoom: 2),
+)"#;
+
+fn keepings(folder: &Path) -> [Builder; 3] {
+    let data = UserData::options().open_in(MemoryStorage::default()).unwrap();
+    [
+        game().user_data(data),
+        game().player_file(folder.join("a.toml")),
+        game()
+            .player_file(folder.join("b.ron"))
+            .device_file(folder.join("device.json"))
+            .safe_start(),
+    ]
+}
+
+#[test]
+fn it_keeps_what_differs_reports_the_rest_and_happens_once() {
+    let folder = tempfile::tempdir().unwrap();
+    let old = folder.path().join("old.ron");
+    fs::write(&old, OLD).unwrap();
+    for keeping in keepings(folder.path()) {
+        keeping
+            .clone()
+            .load()
+            .and_then(|config| config.set("camera.near", 2).and(config.mark_started()))
+            .unwrap();
+        let launch = |more: &[&str]| {
+            keeping.clone().import_choices(&old).overrides(more).strict().load().unwrap()
+        };
+        let config = launch(&["view.size.width=800"]);
+        config.mark_started().unwrap();
+        let mut reported: Vec<_> = config
+            .warnings()
+            .iter()
+            .map(|it| format!("{} {}", it.key().unwrap(), it.position().unwrap().0))
+            .collect();
+        reported.sort();
+        assert_eq!(
+            reported,
+            [
+                "audio.volume 3",
+                "camera.zoom 6",
+                "input.bindings.KeyB 5",
+                "player.name 4",
+                "view.cap 2"
+            ]
+        );
+        assert_eq!(value(&config, "view.anti_alias"), false);
+        drop(config);
+
+        let config = launch(&[]);
+        let values =
+            ["view.size.width", "input.bindings", "camera.near"].map(|key| value(&config, key));
+        assert_eq!(json!(values), json!([800, {"KeyA": "left", "Space": "jump"}, 2]));
+        for key in ["view.size.height", "audio.master_volume", "input.bindings.Space"] {
+            assert_eq!(config.origin(key).unwrap(), Origin::Default, "{key}");
+        }
+        config.reset("").and(config.mark_started()).unwrap();
+        drop(config);
+        let config = launch(&[]);
+        assert_eq!((value(&config, "view.size.width"), config.warnings()), (json!(960), vec![]));
+    }
+    assert_eq!(fs::read_to_string(&old).unwrap(), OLD);
+}
+
+#[test]
+fn a_file_that_is_missing_or_broken_is_tried_again() {
+    let folder = tempfile::tempdir().unwrap();
+    for (index, keeping) in keepings(folder.path()).into_iter().enumerate() {
+        let old = folder.path().join(format!("old{index}.yaml"));
+        let launch = || {
+            keeping
+                .clone()
+                .import_choices(&old)
+                .load()
+                .inspect(|config| config.mark_started().unwrap())
+                .unwrap()
+        };
+        assert_eq!(launch().warnings(), []);
+        fs::write(&old, "player: {name: [").unwrap();
+        assert_has(lines(&launch().warnings()).concat(), "not valid YAML");
+        fs::write(&old, "player: {name: 1.10}").unwrap();
+        assert_eq!(value(&launch(), "player.name"), "1.10");
+    }
+    assert_has(game().import_choices("old.json").load().unwrap_err(), "a place for choices");
+}
