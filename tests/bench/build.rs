@@ -7,20 +7,14 @@ use std::{env, fs};
 #[path = "src/workload.rs"]
 mod workload;
 
-use workload::{Field, GROUP, LARGE, SMALL, declaration, fields, modules};
+use workload::{Field, GROUP, LARGE, SMALL, declaration, fields, fifty, modules};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    // A debug build is only ever linted, and one group shows every kind of code to the linter.
-    let most_groups = if env::var("PROFILE")? == "release" { usize::MAX } else { 1 };
-    let groups = |keys| (modules(keys).len() / GROUP).min(most_groups);
-
-    let mut code = for_config_core(groups(LARGE) * GROUP) + &for_serde();
+    let mut code = for_config_core(modules(LARGE).len()) + &for_serde() + &small_game();
     for layout in 1..GROUP {
         code += &confique_module(&format!("Plain{layout}"), layout, |_| None);
     }
-    for keys in [SMALL, LARGE] {
-        code += &confique_root(keys, groups(keys));
-    }
+    code += &(confique_root("ConfiqueSmall", SMALL) + &confique_root("ConfiqueLarge", LARGE));
     println!("cargo::rerun-if-changed=src/workload.rs");
     Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("declared.rs"), code)?)
 }
@@ -42,6 +36,16 @@ fn for_config_core(count: usize) -> String {
     code + &format!("pub static MODULES: &[Module] = &[{rows}];\n")
 }
 
+/// One struct for every contender. The file gives all of its keys.
+fn small_game() -> String {
+    let member = |field: Field| format!("#[setting(read_write)] {}: {},", field.name, field.ty);
+    format!(
+        "#[derive(config_core::Settings, confique::Config, serde::Serialize, serde::Deserialize)]
+        #[settings(module = \"\")] pub struct Fifty {{ {} }}\n",
+        String::from_iter(fifty().map(member))
+    )
+}
+
 /// For figment and config-rs: a struct for each layout, and a `Group` of them.
 fn for_serde() -> String {
     let derive = "serde::Serialize, serde::Deserialize";
@@ -54,17 +58,23 @@ fn for_serde() -> String {
             defaults += &format!("{}: {}{into},", field.name, field.default());
         }
         code += &format!(
-            "#[derive({derive})] struct Layout{layout} {{ {members} }}
+            "#[derive({derive})] #[serde(default)] struct Layout{layout} {{ {members} }}
             impl Default for Layout{layout} {{ fn default() -> Self {{ Self {{ {defaults} }} }} }}\n"
         );
         group += &format!("module{layout}: Layout{layout},");
     }
-    code + &format!("#[derive(Default, {derive})] pub struct Group {{ {group} }}\n")
+    let groups = String::from_iter(
+        (0..modules(LARGE).len() / GROUP).map(|index| format!("group{index}: Group,")),
+    );
+    code + &format!(
+        "#[derive(Default, {derive})] pub struct Group {{ {group} }}
+        #[derive({derive})] pub struct AllGroups {{ {groups} }}\n"
+    )
 }
 
 /// confique names each variable in its field's attribute, so a group's first module is a type apart.
-fn confique_root(keys: usize, groups: usize) -> String {
-    let mut code = String::new();
+fn confique_root(name: &str, keys: usize) -> String {
+    let (mut code, groups) = (String::new(), modules(keys).len() / GROUP);
     for group in 0..groups {
         let first = format!("First{keys}x{group}");
         code += &confique_module(&first, group * GROUP, |field| field.variable(keys));
@@ -72,7 +82,7 @@ fn confique_root(keys: usize, groups: usize) -> String {
         code += &confique_nest(&format!("Group{keys}x{group}"), "module", types);
     }
     let types = (0..groups).map(|group| format!("Group{keys}x{group}"));
-    code + &confique_nest(&format!("Confique{keys}"), "group", types)
+    code + &confique_nest(name, "group", types)
 }
 
 fn confique_module(

@@ -100,3 +100,24 @@ fn a_file_that_is_missing_or_broken_is_tried_again() {
     }
     assert_has(game().import_choices("old.json").load().unwrap_err(), "a place for choices");
 }
+
+#[test]
+fn a_bad_entry_of_a_plain_map_costs_no_other() {
+    #[derive(config_core::Settings)]
+    #[settings(module = "")]
+    #[allow(dead_code)]
+    struct TopLevel {
+        #[setting(read_write, persist)]
+        keys: std::collections::BTreeMap<u8, Action>,
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let [old, new] = ["old.ron", "new.ron"].map(|name| folder.path().join(name));
+    fs::write(&old, "(keys: {1: left, 2: fly, 300: jump, 4: jump})").unwrap();
+    let launch =
+        || game().module::<TopLevel>().player_file(&new).import_choices(&old).load().unwrap();
+    assert_eq!(launch().warnings().len(), 2);
+    assert_eq!(
+        (value(&launch(), "keys"), launch().warnings()),
+        (json!({"1": "left", "4": "jump"}), vec![])
+    );
+}

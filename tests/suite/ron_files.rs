@@ -89,6 +89,7 @@ fn a_save_changes_only_that_values_text() {
         ("mark = é", r"'\''", "'é'"),
         ("drift = {\"By\": 4}", "drift: None", "drift: By((4))"),
         ("spare = null", "Some(None)", "None"),
+        ("drift = Up", "drift: None", "drift: Up"),
         ("style.bold = on", "\"\\u{e9}\"],\n", "\"\\u{e9}\"],\n        bold: true,\n"),
         ("seats.[3,4] = Up", "(-3))}", "(-3)), (3,4): Up}"),
     ];
@@ -206,4 +207,17 @@ fn a_template_loads_and_the_ron_crate_reads_it_too() {
             assert_eq!(builder.embedded(name, &text).strict().load().expect(&text).warnings(), []);
         }
     }
+}
+
+#[test]
+fn a_variant_called_none_is_not_an_empty_option() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("p.ron");
+    fs::write(&path, "#![enable(implicit_some)] ()").unwrap();
+    let launch = || rink().player_file(&path).load().unwrap();
+    launch().set("spare", Drift::None).unwrap();
+    assert_eq!(
+        (launch().snapshot::<Rink>().unwrap().spare, launch().warnings()),
+        (Some(Drift::None), vec![])
+    );
 }

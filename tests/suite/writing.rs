@@ -183,3 +183,15 @@ fn explain_shows_every_layer_and_which_won() {
     let standings = config.explain("net.port").unwrap().layers.into_iter().map(|l| l.standing);
     assert_eq!(standings.collect::<Vec<_>>(), [Standing::Overridden, Standing::Won]);
 }
+
+#[test]
+fn a_mirror_keeps_refused_changes_for_the_next_push() {
+    let config = game().load().unwrap();
+    let (mut mirror, mut camera) = config.mirror::<Camera>().unwrap();
+    (camera.near, camera.fov) = (50, 90);
+    assert!(mirror.push(&camera).is_err() && mirror.push(&camera).is_err());
+    camera.far = 60;
+    mirror.push(&camera).unwrap();
+    assert!(!mirror.pull(&mut camera));
+    assert_eq!(config.snapshot::<Camera>().unwrap(), Camera { near: 50, far: 60, fov: 90 });
+}

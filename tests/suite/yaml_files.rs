@@ -58,6 +58,7 @@ fn a_broken_file_gets_its_place() {
         ("view:\n  anti_alias: 'no'", 2, "true or false"),
         ("player:\n  name: #1", 2, "found null"),
         ("view: {cap: 1}\n---\nview: {cap: 2}", 3, "one document"),
+        ("player:\n  name: !important", 2, "expected text"),
         ("view:1", 1, "with the space"),
         ("view:\n  cap: *nowhere", 2, "not valid YAML"),
         ("shared: &a\n  b: *a", 2, "alias of itself"),

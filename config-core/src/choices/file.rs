@@ -190,7 +190,8 @@ impl ChoiceStore for ChoiceFile {
         let mut findings = mistakes(registry, &main, self.shared.owner == Owner::Device);
         let is_for_this_game = |module: &Arc<Module>| {
             let [main, waiting] = [&main, &waiting].map(|it| content(it).unwrap_or_default());
-            is_due(module, &main, &waiting) && waiting.at(&module.section()).is_some()
+            is_due(module, &main, &waiting)
+                && waiting.at(&module.section()).is_some_and(|it| !it.is_null())
         };
         if waiting.content.is_broken() {
             findings.extend(mistakes(registry, &waiting, self.shared.owner == Owner::Device));

@@ -1,19 +1,22 @@
 //! Takes a game's old settings file over as the player's choices, once.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 
 use super::builder::Builder;
 use super::state::Config;
 use super::write::{Action, Write};
 use crate::choices::{Choices, not_kept, read_choices};
-use crate::declare::SettingId;
+use crate::declare::{Checked, SettingId, SettingInfo};
 use crate::error::Error;
 use crate::files::SettingsFile;
 use crate::stack::finding::{Finding, Gravity};
 use crate::stack::written::Input;
-use crate::stack::{LayerId, Patch, View, fold};
-use crate::value::{Path, ProblemKind, ValueError};
+use crate::stack::{LayerId, Patch, PatchContent, View, fold};
+use crate::value::{Path, ProblemKind, Value, ValueError};
+
+/// Each may find only one more bad entry, and reads all of the map.
+const MAX_ATTEMPTS: usize = 100;
 
 impl Builder {
     /// Takes the values in a game's old settings file as the player's choices, at the first load that finds the file.
@@ -109,12 +112,12 @@ impl Config {
         {
             return None;
         }
-        let (after, errors) = fold(setting, beneath.clone().chain(given));
-        let own = errors
-            .into_iter()
-            .filter(|error| given.iter().any(|patch| std::ptr::eq(patch, error.patch)));
-        findings
-            .extend(own.map(|error| Finding::in_value(setting, &error.patch.source, error.error)));
+        let after = with_what_is_usable(
+            setting,
+            &beneath.clone().collect::<Vec<_>>(),
+            given.to_vec(),
+            findings,
+        );
         let (before, after) = (fold(setting, beneath).0?, after?);
         if setting.are_equal(&before, &after) || setting.missing_feature().is_some() {
             return None;
@@ -132,6 +135,35 @@ impl Config {
             path: Path::new(),
             action: Action::SetOnRestart(Input::Changes { before, after: after.typed }),
         })
+    }
+}
+
+/// A layer's plain map stands or falls as one. But here a binding to a key that has gone must not cost the
+/// player the others, since the import happens only once.
+fn with_what_is_usable(
+    setting: &SettingInfo,
+    beneath: &[&Patch],
+    mut given: Vec<Patch>,
+    findings: &mut Vec<Finding>,
+) -> Option<Checked> {
+    let mut attempts = 0..MAX_ATTEMPTS;
+    loop {
+        let (value, mut errors) = fold(setting, beneath.iter().copied().chain(&given));
+        errors.retain(|error| given.iter().any(|patch| std::ptr::eq(patch, error.patch)));
+        findings.extend(
+            errors.iter().map(|it| Finding::in_value(setting, &it.patch.source, it.error.clone())),
+        );
+        let refusals = errors.iter().filter(|it| it.rejects_patch && setting.shape.is_map());
+        let entries: HashSet<_> =
+            refusals.filter_map(|it| it.error.path.first().cloned()).collect();
+        if entries.is_empty() || attempts.next().is_none() {
+            return value;
+        }
+        for patch in &mut given {
+            if let PatchContent::Value(Value::Table(table)) = &mut patch.content {
+                table.retain(|name, _| !entries.contains(name));
+            }
+        }
     }
 }
 

@@ -53,36 +53,31 @@ impl<T: Settings> Mirror<T> {
     /// [`Edit`](crate::Edit), a change to a readonly setting is a choice for the next start.
     ///
     /// # Errors
-    /// If any change is refused, none is made. The next [`pull`](Self::pull) takes them out of the copy.
+    /// If any change is refused, none is made. Mend the copy and push again, or [`pull`](Self::pull) to undo them.
     pub fn push(&mut self, copy: &T) -> Result<(), Error> {
-        let mut changes = Vec::new();
+        let (mut writes, mut pushed) = (Vec::new(), Vec::new());
         for (field, value) in copy.__values().into_iter().enumerate() {
-            let codec = T::__DECLARATION.fields[field].codec;
-            if !(codec.equal)(&*self.known[field], value) {
-                let after = (codec.erase_clone)(value);
-                changes.push((
-                    field,
-                    std::mem::replace(&mut self.known[field], after.clone()),
-                    after,
-                ));
-            }
-        }
-        if changes.is_empty() {
-            return Ok(());
-        }
-        self.version = None;
-        let mut writes = Vec::new();
-        for (field, before, after) in changes {
             let id = SettingId { module: self.module, field };
             let setting = self.config.published().setting(id);
-            // After a refusal with no pull, the earlier value need not be valid.
-            let before = setting
-                .accept_typed(before)
-                .unwrap_or_else(|_| self.config.published().current(id).value);
-            let action = Action::lasting(setting, Input::Changes { before, after });
-            writes.push(Write { id, path: Path::new(), action });
+            if !(setting.codec.equal)(&*self.known[field], value) {
+                self.version = None;
+                let before = setting
+                    .accept_typed(self.known[field].clone())
+                    .map_err(|error| Error::invalid(setting, error))?;
+                let after = (setting.codec.erase_clone)(value);
+                pushed.push((field, after.clone()));
+                writes.push(Write {
+                    id,
+                    path: Path::new(),
+                    action: Action::lasting(setting, Input::Changes { before, after }),
+                });
+            }
         }
-        self.config.write(writes)
+        if !writes.is_empty() {
+            self.config.write(writes)?;
+        }
+        pushed.into_iter().for_each(|(field, value)| self.known[field] = value);
+        Ok(())
     }
 
     /// Gives `copy` the current values, and says if that changed it. Push first, or the owner's

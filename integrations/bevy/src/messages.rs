@@ -5,14 +5,17 @@ use config_core::{Change, Changes, Error, Problem};
 
 /// A setting got another value, from whatever source. Its resource has that value, or a later one.
 #[derive(Message, Clone, Debug)]
+#[non_exhaustive]
 pub struct SettingChanged(pub Change);
 
-/// Something in the layers that was not used, such as a misspelt key. It is logged too.
+/// Something that the load did not use, such as a misspelt key. These come once, at start-up, and are logged too.
 #[derive(Message, Clone, Debug)]
+#[non_exhaustive]
 pub struct SettingsWarning(pub Problem);
 
 /// A change to a resource was refused and is undone, or a flush failed. It is logged too.
 #[derive(Message, Debug)]
+#[non_exhaustive]
 pub struct SettingsError(pub Error);
 
 /// The [`SettingsTrial`](crate::SettingsTrial) was not confirmed in time, and has reverted.

@@ -23,13 +23,16 @@ pub(crate) fn insert<T: Settings + Resource>(
     Ok(())
 }
 
-pub(crate) fn write_back<T: Settings + Resource>(
-    settings: Res<T>,
+pub(crate) fn write_back<T: Settings + Resource<Mutability = Mutable>>(
+    settings: ResMut<T>,
     mut link: ResMut<Link<T>>,
     mut errors: MessageWriter<SettingsError>,
 ) {
-    if settings.is_changed() {
-        SettingsError::report(link.0.push(&settings), &mut errors);
+    if settings.is_changed()
+        && let Err(error) = link.0.push(&settings)
+    {
+        SettingsError::report(Err(error), &mut errors);
+        refresh(settings, link);
     }
 }
 

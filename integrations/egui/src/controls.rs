@@ -29,6 +29,7 @@ pub(crate) struct Typing {
     key: String,
     text: String,
     is_text: bool,
+    pub is_sent: bool,
 }
 
 /// What the widgets keep from frame to frame, and what they ask for.
@@ -43,10 +44,23 @@ pub(crate) struct Input {
 }
 
 impl Input {
+    /// The text stays until [`clear_accepted`](Self::clear_accepted), so that a refused one can be corrected.
     pub fn finish_typing(&mut self) {
-        self.requests.extend(self.typing.take().map(|Typing { key, text, is_text, .. }| {
-            if is_text { Request::Set(key, text.into()) } else { Request::Parse(key, text) }
-        }));
+        let Some(Typing { key, text, is_text, is_sent, .. }) = &mut self.typing else { return };
+        *is_sent = true;
+        self.requests.push(if *is_text {
+            Request::Set(key.clone(), text.as_str().into())
+        } else {
+            Request::Parse(key.clone(), text.clone())
+        });
+    }
+
+    /// Empties the field that a request for `key` came from.
+    pub fn clear_accepted(&mut self, key: &str) {
+        self.typing.take_if(|typing| typing.is_sent && typing.key == key);
+        if key.starts_with(&self.new_entry.0) {
+            self.new_entry = Default::default();
+        }
     }
 
     /// `label` is the widget that names the row.
@@ -92,10 +106,11 @@ impl Input {
         let response =
             ui.add(TextEdit::singleline(&mut text).id(field).desired_width(f32::INFINITY));
         if response.changed() {
-            if self.typing.as_ref().is_some_and(|typing| typing.field != field) {
+            if self.typing.as_ref().is_some_and(|typing| typing.field != field && !typing.is_sent) {
                 self.finish_typing();
             }
-            self.typing = Some(Typing { field, key: row.key.clone(), text, is_text });
+            self.typing =
+                Some(Typing { field, key: row.key.clone(), text, is_text, is_sent: false });
         }
         response
     }
@@ -117,7 +132,7 @@ impl Input {
         if (button(ui, &words.own("add", "Add"), &words.label(row)) || is_done)
             && !texts[0].is_empty()
         {
-            let [name, value] = std::mem::take(&mut texts);
+            let [name, value] = texts.clone();
             self.requests.push(Request::Parse(row.entry_key(&name), value));
         }
         if self.new_entry.0 == row.key {

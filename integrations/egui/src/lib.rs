@@ -10,4 +10,4 @@ mod list;
 mod panel;
 mod words;
 
-pub use panel::SettingsPanel;
+pub use panel::{Decision, SettingsPanel};

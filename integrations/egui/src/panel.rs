@@ -17,7 +17,8 @@ const LINES_OF_HELP: f32 = 3.0;
 /// A searchable list of settings. Keep it from frame to frame, and draw it with `ui.add(&mut panel)`.
 ///
 /// A change shows in the game at once, and is stored by Apply. Cancel takes it back, and so does dropping the
-/// panel. A change to a `confirm` setting shows only after Apply, and reverts unless the player keeps it.
+/// panel. A change to a `confirm` setting, and any made after it, shows only after Apply, and reverts unless the
+/// player keeps it.
 ///
 /// Tab and the arrow keys reach every control, and Left and Right change a slider or a choice.
 pub struct SettingsPanel {
@@ -31,6 +32,17 @@ pub struct SettingsPanel {
     index: Index,
     input: Input,
     error: Option<Error>,
+    decision: Option<Decision>,
+}
+
+/// What the user has done with the changes, for a game that then closes the panel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Decision {
+    /// They were applied, after any countdown.
+    Applied,
+    /// They were cancelled, or the countdown has reverted them.
+    Cancelled,
 }
 
 struct Countdown {
@@ -53,26 +65,31 @@ impl SettingsPanel {
             index: Index::default(),
             input: Input::default(),
             error: None,
+            decision: None,
         }
     }
 
     /// A developer's tool. It has every setting that is not hidden or secret, with its key and its origin.
     pub fn for_developer(config: &Config) -> Self {
-        let mut panel = Self::for_player(config).menu(Menu::of(|_| true));
+        let mut panel = Self::for_player(config);
+        panel.set_menu(Menu::of(|_| true));
         panel.words.shows_keys = true;
         panel
     }
 
-    /// Shows these rows in the place of the usual ones, as for one page of a menu.
-    #[must_use]
-    pub fn menu(self, menu: Menu) -> Self {
-        Self { menu, index: Index::default(), ..self }
+    /// Shows these rows in the place of the usual ones, as for one page of a menu. The changes so far stay.
+    pub fn set_menu(&mut self, menu: Menu) {
+        (self.menu, self.index) = (menu, Index::default());
     }
 
     /// How long the player has to keep a `confirm` setting. It is 15 seconds otherwise.
-    #[must_use]
-    pub fn countdown(self, time: Duration) -> Self {
-        Self { trial_time: time, ..self }
+    pub fn set_countdown(&mut self, time: Duration) {
+        self.trial_time = time;
+    }
+
+    /// What the user decided in the frame that was last drawn, if anything.
+    pub fn decision(&self) -> Option<Decision> {
+        self.decision
     }
 
     /// Gives the game's text for a key, or `None` for the English. Call it again when the language changes.
@@ -80,7 +97,7 @@ impl SettingsPanel {
     /// | Key | Is |
     /// | --- | --- |
     /// | a row's `label` or `group` | its name or its heading |
-    /// | `LABEL.help`, `LABEL.CHOICE` | its help, or one of its choices |
+    /// | `LABEL-help`, `LABEL.CHOICE` | its help, or one of its choices |
     /// | the reason from an `enabled` function | that reason |
     /// | `settings-` and `search`, `apply`, `cancel`, `reset`, `remove`, `add`, `name`, `value`, `none`, `custom`, `restart`, `fixed`, `keep`, `revert` or `nothing` | the panel's own words |
     /// | `settings-forced`, `settings-countdown` | likewise, with `{layer}` and `{seconds}` in them |
@@ -103,6 +120,7 @@ impl SettingsPanel {
     }
 
     fn show(&mut self, ui: &mut Ui) {
+        self.decision = None;
         if self.countdown.is_some() {
             return self.show_countdown(ui);
         }
@@ -129,13 +147,14 @@ impl SettingsPanel {
                 .input
                 .typing
                 .as_ref()
-                .is_some_and(|it| !ui.memory(|memory| memory.has_focus(it.field)))
+                .is_some_and(|it| !it.is_sent && !ui.memory(|memory| memory.has_focus(it.field)))
         {
             self.input.finish_typing();
         }
         let requests = std::mem::take(&mut self.input.requests);
         if cancels {
             self.cancel();
+            self.decision = Some(Decision::Cancelled);
         } else if applies || !requests.is_empty() {
             self.error = self.carry_out(requests, applies).err();
             ui.ctx().request_repaint();
@@ -186,20 +205,20 @@ impl SettingsPanel {
 
     fn carry_out(&mut self, requests: Vec<Request>, applies: bool) -> Result<(), Error> {
         for request in requests {
-            match request {
-                Request::Set(key, value) => self.edit.set(&key, value)?,
-                Request::Parse(key, text) => {
-                    self.edit.set(&key, self.config.parse(&key, &text)?)?
-                }
-                Request::Reset(key) => self.edit.reset(&key)?,
+            match &request {
+                Request::Set(key, value) => self.edit.set(key, value)?,
+                Request::Parse(key, text) => self.edit.set(key, self.config.parse(key, text)?)?,
+                Request::Reset(key) => self.edit.reset(key)?,
             }
+            let (Request::Set(key, _) | Request::Parse(key, _) | Request::Reset(key)) = request;
+            self.input.clear_accepted(&key);
         }
         match (applies, self.edit.needs_confirmation()) {
             (true, true) => {
                 self.countdown =
                     Some(Countdown { trial: self.edit.try_for(self.trial_time)?, last_tick: None })
             }
-            (true, false) => self.edit.apply()?,
+            (true, false) => self.decision = self.edit.apply().map(|()| Some(Decision::Applied))?,
             (false, false) => self.edit.preview()?,
             // It could leave the player without a picture, and with no countdown to bring that back.
             (false, true) => {}
@@ -213,6 +232,7 @@ impl SettingsPanel {
         ui.ctx().request_repaint_after(Duration::from_millis(100));
         let elapsed =
             Duration::try_from_secs_f64(now - last_tick.unwrap_or(now)).unwrap_or_default();
+        self.decision = Some(Decision::Cancelled);
         let Some(left) = trial.tick(elapsed) else { return };
         let question =
             self.words.own("countdown", "Keep these settings? They revert in {seconds} s.");
@@ -233,8 +253,10 @@ impl SettingsPanel {
         }
         if keep.clicked() {
             self.error = trial.confirm().err();
+            self.decision = self.error.is_none().then_some(Decision::Applied);
         } else if !revert.clicked() && !ui.input(|input| input.key_pressed(Key::Escape)) {
             self.countdown = Some(Countdown { trial, last_tick: Some(now) });
+            self.decision = None;
         }
     }
 }

@@ -28,7 +28,7 @@ impl Words {
     }
 
     pub fn help(&self, row: &Row) -> String {
-        (self.translate)(&format!("{}.help", row.label))
+        (self.translate)(&format!("{}-help", row.label))
             .unwrap_or_else(|| row.help.replace('\n', " "))
     }
 

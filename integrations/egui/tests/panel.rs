@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use config_core::serde_json::{Value, json};
 use config_core::{Config, Settings};
-use config_core_egui::SettingsPanel;
+use config_core_egui::{Decision, SettingsPanel};
 use egui::accesskit::Role;
 use egui::{Key, Modifiers};
 use egui_kittest::kittest::{NodeT, Queryable};
@@ -168,6 +168,7 @@ fn a_refused_value_is_explained_and_cancel_takes_the_rest_back() {
     user.write("Waves", "[300]");
     user.click("Apply");
     assert_eq!((user.live("g.vsync"), user.stored()), (json!(true), Value::Null));
+    assert_eq!(user.control("Waves").value().unwrap(), "[300]");
     user.click("Cancel");
     assert_eq!(user.live("g.vsync"), false);
 
@@ -274,4 +275,18 @@ fn the_keyboard_alone_reaches_rows_far_out_of_view_and_comes_back() {
 fn an_idle_frame_draws_no_more_for_900_settings_than_for_50() {
     let widgets = |count| of_parts(count).screen.root().children_recursive().count();
     assert_eq!(widgets(450), widgets(25));
+}
+
+#[test]
+fn the_game_is_told_once_of_apply_and_of_cancel() {
+    let mut user = User::player();
+    for (button, decision) in [("Apply", Decision::Applied), ("Cancel", Decision::Cancelled)] {
+        user.click("Vsync");
+        user.control(button).click_accesskit();
+        let told = [(); 2].map(|()| {
+            user.screen.step();
+            user.screen.state().decision()
+        });
+        assert_eq!(told, [Some(decision), None]);
+    }
 }

@@ -9,23 +9,28 @@ use serde_json::{Map, Value};
 use tempfile::TempDir;
 
 use crate::declared::MODULES;
-use crate::workload::{LARGE, SMALL, fields, modules, prefix, section};
+use crate::workload::{Field, LARGE, SMALL, fields, modules, prefix, section};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Input {
     Json,
     CommentedJson,
     Toml,
+    Ron,
+    Yaml,
 }
 
 impl Input {
-    pub const ALL: [Self; 3] = [Self::Json, Self::CommentedJson, Self::Toml];
+    /// Those that the other settings crates are measured on.
+    pub const COMMON: [Self; 3] = [Self::Json, Self::CommentedJson, Self::Toml];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Json => "JSON",
             Self::CommentedJson => "JSON with comments",
             Self::Toml => "TOML",
+            Self::Ron => "RON",
+            Self::Yaml => "YAML",
         }
     }
 
@@ -64,10 +69,19 @@ pub fn write(folder: &Path, keys: usize, input: Input) -> Result<PathBuf> {
         Input::Json => ("plain.json", format!("{root:#}")),
         Input::CommentedJson => ("commented.json", with_comments(&format!("{root:#}"))),
         Input::Toml => ("plain.toml", toml::to_string(&root)?),
+        Input::Ron => ("plain.ron", as_structs(&format!("{root:#}"))),
+        Input::Yaml => ("plain.yaml", serde_norway::to_string(&root)?),
     };
     let path = folder.join(format!("{keys}-{name}"));
     fs::write(&path, text)?;
     Ok(path)
+}
+
+/// From JSON to RON, with a struct for each table.
+fn as_structs(json: &str) -> String {
+    let unquoted =
+        |line: &str| line.replacen('"', "", 2).replace('{', "(").replace('}', ")") + "\n";
+    json.lines().map(unquoted).collect()
 }
 
 /// Puts a comment above each table, and at the end of every fifth line.
@@ -111,12 +125,21 @@ pub fn check_ours(keys: usize, config: &Config) -> Result<()> {
 
 /// Checks every value of a peer's tree of groups and modules.
 pub fn check_peer(keys: usize, loaded: &impl serde::Serialize) -> Result<()> {
+    check_values(keys, loaded, |field| field.loaded(keys))
+}
+
+/// As [`check_peer`], where `due` gives each value.
+pub fn check_values(
+    keys: usize,
+    loaded: &impl serde::Serialize,
+    due: impl Fn(&Field) -> String,
+) -> Result<()> {
     let root = serde_json::to_value(loaded)?;
     for module in modules(keys) {
         let name = section(module);
         let table = name.split('.').fold(&root, |table, name| &table[name]);
         for field in fields(module) {
-            let (found, due) = (&table[&field.name], field.loaded(keys).parse::<Value>()?);
+            let (found, due) = (&table[&field.name], due(&field).parse::<Value>()?);
             ensure!(*found == due, "{name}.{} is {found}, not {due}", field.name);
         }
     }

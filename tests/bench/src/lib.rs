@@ -3,5 +3,6 @@
 pub mod cost;
 pub mod declared;
 pub mod files;
+pub mod peers;
 pub mod race;
 pub mod workload;

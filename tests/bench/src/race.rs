@@ -19,7 +19,7 @@ pub fn race<const N: usize>(
     mut entries: [(&'static str, Round); N],
 ) -> Result<[Contender; N]> {
     let mut all = entries.each_ref().map(|(name, _)| Contender { name, seconds: Vec::new() });
-    for round in 0..=rounds {
+    for round in 0..=if crate::workload::IS_CHECK { 1 } else { rounds } {
         for index in (0..N).map(|turn| (round + turn) % N) {
             let (name, work) = &mut entries[index];
             let seconds = work().context(*name)?;

@@ -6,8 +6,10 @@
 //! The peers get one struct for each layout. They cache nothing by type, and 500 copies of their
 //! generic deserializers would make the build many times longer.
 
-pub const SMALL: usize = 1_000;
-pub const LARGE: usize = 10_000;
+/// A debug build only checks the values, so it is small and has one round.
+pub const IS_CHECK: bool = cfg!(debug_assertions);
+pub const SMALL: usize = if IS_CHECK { 500 } else { 1_000 };
+pub const LARGE: usize = if IS_CHECK { 1_000 } else { 10_000 };
 pub const FIELDS: usize = 20;
 /// The modules of one group. confique does not compile in reasonable time with 500 in one struct.
 pub const GROUP: usize = 25;
@@ -35,6 +37,11 @@ pub fn fields(module: usize) -> impl Iterator<Item = Field> {
         let ty = ["f32", "u32", "bool", "String"][(layout + index) % 4];
         Field { module, index, name, ty }
     })
+}
+
+/// The settings of a small game, which all stand in one struct.
+pub fn fifty() -> impl Iterator<Item = Field> {
+    (0..3).flat_map(fields).take(50)
 }
 
 /// The numbers of the modules that hold this many keys.

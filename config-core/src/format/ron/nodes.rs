@@ -42,17 +42,19 @@ pub(super) fn parse(text: &str) -> Scanned<Option<Node<'_>>> {
 fn node<'a>(scanner: &mut Scanner<'a>, depth: usize) -> Scanned<Node<'a>> {
     scanner.peek()?;
     let (start, name) = (scanner.at, scanner.name());
-    let after_name = scanner.at;
+    let (after_name, is_raw) = (scanner.at, scanner.at > start + name.len());
     let kind = match (name, scanner.peek()?) {
         (_, Some(b'(')) => Kind::Round(name, scanner.at as u32, elements(scanner, b')', depth)?),
         ("", Some(b'[')) => Kind::Square(elements(scanner, b']', depth)?),
         ("", Some(b'{')) => Kind::Curly(elements(scanner, b'}', depth)?),
         ("", _) => Kind::Literal(scanner.literal()?),
         (_, next) => {
-            let is_field = next == Some(b':') && !matches!(name, "true" | "false");
+            let is_field = next == Some(b':') && (is_raw || !matches!(name, "true" | "false"));
             scanner.at = after_name;
             match name {
                 _ if is_field => Kind::Name(name),
+                // `r#None` is a variant, whatever the type.
+                _ if is_raw => Kind::Literal(name.into()),
                 "true" | "false" => Kind::Literal(Value::Bool(name == "true")),
                 "inf" => Kind::Literal(Value::Number(Number::Float(f64::INFINITY))),
                 "NaN" => Kind::Literal(Value::Number(Number::Float(f64::NAN))),

@@ -44,7 +44,7 @@ pub(super) fn field_name(name: &str) -> String {
         }
         _ if name.chars().all(is_in_name)
             && !name.starts_with(|first: char| first.is_numeric())
-            && !["true", "false"].contains(&name) =>
+            && !["true", "false", "None", "inf", "NaN"].contains(&name) =>
         {
             name.into()
         }

@@ -103,7 +103,6 @@ impl<'a> Reader<'a> {
             _ => (self.table(inner + 1)?, span),
         };
         let value = match variant {
-            Some(name) if value.is_null() && span.range().is_empty() => Value::Text(name),
             Some(name) => {
                 let mut members = Members::with_capacity(1);
                 members.add(name, Member { value, key_span: span, span }, &mut self.errors);

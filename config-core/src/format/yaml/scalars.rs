@@ -84,6 +84,9 @@ fn by_type(written: &str, guess: &Value, expected: Expected) -> Option<Value> {
             Some(Value::Table(Table::default()))
         }
         (Value::Null, "") => expected.shape().empty_value().filter(|empty| !empty.is_scalar()),
+        (Value::Number(_), "0" | "1") if matches!(expected.shape().bare(), Form::Bool) => {
+            Some(Value::Bool(written == "1"))
+        }
         (Value::Text(_), _) if !expected.allows(|form| matches!(form, Form::Bool)) => None,
         (Value::Text(_), _) => match &*written.to_lowercase() {
             "yes" | "on" => Some(Value::Bool(true)),

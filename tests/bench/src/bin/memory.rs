@@ -7,8 +7,8 @@ use config_core::UserData;
 use config_core_bench::cost::{LATE_MODULES, long_list, measure, register};
 use config_core_bench::declared::Module0;
 use config_core_bench::files::{self, Input};
-use config_core_bench::race;
 use config_core_bench::workload::{LARGE, SMALL};
+use config_core_bench::{peers, race};
 
 fn main() -> Result<()> {
     match std::env::args().nth(1).as_deref() {
@@ -21,14 +21,18 @@ fn main() -> Result<()> {
 
 fn loads_and_reads() -> Result<()> {
     let folder = files::scratch()?;
-    for input in Input::ALL {
+    for input in Input::COMMON {
         let load = |keys| -> Result<f64> {
             let file = files::write(folder.path(), keys, input)?;
             let (bytes, config) = measure(peak, || files::load(keys, &file))?;
             files::check_ours(keys, &config).map(|()| bytes)
         };
         let work = format!("10,000 keys, {}", input.name());
-        row(&work, "ourselves, 1,000 keys", [load(LARGE)?, load(SMALL)?], 12.0);
+        row(&work, "a tenth of the keys", [load(LARGE)?, load(SMALL)?], 12.0);
+        let file = files::write(folder.path(), LARGE, input.plain())?;
+        let (bytes, groups) = measure(peak, || peers::figment(LARGE, &file))?;
+        files::check_peer(LARGE, &groups)?;
+        row(&work, "figment", [load(LARGE)?, bytes], 1.0);
     }
     let gain = files::builder(SMALL).load()?.api::<Module0>()?.gain0;
     let counted = allocation_counter::measure(|| _ = black_box(gain.get()));

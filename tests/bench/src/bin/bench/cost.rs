@@ -5,6 +5,7 @@ use std::time::Instant;
 use anyhow::Result;
 use config_core_bench::cost::{LATE_MODULES, long_list, register, save, tags, typos};
 use config_core_bench::race::race;
+use config_core_bench::workload::{LARGE, SMALL};
 
 const ROUNDS: usize = 7;
 
@@ -30,8 +31,8 @@ pub fn run() -> Result<()> {
         12.0,
     )?;
     row(
-        ("Save 1,000 values into 8,000 TOML keys", || save(seconds, 8_000)),
-        ("100 values into 800 keys", || save(seconds, 800)),
+        ("Save 1,000 values into 8,000 TOML keys", || save(seconds, LARGE * 8 / 10)),
+        ("100 values into 800 keys", || save(seconds, SMALL * 8 / 10)),
         12.0,
     )?;
     super::count_memory("cost")

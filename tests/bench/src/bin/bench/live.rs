@@ -1,12 +1,14 @@
 //! Reads and writes in a running game.
 
+use std::collections::BTreeMap;
 use std::hint::black_box;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Result, ensure};
 use arc_swap::ArcSwap;
-use config_core::{Config, Live, Settings};
+use config_core::userdata::MemoryStorage;
+use config_core::{Config, Live, Settings, UserData};
 use config_core_bench::declared::Module0;
 use config_core_bench::files::{self, Input};
 use config_core_bench::race::{each, race};
@@ -31,10 +33,18 @@ struct View {
     size: Size,
 }
 
+#[derive(Settings)]
+#[settings(module = "keymap")]
+struct Keymap {
+    #[setting(read_write, persist, merge)]
+    keys: BTreeMap<String, u32>,
+}
+
 pub fn run() -> Result<()> {
     by_handle()?;
     by_name()?;
-    write()
+    write()?;
+    one_entry()
 }
 
 fn by_handle() -> Result<()> {
@@ -52,7 +62,7 @@ fn by_handle() -> Result<()> {
             ("a relaxed atomic load", &mut || reads(&atomic, load, zoom)),
         ],
     )?;
-    ours.beside(&peer, "Read a live f32", Some(1.25));
+    ours.beside(&peer, "Read a live f32", Some(1.0));
 
     let swap = Arc::new(ArcSwap::from_pointee(size));
     let [ours, peer] = race(
@@ -62,7 +72,7 @@ fn by_handle() -> Result<()> {
             ("arc-swap load", &mut || reads(&swap, |swap| **swap.load(), size)),
         ],
     )?;
-    ours.beside(&peer, "Read a live small struct", Some(1.25));
+    ours.beside(&peer, "Read a live small struct", Some(1.0));
     Ok(())
 }
 
@@ -103,7 +113,7 @@ fn by_name() -> Result<()> {
             ("config-rs get", &mut || round(&|key| Ok(theirs.get(key)?))),
         ],
     )?;
-    ours.beside(&peer, "Read by name among 1,000", Some(0.5));
+    ours.beside(&peer, "Read by name among 1,000", Some(0.15));
     Ok(())
 }
 
@@ -130,6 +140,33 @@ fn write() -> Result<()> {
     )?;
     many.beside(&few, "One live write among 10,000", Some(1.5));
     many.beside(&peer, "", None);
+    Ok(())
+}
+
+fn one_entry() -> Result<()> {
+    let writer = |entries: u32| -> Result<_> {
+        let data = UserData::options().without_thread().open_in(MemoryStorage::default())?;
+        let config = Config::builder().module::<Keymap>().user_data(data).load()?;
+        config.set(
+            "keymap.keys",
+            BTreeMap::from_iter((0..entries).map(|index| (format!("key{index}"), index))),
+        )?;
+        let (keys, mut value) = (config.api::<Keymap>()?.keys, entries);
+        Ok(move || {
+            each(10, |_| {
+                value += 1;
+                config.set("keymap.keys.key7", value)?;
+                ensure!(
+                    keys.read()["key7"] == value && keys.read().len() == entries as usize,
+                    "a lost write"
+                );
+                Ok(())
+            })
+        })
+    };
+    let [many, few] =
+        race(ROUNDS, [("many", &mut writer(2000)?), ("the same with 20", &mut writer(20)?)])?;
+    many.beside(&few, "One entry of a stored map of 2,000", Some(10.0));
     Ok(())
 }
 

@@ -1,44 +1,67 @@
 //! From defaults, a file and the environment to a struct for each module.
 
-use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use config_core_bench::declared::{Confique1000, Confique10000, Group};
+use config_core_bench::declared::{AllGroups, ConfiqueLarge, ConfiqueSmall};
 use config_core_bench::files::{self, Input};
+use config_core_bench::peers::{config_rs, figment, flat_defaults, group_names, is_json};
 use config_core_bench::race::{race, timed};
-use config_core_bench::workload::{GROUP, LARGE, SMALL, modules, prefix};
-use figment::Figment;
-use figment::providers::{Env, Format, Json, Serialized, Toml};
+use config_core_bench::workload::{LARGE, SMALL};
 use serde::Serialize;
 
 const ROUNDS: usize = 31;
 
-type Groups = BTreeMap<String, Group>;
-
 pub fn run() -> Result<()> {
     let folder = files::scratch()?;
     let folder = folder.path();
-    for input in Input::ALL {
-        beside_peers::<Confique1000>(folder, SMALL, input)?;
-        beside_peers::<Confique10000>(folder, LARGE, input)?;
-        let small = files::write(folder, SMALL, input)?;
-        let large = files::write(folder, LARGE, input)?;
-        let [large, small] = race(
-            ROUNDS,
-            [
-                ("large", &mut || ours(LARGE, &large)),
-                ("ourselves, 1,000 keys", &mut || ours(SMALL, &small)),
-            ],
-        )?;
-        large.beside(&small, &title(LARGE, input), Some(12.0));
+    for input in Input::COMMON {
+        beside_peers::<ConfiqueSmall>(folder, SMALL, input)?;
+        beside_peers::<ConfiqueLarge>(folder, LARGE, input)?;
+        beside_a_tenth(folder, input)?;
     }
-    Ok(())
+    beside_its_crate(folder, Input::Ron, "the ron crate's parse", |text| Ok(ron::from_str(text)?))?;
+    beside_its_crate(folder, Input::Yaml, "serde_norway's parse", |text| {
+        Ok(serde_norway::from_str(text)?)
+    })
 }
 
 fn title(keys: usize, input: Input) -> String {
-    format!("Load {},000 keys, {}", keys / 1000, input.name())
+    format!("Load {keys} keys, {}", input.name())
+}
+
+fn beside_a_tenth(folder: &Path, input: Input) -> Result<()> {
+    let (small, large) = (files::write(folder, SMALL, input)?, files::write(folder, LARGE, input)?);
+    let [large, small] = race(
+        ROUNDS,
+        [
+            ("large", &mut || ours(LARGE, &large)),
+            ("a tenth of the keys", &mut || ours(SMALL, &small)),
+        ],
+    )?;
+    large.beside(&small, &title(LARGE, input), Some(12.0));
+    Ok(())
+}
+
+/// The crate only parses into the structs. It reads no variable, and checks no range.
+fn beside_its_crate(
+    folder: &Path,
+    input: Input,
+    name: &'static str,
+    parse: fn(&str) -> Result<AllGroups>,
+) -> Result<()> {
+    let file = &files::write(folder, LARGE, input)?;
+    let mut theirs = || {
+        let (seconds, groups) = timed(|| parse(&fs::read_to_string(file)?))?;
+        files::check_values(LARGE, &groups, |field| {
+            field.in_file().unwrap_or_else(|| field.default())
+        })
+        .map(|()| seconds)
+    };
+    let [ours, theirs] = race(ROUNDS, [("ours", &mut || ours(LARGE, file)), (name, &mut theirs)])?;
+    ours.beside(&theirs, &title(LARGE, input), Some(1.5));
+    beside_a_tenth(folder, input)
 }
 
 fn beside_peers<C>(folder: &Path, keys: usize, input: Input) -> Result<()>
@@ -59,11 +82,8 @@ where
             ("the bare parse", &mut || parse(keys, plain)),
         ],
     )?;
-    let (figment_goal, confique_goal) = match input {
-        _ if keys < LARGE => (Some(0.7), None),
-        Input::Json | Input::CommentedJson => (Some(0.5), None),
-        Input::Toml => (Some(0.7), Some(1.4)),
-    };
+    let (figment_goal, confique_goal) =
+        if input == Input::Toml { (None, Some(0.9)) } else { (Some(0.3), None) };
     ours.beside(&figment, &title(keys, input), figment_goal);
     ours.beside(&config_rs, "", None);
     ours.beside(&confique, "", confique_goal);
@@ -79,51 +99,6 @@ fn ours(keys: usize, file: &Path) -> Result<f64> {
 fn checked<T: Serialize>(keys: usize, load: impl FnOnce() -> Result<T>) -> Result<f64> {
     let (seconds, loaded) = timed(load)?;
     files::check_peer(keys, &loaded).map(|()| seconds)
-}
-
-fn group_names(keys: usize) -> impl Iterator<Item = String> {
-    (0..modules(keys).len() / GROUP).map(|group| format!("group{group}"))
-}
-
-fn defaults(keys: usize) -> Groups {
-    group_names(keys).map(|name| (name, Group::default())).collect()
-}
-
-fn is_json(file: &Path) -> bool {
-    file.extension().is_some_and(|extension| extension == "json")
-}
-
-fn figment(keys: usize, file: &Path) -> Result<Groups> {
-    let base = Figment::from(Serialized::defaults(defaults(keys)));
-    let filed =
-        if is_json(file) { base.merge(Json::file(file)) } else { base.merge(Toml::file(file)) };
-    Ok(filed.merge(Env::prefixed(&(prefix(keys) + "_")).split("_")).extract()?)
-}
-
-/// For `set_default`, since `Config::try_from` takes quadratic time.
-fn flat_defaults(keys: usize) -> Result<Vec<(String, config::Value)>> {
-    let group: BTreeMap<String, BTreeMap<String, config::Value>> =
-        config::Config::try_from(&Group::default())?.try_deserialize()?;
-    let mut flat = Vec::new();
-    for name in group_names(keys) {
-        for (module, values) in &group {
-            for (key, value) in values {
-                flat.push((format!("{name}.{module}.{key}"), value.clone()));
-            }
-        }
-    }
-    Ok(flat)
-}
-
-fn config_rs(keys: usize, file: &Path, defaults: &[(String, config::Value)]) -> Result<Groups> {
-    let mut builder = config::Config::builder();
-    for (key, value) in defaults {
-        builder = builder.set_default(key, value.clone())?;
-    }
-    let builder = builder
-        .add_source(config::File::from(file))
-        .add_source(config::Environment::with_prefix(&prefix(keys)).separator("_"));
-    Ok(builder.build()?.try_deserialize()?)
 }
 
 /// To the parser's own tree: no defaults, variables or types.

@@ -1,11 +1,13 @@
-//! `cargo build` of a library that declares 1,000 settings, with its dependencies already built.
+//! `cargo build` of a library that declares 1,000 settings, with its dependencies already built, and of
+//! the README's example from nothing.
 
 use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
 
 use anyhow::Result;
-use config_core_bench::race::{race, timed};
+use config_core_bench::files::scratch;
+use config_core_bench::race::{race, row, timed};
 use config_core_bench::workload::{SMALL, declaration, modules};
 
 const ROUNDS: usize = 5;
@@ -28,8 +30,54 @@ pub fn run() -> Result<()> {
         })?;
         let [ours, peer] =
             race(ROUNDS, [("ours", &mut ours), ("serde's two derives", &mut serde)])?;
-        ours.beside(&peer, work, Some(1.0));
+        ours.beside(&peer, work, Some(0.4).filter(|_| !incremental));
     }
+    Ok(())
+}
+
+/// The same two settings, from a JSON file and variables.
+const WITH_FIGMENT: &str = r#"
+use figment::providers::{Env, Format, Json, Serialized};
+#[derive(serde::Serialize, serde::Deserialize)]
+struct View { anti_alias: bool, zoom: f32 }
+fn main() -> Result<(), figment::Error> {
+    let defaults = figment::Figment::from(Serialized::default("view", View { anti_alias: true, zoom: 1.0 }));
+    let view: View = defaults.merge(Json::file("settings.json")).merge(Env::prefixed("GAME_")).extract_inner("view")?;
+    println!("anti-alias {}, zoom {}", view.anti_alias, view.zoom);
+    Ok(())
+}"#;
+
+pub fn cold() -> Result<()> {
+    let bench = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let build = |dependencies: &str, source: &str| {
+        let folder = scratch()?;
+        let manifest = "package = { name = 'game', edition = '2024' }\nbin = [{ name = 'game', path = 'main.rs' }]";
+        fs::write(
+            folder.path().join("Cargo.toml"),
+            format!("{manifest}\n[workspace]\n[dependencies]\n{dependencies}"),
+        )?;
+        fs::write(folder.path().join("main.rs"), source)?;
+        fs::copy(bench.join("Cargo.lock"), folder.path().join("Cargo.lock"))?;
+        let mut cargo = Command::new("cargo");
+        cargo
+            .args(["build", "--quiet", "--offline", "--target-dir", "target"])
+            .current_dir(&folder);
+        Ok(timed(|| super::run(&mut cargo))?.0)
+    };
+    let library = format!("config-core.path = {:?}", bench.join("../../config-core"));
+    let ours = build(&library, include_str!("../../../../../config-core/examples/smallest.rs"));
+    let figment = "figment = { version = '0.10', features = ['env', 'json'] }\nserde = { version = '1', features = ['derive'] }";
+    let [ours, theirs]: [Result<f64>; 2] = [ours, build(figment, WITH_FIGMENT)];
+    let [ours, theirs] = [ours?, theirs?];
+    let [our_time, their_time] = [ours, theirs].map(|seconds| format!("{seconds:.1} s"));
+    row(
+        "Cold build of the README's example",
+        "figment and serde",
+        &our_time,
+        &their_time,
+        ours / theirs,
+        Some(1.5),
+    );
     Ok(())
 }
 

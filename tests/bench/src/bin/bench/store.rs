@@ -39,7 +39,7 @@ pub fn run() -> Result<()> {
             ("SQLite", &mut || sqlite.write(20, true)),
         ],
     )?;
-    durable.beside(&peers[0], "UserData durable write", Some(1.1));
+    durable.beside(&peers[0], "UserData durable write", Some(1.0));
     durable.beside(&peers[1], "", None);
 
     let table = redb.store.begin_read()?.open_table(TABLE)?;
