@@ -1,6 +1,7 @@
 //! From keys, or the autopilot, to what the character should do.
 
 mod autopilot;
+mod search;
 mod settings;
 
 use std::collections::BTreeSet;

@@ -9,59 +9,103 @@ use super::Fit;
 
 type Pixel = [u8; 4];
 
-/// Where the pixels along one side of the window lie in the picture.
-struct Axis {
-    /// Those that show the picture. The rest are black.
-    lit: Range<usize>,
-    /// For each lit pixel, the two of the picture that it lies between.
+/// The side of the squares in which the window is brought up to date, in its pixels.
+const BLOCK: usize = 48;
+
+/// Scales pictures of one size to a window of one size.
+///
+/// tiny-skia can scale too, but takes most of a frame to fill a large window. And little moves from one
+/// frame to the next, so this scales only the blocks that changed.
+pub(super) struct Scaler {
+    pub layout: Layout,
+    columns: Vec<Band>,
+    rows: Vec<Band>,
+    /// The last picture, and the window's pixels for it. A window need not keep those itself.
+    last_picture: Vec<Pixel>,
+    scaled: Vec<u32>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Layout {
+    /// Width and height, as is the next.
+    pub picture: [usize; 2],
+    pub window: [usize; 2],
+    pub fit: Fit,
+    pub is_smooth: bool,
+}
+
+/// Some neighbouring columns of the window, or rows, and where they lie in the picture.
+struct Band {
+    /// The first one's place in the window.
+    start: usize,
+    /// Those of the picture that it shows.
+    shows: Range<usize>,
+    /// For each, the two of the picture that it lies between.
     between: Vec<[usize; 2]>,
     /// The second one's weight of 256, for each channel.
     weights: Vec<[u16; 4]>,
 }
 
-/// The last even and odd rows of the picture, at the window's width. Each serves several lines.
-struct Stretched<'a> {
-    across: &'a Axis,
-    rows: [(Option<usize>, Vec<Pixel>); 2],
-    /// Room for the picture's pixels on either side of each of the window's.
-    sides: [Vec<Pixel>; 2],
+impl Scaler {
+    pub fn new(layout: Layout) -> Self {
+        let ([columns, rows], [width, height]) = (layout.picture, layout.window);
+        let (across, down) = (width as f32 / columns as f32, height as f32 / rows as f32);
+        let [across, down] = match layout.fit {
+            Fit::ShowAll => [across.min(down); 2],
+            Fit::NoBorder => [across.max(down); 2],
+            Fit::FixedWidth => [across; 2],
+            Fit::FixedHeight => [down; 2],
+            Fit::ExactFit => [across, down],
+        };
+        Self {
+            layout,
+            columns: Band::all(columns, width, across, layout.is_smooth),
+            rows: Band::all(rows, height, down, layout.is_smooth),
+            // Both begin black, and so agree.
+            last_picture: vec![Pixel::default(); columns * rows],
+            scaled: vec![0; width * height],
+        }
+    }
+
+    pub fn present(&mut self, picture: &Pixmap, window: &mut [u32]) {
+        let (pixels, _) = picture.data().as_chunks();
+        if self.layout.picture == self.layout.window {
+            return show(window, pixels);
+        }
+        let ([picture_width, _], [width, _]) = (self.layout.picture, self.layout.window);
+        for rows in &self.rows {
+            for columns in &self.columns {
+                let has_changed = |row: usize| {
+                    let start = row * picture_width;
+                    let part = start + columns.shows.start..start + columns.shows.end;
+                    pixels[part.clone()] != self.last_picture[part]
+                };
+                if rows.shows.clone().any(has_changed) {
+                    let lines = self.scaled[rows.start * width..].chunks_mut(width);
+                    scale_block(|row| &pixels[row * picture_width..], columns, rows, lines);
+                }
+            }
+        }
+        self.last_picture.copy_from_slice(pixels);
+        window[..self.scaled.len()].copy_from_slice(&self.scaled);
+    }
 }
 
-/// tiny-skia can scale too, but takes most of a frame to fill a large window.
-pub(super) fn present(picture: &Pixmap, fit: Fit, smooth: bool, window: &mut [u32], width: usize) {
-    let Some(height) = window.len().checked_div(width) else { return };
-    let (columns, rows) = (picture.width() as usize, picture.height() as usize);
-    let (pixels, _) = picture.data().as_chunks();
-    if (columns, rows) == (width, height) {
-        return show(window, pixels);
-    }
-    let (across, down) = (width as f32 / columns as f32, height as f32 / rows as f32);
-    let [across, down] = match fit {
-        Fit::ShowAll => [across.min(down); 2],
-        Fit::NoBorder => [across.max(down); 2],
-        Fit::FixedWidth => [across; 2],
-        Fit::FixedHeight => [down; 2],
-        Fit::ExactFit => [across, down],
-    };
-    let across = Axis::new(columns, width, across, smooth);
-    let down = Axis::new(rows, height, down, smooth);
-    let mut stretched = Stretched::new(&across);
-    let mut mixed = across.blank_row();
-    let lines = blacken_around(window, down.lit.start * width..down.lit.end * width);
-    let taps = down.between.iter().zip(&down.weights);
-    for (line, (&pair, weight)) in lines.chunks_exact_mut(width).zip(taps) {
-        pair.iter().for_each(|&row| stretched.hold(row, &pixels[row * columns..]));
-        let [upper, lower] = pair.map(|row| stretched.row(row));
+/// `lines` are the window's, from the block's first.
+fn scale_block<'a>(
+    picture_row: impl Fn(usize) -> &'a [Pixel],
+    columns: &Band,
+    rows: &Band,
+    lines: impl Iterator<Item = &'a mut [u32]>,
+) {
+    let stretched: Vec<_> =
+        rows.shows.clone().map(|row| columns.stretch(picture_row(row))).collect();
+    let mut mixed = [Pixel::default(); BLOCK];
+    for (line, (pair, weight)) in lines.zip(rows.between.iter().zip(&rows.weights)) {
+        let [upper, lower] = pair.map(|row| &stretched[row - rows.shows.start]);
         mix(&mut mixed, upper, lower, repeat(weight[0]));
-        show(blacken_around(line, across.lit.clone()), &mixed);
+        show(&mut line[columns.start..][..columns.between.len()], &mixed);
     }
-}
-
-/// Gives the pixels at `lit`.
-fn blacken_around(pixels: &mut [u32], lit: Range<usize>) -> &mut [u32] {
-    pixels[..lit.start].fill(0);
-    pixels[lit.end..].fill(0);
-    &mut pixels[lit]
 }
 
 /// From RGBA bytes to `0RGB`.
@@ -72,45 +116,34 @@ fn show(window: &mut [u32], pixels: &[Pixel]) {
     }
 }
 
-impl Axis {
-    fn new(source: usize, target: usize, scale: f32, smooth: bool) -> Self {
+impl Band {
+    /// Those that show the picture, along a side of `source` pixels in it and `target` in the window.
+    fn all(source: usize, target: usize, scale: f32, is_smooth: bool) -> Vec<Self> {
         let at = |index| (index as f32 + 0.5 - target as f32 / 2.0) / scale + source as f32 / 2.0;
         let before = |edge| (0..target).take_while(|index| at(*index) < edge).count();
-        let lit = before(0.0)..before(source as f32);
-        let taps = lit.clone().map(at).map(|at| {
-            let from = if smooth { (at - 0.5).max(0.0) } else { at.floor() };
+        let tap = |at: f32| {
+            let from = if is_smooth { (at - 0.5).max(0.0) } else { at.floor() };
             let first = from as usize;
             ([first, (first + 1).min(source - 1)], [(from.fract() * 256.0) as u16; 4])
-        });
-        let (between, weights) = taps.unzip();
-        Self { lit, between, weights }
+        };
+        let lit = before(0.0)..before(source as f32);
+        let band = |start: usize| {
+            let (between, weights): (Vec<_>, _) =
+                (start..lit.end.min(start + BLOCK)).map(at).map(tap).unzip();
+            let shows = between[0][0]..between[between.len() - 1][1] + 1;
+            Self { start, shows, between, weights }
+        };
+        lit.clone().step_by(BLOCK).map(band).collect()
     }
 
-    fn blank_row(&self) -> Vec<Pixel> {
-        vec![Pixel::default(); self.lit.len()]
-    }
-}
-
-impl<'a> Stretched<'a> {
-    fn new(across: &'a Axis) -> Self {
-        let blank = || across.blank_row();
-        Self { across, rows: [(None, blank()), (None, blank())], sides: [blank(), blank()] }
-    }
-
-    /// Stretches `source` as the given row, unless that is held already.
-    fn hold(&mut self, row: usize, source: &[Pixel]) {
-        let ((held, wide), [left, right]) = (&mut self.rows[row % 2], &mut self.sides);
-        if held.replace(row) == Some(row) {
-            return;
+    /// These columns of one of the picture's rows.
+    fn stretch(&self, row: &[Pixel]) -> [Pixel; BLOCK] {
+        let [mut left, mut right, mut stretched] = [[Pixel::default(); BLOCK]; 3];
+        for ((left, right), &[a, b]) in left.iter_mut().zip(&mut right).zip(&self.between) {
+            (*left, *right) = (row[a], row[b]);
         }
-        for ((left, right), &[a, b]) in left.iter_mut().zip(&mut *right).zip(&self.across.between) {
-            (*left, *right) = (source[a], source[b]);
-        }
-        mix(wide, left, right, self.across.weights.as_flattened().iter().copied());
-    }
-
-    fn row(&self, row: usize) -> &[Pixel] {
-        &self.rows[row % 2].1
+        mix(&mut stretched, &left, &right, self.weights.as_flattened().iter().copied());
+        stretched
     }
 }
 

@@ -24,6 +24,7 @@ use crate::player::Progress;
 use crate::stage::Stage;
 use canvas::Canvas;
 pub use contact_sheet::contact_sheet;
+use fit::{Layout, Scaler};
 use profiler::Profiler;
 pub use screens::{Line, Screen};
 pub use settings::*;
@@ -48,6 +49,7 @@ pub struct View {
     picture: Pixmap,
     /// What does not move is drawn once for each level, scenery and size.
     backdrop: Option<(Arc<Level>, Scenery, Pixmap)>,
+    scaler: Option<Scaler>,
     profiler: Profiler,
 }
 
@@ -60,6 +62,7 @@ impl View {
             settings: config.api::<ViewSettings>()?,
             picture: Pixmap::new(width, height).context("the design resolution is empty")?,
             backdrop: None,
+            scaler: None,
             profiler: Profiler::default(),
         })
     }
@@ -99,9 +102,16 @@ impl View {
     }
 
     /// Scales the last frame into a window's rows of `width` pixels, each `0RGB`.
-    pub fn present(&self, window: &mut [u32], width: usize) {
-        let (fit, smooth) = (self.settings.fit.get(), self.settings.anti_alias.get());
-        fit::present(&self.picture, fit, smooth, window, width);
+    pub fn present(&mut self, window: &mut [u32], width: usize) {
+        let Some(height) = window.len().checked_div(width) else { return };
+        let layout = Layout {
+            picture: [self.picture.width() as usize, self.picture.height() as usize],
+            window: [width, height],
+            fit: self.settings.fit.get(),
+            is_smooth: self.settings.anti_alias.get(),
+        };
+        self.scaler.take_if(|scaler| scaler.layout != layout);
+        self.scaler.get_or_insert_with(|| Scaler::new(layout)).present(&self.picture, window);
     }
 }
 

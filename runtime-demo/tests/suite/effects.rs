@@ -237,3 +237,23 @@ fn no_more_effects_play_than_the_constant_allows() {
     assert!(heard(most - 1) < heard(most));
     assert_eq!(heard(most), heard(most + 1));
 }
+
+#[test]
+fn a_window_that_is_kept_up_to_date_shows_what_a_new_one_would() {
+    let mut game = game(&["input.autopilot=true"]);
+    let shown = |game: &mut Game, width| {
+        let mut window = vec![u32::MAX; width * 300];
+        game.view.present(&mut window, width);
+        window
+    };
+    for _ in 0..3 {
+        game.draw();
+        let before = shown(&mut game, 500);
+        (0..20).for_each(|_| game.step());
+        game.draw();
+        let updated = shown(&mut game, 500);
+        // Another size in between makes it start afresh.
+        shown(&mut game, 10);
+        assert!(updated == shown(&mut game, 500) && updated != before);
+    }
+}
