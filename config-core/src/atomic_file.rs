@@ -50,9 +50,8 @@ impl Unfinished {
     /// Its content is then durable. Its name is once the folder has been synced.
     pub fn finish(self, path: &Path) -> io::Result<()> {
         let Self { file, name } = self;
-        let synced = System::sync(&file);
-        drop(file);
-        synced.and_then(|()| System::rename(&name.0, path))
+        let sync_and_close = |file: File| System::sync(&file);
+        sync_and_close(file).and_then(|()| System::rename(&name.0, path))
     }
 }
 

@@ -21,7 +21,7 @@ mod types;
 mod yaml;
 
 pub(crate) use document::Document;
-#[cfg(any(feature = "console", feature = "cli"))]
+#[cfg(any(feature = "console", feature = "cli", feature = "publish"))]
 pub(crate) use file::decode;
 pub(crate) use file::{MAX_BYTES, Unreadable, read_file};
 pub use formats::Format;

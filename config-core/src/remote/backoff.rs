@@ -69,8 +69,10 @@ mod tests {
     fn ten_thousand_games_do_not_stampede_a_server_that_returns() {
         for (interval, retry_after) in [(10, None), (60, None), (10, Some(30)), (60, Some(60))] {
             let (counts, usual) = (requests(interval, retry_after), 10_000.0 / interval as f64);
-            let peak = f64::from(*counts[121..].iter().max().unwrap());
-            assert!(peak < 1.4 * usual, "{peak} a second, beside {usual}");
+            // Over five seconds, since chance alone puts a single one a third above the usual.
+            let busiest = counts[121..].windows(5).map(|some| some.iter().sum::<u32>()).max();
+            let peak = f64::from(busiest.unwrap()) / 5.0;
+            assert!(peak < 1.3 * usual, "{peak} a second, beside {usual}");
             let at_last = f64::from(counts[2800..2920].iter().sum::<u32>()) / 120.0;
             assert!(at_last > 0.95 * usual, "only {at_last} a second have come back");
         }

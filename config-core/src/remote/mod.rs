@@ -34,7 +34,7 @@ pub use downloads::Downloads;
 pub use error::Error;
 pub use manifest::TUNING;
 #[cfg(feature = "publish")]
-pub use publish::{Publication, Published, Publisher, SecretKey, history};
+pub use publish::{HistoryEntry, Published, Publisher, SecretKey, history};
 pub use signature::Trust;
 #[cfg(feature = "studio")]
 pub use studio::{Studio, StudioServer};

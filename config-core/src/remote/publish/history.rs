@@ -20,7 +20,7 @@ const GRACE: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 /// One publish or rollback, from [`history`].
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Publication {
+pub struct HistoryEntry {
     /// It counts from 1, and is what [`Publisher::rollback`](super::Publisher::rollback) takes.
     pub number: u32,
     /// When it was made.
@@ -40,7 +40,7 @@ pub(super) struct Entry {
 }
 
 /// What was published to the tree `out` and can be restored, oldest first.
-pub fn history(out: impl AsRef<Path>) -> Result<Vec<Publication>, Error> {
+pub fn history(out: impl AsRef<Path>) -> Result<Vec<HistoryEntry>, Error> {
     let out = out.as_ref();
     fs::metadata(out).map_err(Error::at(out))?;
     let (mut all, mut before) = (Vec::new(), Manifest::default());
@@ -52,7 +52,7 @@ pub fn history(out: impl AsRef<Path>) -> Result<Vec<Publication>, Error> {
         let mut changed: Vec<_> = added.chain(others.map(|(name, _)| name)).cloned().collect();
         changed.sort();
         let (serial, assets) = (manifest.claims.serial, manifest.assets.len());
-        all.push(Publication { number: entry.number, time: entry.time, serial, assets, changed });
+        all.push(HistoryEntry { number: entry.number, time: entry.time, serial, assets, changed });
         before = manifest;
     }
     Ok(all)

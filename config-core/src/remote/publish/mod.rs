@@ -9,6 +9,6 @@ mod publisher;
 mod tests;
 mod tuning_check;
 
-pub use history::{Publication, history};
+pub use history::{HistoryEntry, history};
 pub use key::SecretKey;
 pub use publisher::{Published, Publisher};

@@ -251,7 +251,7 @@ impl Publisher {
         assets: BTreeMap<String, Blob>,
         mut warnings: Vec<String>,
     ) -> Result<Published, Error> {
-        let (count, mut last_serial) = (assets.len(), 0);
+        let count = assets.len();
         if let Some(Served { file, manifest, time }) = &served {
             // It lacks there after a kill, or in a tree of the first release.
             let number = history::record(out, file, *time)?;
@@ -267,9 +267,9 @@ impl Publisher {
             if manifest.claims.serial.is_some() && self.key.is_none() {
                 warnings.push("warning: the tree was signed, and now is not: games that trust a key will refuse it".into());
             }
-            last_serial =
-                history::history(out)?.iter().filter_map(|it| it.serial).max().unwrap_or(0);
         }
+        let last_serial =
+            history::history(out)?.iter().filter_map(|it| it.serial).max().unwrap_or(0);
         let (file, _) = self.manifest(assets, last_serial)?;
         let path = out.join(FILE);
         let write = || {
