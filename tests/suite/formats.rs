@@ -95,6 +95,24 @@ fn toml_reads_as_the_toml_crate_reads_it() {
     });
 }
 
+#[test]
+fn a_nearly_plain_line_of_toml_reads_as_the_toml_crate_reads_it() {
+    let keys = ["k", " \tk-_1 ", "7", "", "é", "k k", "k.l", "\u{feff}k", "first"];
+    let numbers =
+        "0 -0 -0.0 7 -7 07 -07 1.5 1. .5 -.5 - 00.5 1.5.2 1e3 1_0 0x1 -9223372036854775808";
+    let others = ["true", "false", "truer", "", r#""""#, r#""""x""""#, r#""é #""#, r#""\n""#];
+    let texts = ["\"a\tb\"", "\"a\u{7f}\"", "\"a\nb\"", "\"open", "\"a\" \"b\""];
+    for key in keys {
+        for value in numbers.split(' ').chain(others).chain(texts) {
+            for end in ["", "\n", " \r\n", "\r", " # note\n", " x\n"] {
+                let text = format!("first = 1\n{key}= {value}{end}");
+                let theirs = text.parse::<toml::Table>().ok().map(|table| by_worth(json!(table)));
+                assert_eq!(parsed("s.toml", &text).map(by_worth), theirs, "{text:?}");
+            }
+        }
+    }
+}
+
 /// So that `1e3` equals `1000.0` with serde_json's `arbitrary_precision` too.
 fn by_worth(value: Value) -> Value {
     match value {

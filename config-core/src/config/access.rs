@@ -12,7 +12,7 @@ use super::changes::Changes;
 use super::handles::SettingRef;
 use super::state::Config;
 use super::watch::ModuleWatcher;
-use crate::declare::{Address, Entry, Registry, SettingId, SettingInfo, Settings};
+use crate::declare::{Address, Registry, SettingId, SettingInfo, Settings};
 use crate::error::Error;
 use crate::problem::Problem;
 use crate::stack::finding::list_problems;
@@ -64,7 +64,7 @@ impl Config {
     pub fn get<T: DeserializeOwned>(&self, key: &str) -> Result<T, Error> {
         let published = self.published();
         // The usual key is a whole setting of the load.
-        if let Some(Entry::Setting(id)) = published.first_registry.sections.entry(key) {
+        if let Some(id) = published.setting_with_key(key) {
             return published.get(id, &[]);
         }
         let Address { id, path, .. } = self.address(key)?;

@@ -87,7 +87,8 @@ impl Builder {
         Self { modules: self.modules.passthrough(section), ..self }
     }
 
-    /// Adds a JSON or TOML file, which must exist. Parent folders are not searched.
+    /// Adds a file, which must exist. Its extension gives its format: JSON, TOML, or with their Cargo features
+    /// RON and YAML. Parent folders are not searched.
     pub fn file(self, path: impl Into<PathBuf>) -> Self {
         self.with(LayerKind::File, Pending::File(SettingsFile::new(&path.into(), false)))
     }
@@ -134,7 +135,7 @@ impl Builder {
         self
     }
 
-    /// Keeps the choices of `persist` settings in a JSON or TOML file that the player can edit. It
+    /// Keeps the choices of `persist` settings in a JSON, TOML or RON file that the player can edit. It
     /// has only what was chosen, and is made, with its folder, by the first choice.
     ///
     /// Comments and hand edits are kept, and nothing in the file stops a start. While it is absent,

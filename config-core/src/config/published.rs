@@ -3,6 +3,7 @@
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 use arc_swap::ArcSwap;
+use foldhash::HashMap;
 use serde::de::DeserializeOwned;
 
 use crate::declare::erased::AnyValue;
@@ -14,6 +15,8 @@ use crate::value::{ProblemKind, Text, Value, ValueError};
 pub(super) struct Published {
     /// The modules of the load. Their keys are looked up here, without a lock.
     pub first_registry: Arc<Registry>,
+    /// Their settings by whole key, from the first read by name on. One lookup then does for all parts of a key.
+    by_key: OnceLock<HashMap<Box<str>, SettingId>>,
     /// With the modules that came later. It is locked only for as long as it takes to add one.
     registry: RwLock<Arc<Registry>>,
     /// It only grows, and never moves a module, which is what lets `BuildSettings` lend references.
@@ -42,7 +45,8 @@ impl Published {
         for (module, values) in registry.modules.iter().zip(values) {
             modules.push(PublishedModule::new(module.clone(), values));
         }
-        Self { first_registry: registry.clone(), registry: RwLock::new(registry), modules }
+        let (first_registry, by_key) = (registry.clone(), OnceLock::new());
+        Self { first_registry, by_key, registry: RwLock::new(registry), modules }
     }
 
     /// Its values come first, so that whoever finds one of its keys finds them too.
@@ -76,6 +80,22 @@ impl Published {
             Some(index) => Ok(index),
             None => self.registry().module_of::<T>(section).map_err(Error::UnknownModule),
         }
+    }
+
+    /// The setting of the load that has exactly this key.
+    #[inline]
+    pub fn setting_with_key(&self, key: &str) -> Option<SettingId> {
+        self.by_key.get_or_init(|| self.index_keys()).get(key).copied()
+    }
+
+    fn index_keys(&self) -> HashMap<Box<str>, SettingId> {
+        let mut by_key = HashMap::default();
+        for (module, declared) in self.first_registry.modules.iter().enumerate() {
+            let settings = declared.settings.iter().enumerate();
+            by_key
+                .extend(settings.map(|(field, it)| (it.key().into(), SettingId { module, field })));
+        }
+        by_key
     }
 
     pub fn address(&self, key: &str) -> Result<Address, Error> {

@@ -2,13 +2,16 @@
 
 use std::any::{Any, TypeId, type_name};
 use std::fmt::Display;
+use std::ops::Bound::Included;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::erased::{AnyValue, Erased, erase};
-use crate::value::{Encoder, SerdeError, Value};
+use crate::value::bounds::Bounds;
+use crate::value::shape::{Form, Length};
+use crate::value::{Encoder, Number, SerdeError, Value};
 
 type Decode = fn(&Value) -> Result<Erased, SerdeError>;
 type Encode = fn(&AnyValue) -> Result<Value, SerdeError>;
@@ -95,14 +98,31 @@ pub(crate) enum Primitive {
 }
 
 impl Primitive {
-    pub fn of(id: TypeId) -> Option<Self> {
-        macro_rules! is_any_of {
-            ($($ty:ty)*) => { $(id == TypeId::of::<$ty>())||* };
+    /// With the shape that the type's schema gives. Running schemars for it would be the slowest step of a
+    /// small game's load.
+    pub fn of(id: TypeId) -> Option<(Self, Form)> {
+        let whole = |min: i128, max: i128| {
+            let [min, max] = [min, max].map(|end| Included(Number::from_integer(end)));
+            let bounds = Bounds { min, max };
+            Some((Self::Exact, Form::Number { integer: true, single: false, bounds }))
+        };
+        macro_rules! integers {
+            ($($ty:ty: $widest:ty),*) => {$(
+                if id == TypeId::of::<$ty>() {
+                    return whole(<$widest>::MIN.into(), <$widest>::MAX.into());
+                }
+            )*};
         }
-        if is_any_of!(bool String u32 usize u8 u16 u64 i8 i16 i32 i64) {
-            return Some(Self::Exact);
+        // A `usize` has one shape on every platform, so that a game has one schema.
+        integers!(u8: u8, u16: u16, u32: u32, u64: u64, usize: u64, i8: i8, i16: i16, i32: i32, i64: i64);
+        let single = id == TypeId::of::<f32>();
+        if single || id == TypeId::of::<f64>() {
+            Some((Self::Float, Form::Number { integer: false, single, bounds: Bounds::NONE }))
+        } else if id == TypeId::of::<String>() {
+            Some((Self::Exact, Form::Text { length: Length::default(), pattern: None }))
+        } else {
+            (id == TypeId::of::<bool>()).then_some((Self::Exact, Form::Bool))
         }
-        is_any_of!(f32 f64).then_some(Self::Float)
     }
 }
 
@@ -155,4 +175,22 @@ pub fn typed<T: 'static>(value: &AnyValue) -> &T {
 
 pub fn verdict(result: Result<(), impl Display>) -> Result<(), String> {
     result.map_err(|reason| reason.to_string())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::value::shape_reader;
+
+    #[test]
+    fn a_primitive_has_the_shape_of_its_schema() {
+        macro_rules! check {
+            ($($ty:ty)*) => {$(
+                let shape = shape_reader::read(SchemaGenerator::subschema_for::<$ty>);
+                assert_eq!(Primitive::of(TypeId::of::<$ty>()).unwrap().1, shape.form);
+                assert_eq!(shape.doc, None);
+            )*};
+        }
+        check!(bool String f32 f64 u8 u16 u32 u64 usize i8 i16 i32 i64);
+    }
 }

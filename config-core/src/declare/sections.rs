@@ -170,7 +170,8 @@ impl Sections {
         }
         held.version = Some(declaration.version);
         // In an empty section nothing can collide, but at the top a key could be `when`.
-        if held.first_module.is_none() && held.names.is_empty() && section != SectionId::TOP {
+        let has_when = section == SectionId::TOP && declaration.key_index.field(WHEN).is_some();
+        if held.first_module.is_none() && held.names.is_empty() && !has_when {
             held.first_module = Some((module, declaration));
             return Ok(());
         }

@@ -254,7 +254,10 @@ impl SettingInfo {
         let field = &home.declaration.fields[index];
         let identity = (field.codec.identity)();
         let (shape, primitive) = shapes.entry(identity.schema_type).or_insert_with(|| {
-            (shape_reader::read(field.codec.schema), Primitive::of(identity.schema_type))
+            match Primitive::of(identity.schema_type) {
+                Some((primitive, form)) => (Arc::new(Shape { form, doc: None }), Some(primitive)),
+                None => (shape_reader::read(field.codec.schema), None),
+            }
         });
         Self {
             home: home.clone(),

@@ -19,6 +19,8 @@ pub(crate) struct Document {
     /// Its spans point into `text`. It is empty if the parser could not follow the text.
     pub root: Table,
     pub errors: Vec<SyntaxError>,
+    /// Whether [`typed_for`](Self::typed_for) may give another `root`.
+    pub has_guesses: bool,
     /// Those that `root` was read with.
     types: Option<Arc<Types>>,
     /// Only messages need these, so a clean load never works them out.
@@ -45,11 +47,12 @@ impl Document {
     pub fn parse(name: Arc<str>, bytes: &[u8]) -> Result<Self, Unreadable> {
         let format = Format::of(Path::new(&*name)).map_err(|_| Unreadable::UnknownExtension)?;
         let text = decode(bytes)?;
-        let Parsed { root, errors } = match (format.syntax().parse)(&text) {
+        let Parsed { root, errors, has_guesses } = match (format.syntax().parse)(&text) {
             Ok(parsed) => parsed,
-            Err(error) => Parsed { root: Table::default(), errors: vec![error] },
+            Err(error) => Parsed::certain(Table::default(), vec![error]),
         };
-        Ok(Self { name, text, format, root, errors, types: None, positions: OnceLock::new() })
+        let (types, positions) = Default::default();
+        Ok(Self { name, text, format, root, errors, has_guesses, types, positions })
     }
 
     /// The same text as the types of `modules` read it. `None` if they make no difference in this format.
@@ -63,6 +66,7 @@ impl Document {
             format: self.format,
             root,
             errors,
+            has_guesses: self.has_guesses,
             types: None,
             positions: OnceLock::new(),
         };
@@ -76,8 +80,7 @@ impl Document {
 
     fn with_types(mut self, types: Option<Arc<Types>>) -> Self {
         self.types = types;
-        if let Some(with_types) = self.format.syntax().with_types.filter(|_| !self.root.is_empty())
-        {
+        if let Some(with_types) = self.format.syntax().with_types.filter(|_| self.has_guesses) {
             self.root = with_types(&self.text, &self.root, self.expected());
         }
         self

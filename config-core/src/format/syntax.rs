@@ -29,6 +29,14 @@ pub(crate) struct Parsed<T> {
     pub root: T,
     /// Mistakes that cost only a part of `root`, such as a repeated key in JSON.
     pub errors: Vec<SyntaxError>,
+    /// Whether the declared types may read some of it otherwise.
+    pub has_guesses: bool,
+}
+
+impl<T> Parsed<T> {
+    pub(super) fn certain(root: T, errors: Vec<SyntaxError>) -> Self {
+        Self { root, errors, has_guesses: false }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

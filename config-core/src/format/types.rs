@@ -12,11 +12,15 @@ use crate::value::{Text, Value};
 
 /// One section, or all of a file.
 #[derive(Default)]
-pub(crate) struct Types(HashMap<Text, Declared>);
+pub(crate) struct Types {
+    modules: Vec<Arc<Module>>,
+    /// What the modules' own keys do not cover.
+    others: HashMap<Text, Declared>,
+}
 
 enum Declared {
     Section(Types),
-    Setting(SettingInfo),
+    FormerKey(SettingInfo),
 }
 
 /// What belongs at one spot of a file.
@@ -35,28 +39,34 @@ impl Types {
         let mut top = Self::default();
         for module in modules {
             if let Some(section) = top.section(&module.mount.path) {
-                let declared = |it: &SettingInfo| {
-                    (Text::new_static(it.field.key), Declared::Setting(it.clone()))
-                };
-                section.0.extend(module.settings.iter().map(declared));
+                section.modules.push(module.clone());
             }
             for (field, key) in module.all_former_keys() {
                 let (path, name) = key.rsplit_once('.').unwrap_or(("", &key));
                 if let Some(section) = top.section(path) {
-                    section
-                        .0
-                        .insert(name.into(), Declared::Setting(module.settings[field].clone()));
+                    let setting = module.settings[field].clone();
+                    section.others.insert(name.into(), Declared::FormerKey(setting));
                 }
             }
         }
         top
     }
 
+    fn setting(&self, name: &str) -> Option<&SettingInfo> {
+        self.modules.iter().find_map(|module| {
+            Some(&module.settings[module.mount.declaration.key_index.field(name)?])
+        })
+    }
+
     fn section(&mut self, path: &str) -> Option<&mut Self> {
         path.split_terminator('.').try_fold(self, |outer, name| {
-            match outer.0.entry(name.into()).or_insert_with(|| Declared::Section(Self::default())) {
+            match outer
+                .others
+                .entry(name.into())
+                .or_insert_with(|| Declared::Section(Self::default()))
+            {
                 Declared::Section(inner) => Some(inner),
-                Declared::Setting(_) => None,
+                Declared::FormerKey(_) => None,
             }
         })
     }
@@ -95,9 +105,12 @@ impl<'a> Expected<'a> {
                 _ => Self::of(self.shape()),
             };
         };
-        match (types.0.get(name), self, name) {
+        if let Some(setting) = types.setting(name) {
+            return Self::Setting(setting);
+        }
+        match (types.others.get(name), self, name) {
             (Some(Declared::Section(inner)), ..) => Self::Section(inner),
-            (Some(Declared::Setting(setting)), ..) => Self::Setting(setting),
+            (Some(Declared::FormerKey(setting)), ..) => Self::Setting(setting),
             (None, Self::Top(..), WHEN) => Self::Top(types, 1),
             (None, Self::Top(..), PRESETS) => Self::Top(types, 2),
             _ => Self::anything(),

@@ -190,6 +190,21 @@ impl<'s, 'p> Fold<'s, 'p> {
     }
 }
 
+/// As [`fold`], where nobody asks what is wrong. That spares decoding the values which a higher one replaces.
+pub(crate) fn value_of<'p>(
+    setting: &SettingInfo,
+    patches: impl Iterator<Item = &'p Patch>,
+) -> Option<Checked> {
+    let patches: Vec<_> = patches.collect();
+    let highest_whole = patches.iter().rposition(|patch| !patch.is_partial(setting)).unwrap_or(0);
+    let (value, errors) = fold(setting, patches[highest_whole..].iter().copied());
+    if highest_whole == 0 || errors.is_empty() {
+        value
+    } else {
+        fold(setting, patches.into_iter()).0
+    }
+}
+
 /// The value of `patches` alone, with what is wrong with them. It knows of no rule across fields.
 pub(crate) fn fold<'p>(
     setting: &SettingInfo,

@@ -82,13 +82,14 @@ impl<'a> Reader<'a> {
     }
 
     pub fn read(mut self, layer: &Layer) -> Reading {
-        let modules = &self.registry.modules[..];
         // A late module is the last one.
-        let layer = &layer.typed_for(if self.only_sections.is_some() {
-            &modules[modules.len() - 1..]
-        } else {
-            modules
-        });
+        let first = if self.only_sections.is_some() { self.registry.modules.len() - 1 } else { 0 };
+        let layer = match &*layer.content {
+            Content::Document(document) if document.has_guesses => {
+                &layer.typed_for(&self.registry.modules[first..])
+            }
+            _ => layer,
+        };
         let source = Arc::new(layer.source(None));
         match &*layer.content {
             Content::Nothing => {}

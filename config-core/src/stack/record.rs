@@ -6,7 +6,7 @@
 
 use std::sync::Arc;
 
-use super::fold::fold;
+use super::fold::value_of;
 use super::patch::{Patch, PatchContent, layer_rule};
 use super::source::Source;
 use crate::declare::{Checked, SettingInfo};
@@ -199,7 +199,7 @@ impl<'a> Recording<'a> {
 
     fn read_back(&self, held: Option<Value>) -> Option<Checked> {
         let own = held.map(|held| Patch::whole(self.source.clone(), PatchContent::Value(held)));
-        fold(self.setting, self.lower.iter().copied().chain(&own)).0
+        value_of(self.setting, self.lower.iter().copied().chain(&own))
     }
 
     /// What the layer holds, with the new value's parts at `paths` spelled out in it.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::fold::fold;
+use super::fold::{fold, value_of};
 use super::patch::{Patch, PatchContent, Patches, Written, null_removes};
 use super::policy::{LayerId, View};
 use super::source::Source;
@@ -218,7 +218,7 @@ pub(crate) fn take_back(
 
 /// The tree of a setting's value in `view`, or `null` if it has none there.
 pub(crate) fn tree_in(setting: &SettingInfo, patches: &[Patch], view: View) -> Value {
-    let (value, _) = fold(setting, patches.iter().filter(|patch| view.sees(patch)));
+    let value = value_of(setting, patches.iter().filter(|patch| view.sees(patch)));
     setting.tree_or_null(value.as_ref())
 }
 

@@ -144,8 +144,9 @@ impl Serializer for Encoder {
         Ok(ListEncoder { variant: Some(variant), ..ListEncoder::default() })
     }
 
-    fn serialize_map(self, _: Option<usize>) -> Result<TableEncoder, SerdeError> {
-        Ok(TableEncoder::default())
+    fn serialize_map(self, length: Option<usize>) -> Result<TableEncoder, SerdeError> {
+        let members = Table::with_capacity(length.unwrap_or(0));
+        Ok(TableEncoder { members, ..TableEncoder::default() })
     }
 
     fn serialize_struct(self, _: Name, _: usize) -> Result<TableEncoder, SerdeError> {

@@ -27,6 +27,14 @@ impl Number {
         }
     }
 
+    /// Reads it as Rust's `parse` does.
+    #[cfg(any(feature = "ron", feature = "yaml"))]
+    pub(crate) fn parse(text: &str) -> Option<Self> {
+        let whole =
+            text.parse::<i64>().map(i128::from).or_else(|_| text.parse::<u64>().map(i128::from));
+        whole.map(Self::from_integer).or_else(|_| text.parse().map(Self::Float)).ok()
+    }
+
     /// Keeps the shortest spelling, where a cast would turn `0.1` into `0.10000000149011612`.
     pub(crate) fn from_f32(single: f32) -> Self {
         let leads_back = |wide: f64| wide as f32 == single;

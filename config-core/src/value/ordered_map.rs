@@ -95,6 +95,10 @@ impl<V> OrderedMap<V> {
     }
 
     fn index_new_keys(&mut self) {
+        // All at once, where the number of keys was known: a hash table that grows hashes them again.
+        if self.positions.is_empty() {
+            self.positions.reserve(self.entries.capacity());
+        }
         let new = self.entries.iter().enumerate().skip(self.positions.len());
         self.positions.extend(new.map(|(position, (name, _))| (name.clone(), position)));
     }

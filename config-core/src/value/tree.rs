@@ -168,6 +168,10 @@ impl List {
 }
 
 impl Table {
+    pub(crate) fn with_capacity(capacity: usize) -> Self {
+        Self(Arc::new(OrderedMap::with_capacity(capacity)))
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.members().len()
     }

@@ -7,10 +7,10 @@ use crate::value::{Item, List, MAX_DEPTH, Member, Span, Table, Value};
 
 /// Parses a settings file. One with nothing but space and comments is an empty table.
 pub(super) fn parse_file(text: &str) -> Result<Parsed<Table>, SyntaxError> {
-    let Parsed { root, errors } = parse_json(text, MAX_DEPTH)?;
+    let Parsed { root, errors, .. } = parse_json(text, MAX_DEPTH)?;
     match root {
-        None => Ok(Parsed { root: Table::default(), errors }),
-        Some(Item { value: Value::Table(root), .. }) => Ok(Parsed { root, errors }),
+        None => Ok(Parsed::certain(Table::default(), errors)),
+        Some(Item { value: Value::Table(root), .. }) => Ok(Parsed::certain(root, errors)),
         Some(other) => {
             let start = other.span.range().start;
             let message = "a settings file is a table: start it with `{`";
@@ -43,7 +43,7 @@ pub(crate) fn parse_json(
         errors: Vec::new(),
     };
     let root = parser.root().map_err(|error| *error)?;
-    Ok(Parsed { root, errors: parser.errors })
+    Ok(Parsed::certain(root, parser.errors))
 }
 
 struct Parser<'a> {

@@ -5,8 +5,8 @@ use crate::format::members::Members;
 use crate::format::syntax::{Parsed, SyntaxError};
 use crate::format::types::{Expected, Types};
 use crate::value::merge::REPLACE;
-use crate::value::shape::Form;
-use crate::value::{Item, MAX_DEPTH, Member, Span, Table, Text, Value};
+use crate::value::shape::{Form, Keys};
+use crate::value::{Item, MAX_DEPTH, Member, Span, Table, Text, Value, new_text};
 
 /// A field's name cannot hold the `$` of our own keys, so `$version` is written `__version`.
 pub(super) const DOLLAR: &str = "__";
@@ -15,18 +15,15 @@ type Read<T> = Result<T, SyntaxError>;
 
 pub(super) fn file(text: &str, expected: Expected) -> Read<Parsed<Table>> {
     let Some(node) = parse(text).map_err(|error| *error)? else {
-        return Ok(Parsed { root: Table::default(), errors: Vec::new() });
+        return Ok(Parsed::certain(Table::default(), Vec::new()));
     };
     let no_types = Types::default();
+    let expected = if expected.rule().is_none() { expected } else { Expected::Section(&no_types) };
     let mut reader = Reader::default();
-    match reader
-        .item(
-            &node,
-            if expected.rule().is_none() { expected } else { Expected::Section(&no_types) },
-        )?
-        .value
-    {
-        Value::Table(root) => Ok(Parsed { root, errors: std::mem::take(&mut reader.errors) }),
+    match reader.item(&node, expected)?.value {
+        Value::Table(root) => {
+            Ok(Parsed { root, errors: reader.errors, has_guesses: reader.has_guesses })
+        }
         _ => {
             let (start, message) =
                 (node.span.range().start, "a settings file is a struct: start it with `(`");
@@ -48,6 +45,8 @@ pub(super) fn value(text: &str, expected: Expected) -> Option<Item> {
 struct Reader<'n, 't> {
     errors: Vec<SyntaxError>,
     depth: usize,
+    /// Whether it has met a name, a tuple or the like. Literals, lists and bare structs mean the same to any type.
+    has_guesses: bool,
     /// The named structs around the present node. Where a type contains itself, its inner copies have no shape.
     outer: Vec<(&'n str, Expected<'t>)>,
 }
@@ -56,13 +55,13 @@ impl<'n, 't> Reader<'n, 't> {
     fn item(&mut self, node: &Node<'n>, expected: Expected<'t>) -> Read<Item> {
         let value = match &node.kind {
             Kind::Literal(value) => value.clone(),
-            Kind::Name("None")
-                if expected.shape().is_nullable() || !has_choice(expected, "None") =>
-            {
-                Value::Null
+            Kind::Name(name) => {
+                self.has_guesses = true;
+                let is_none = *name == "None"
+                    && (expected.shape().is_nullable() || !has_choice(expected, "None"));
+                let is_unit = matches!(expected.shape().bare(), Form::Null);
+                if is_none || is_unit { Value::Null } else { (*name).into() }
             }
-            Kind::Name(_) if matches!(expected.shape().bare(), Form::Null) => Value::Null,
-            Kind::Name(name) => (*name).into(),
             Kind::Square(items) => self.list(node, items, expected)?,
             Kind::Curly(members) => self.table(node, members, expected)?,
             Kind::Round(name, open, elements) => {
@@ -79,6 +78,7 @@ impl<'n, 't> Reader<'n, 't> {
         elements: &Elements<'n>,
         mut expected: Expected<'t>,
     ) -> Read<Value> {
+        self.has_guesses |= !name.is_empty() || !matches!(elements.first(), Some((Some(_), _)));
         let only = if let [(None, only)] = &elements[..] { Some(only) } else { None };
         let is_some = name == "Some" && !has_variant(expected, name);
         match only.filter(|_| is_some) {
@@ -115,8 +115,8 @@ impl<'n, 't> Reader<'n, 't> {
         let outer = self.outer.len();
         self.outer
             .extend((!name.is_empty() && expected.rule().is_some()).then_some((name, expected)));
-        let is_tuple = expected.allows(|form| matches!(form, Form::List { length, .. } if (length.min, length.max) == (1, Some(1))));
-        let value = match only.filter(|_| !is_tuple) {
+        let has_one_item = |form: &Form| matches!(form, Form::List { length, .. } if (length.min, length.max) == (1, Some(1)));
+        let value = match only.filter(|_| !expected.allows(has_one_item)) {
             Some(newtype) => self.item(newtype, expected)?.value,
             None => self.inside(node, elements, expected)?,
         };
@@ -179,18 +179,21 @@ impl<'n, 't> Reader<'n, 't> {
 
     /// A key that is not text becomes JSON text, as in every format.
     fn key(&mut self, key: &Node<'n>, table: Expected) -> Read<Text> {
-        let has_numbers = table.allows(|form| {
-            matches!(form, Form::Map { keys: crate::value::shape::Keys::Integer { .. }, .. })
-        });
+        let has_numbers =
+            || table.allows(|form| matches!(form, Form::Map { keys: Keys::Integer { .. }, .. }));
+        self.has_guesses |= matches!(key.kind, Kind::Round(..));
         Ok(match &key.kind {
-            Kind::Name(name) => match name.strip_prefix(DOLLAR) {
-                Some(own) if table.rule().is_none() || own == &REPLACE[1..] => {
-                    format!("${own}").into()
+            Kind::Name(name) => {
+                self.has_guesses |= name.starts_with(DOLLAR);
+                match name.strip_prefix(DOLLAR) {
+                    Some(own) if table.rule().is_none() || own == &REPLACE[1..] => {
+                        format!("${own}").into()
+                    }
+                    _ => new_text(name),
                 }
-                _ => (*name).into(),
-            },
+            }
             // A named newtype, as in `Id(7)`.
-            Kind::Round(_, _, inner) if has_numbers && inner.len() == 1 => {
+            Kind::Round(_, _, inner) if has_numbers() && inner.len() == 1 => {
                 self.key(&inner[0].1, table)?
             }
             _ => match self.item(key, Expected::anything())?.value {

@@ -3,7 +3,7 @@
 use ron::extensions::Extensions;
 
 use crate::format::syntax::SyntaxError;
-use crate::value::{Number, Value};
+use crate::value::{Number, Value, new_text};
 
 pub(super) type Scanned<T> = Result<T, Box<SyntaxError>>;
 
@@ -26,8 +26,16 @@ impl<'a> Scanner<'a> {
     }
 
     /// Passes space and comments, and gives the next byte.
-    #[inline]
+    #[inline(always)]
     pub fn peek(&mut self) -> Scanned<Option<u8>> {
+        self.pass(|byte| matches!(byte, b' ' | b'\t'..=b'\r'));
+        match self.text.as_bytes().get(self.at) {
+            Some(b'/' | 0x80..) => self.peek_after_comments(),
+            next => Ok(next.copied()),
+        }
+    }
+
+    fn peek_after_comments(&mut self) -> Scanned<Option<u8>> {
         loop {
             match self.text.as_bytes()[self.at..] {
                 [b' ' | b'\t'..=b'\r', ..] => self.at += 1,
@@ -43,7 +51,7 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn take(&mut self, byte: u8) -> Scanned<bool> {
         let is_there = self.peek()? == Some(byte);
         self.at += usize::from(is_there);
@@ -95,7 +103,7 @@ impl<'a> Scanner<'a> {
     /// A number, a character, a text, or bytes.
     pub fn literal(&mut self) -> Scanned<Value> {
         let (start, rest) = (self.clone(), self.rest());
-        if rest.starts_with(|first: char| first.is_ascii_digit() || "+-.".contains(first)) {
+        if rest.starts_with(|first| matches!(first, '0'..='9' | '+' | '-' | '.')) {
             let number = number(self.take_while(is_in_raw_name));
             return number.map(Value::Number).ok_or_else(|| start.error("this is no number"));
         }
@@ -106,7 +114,9 @@ impl<'a> Scanner<'a> {
         let token = &rest[..length + usize::from(is_bytes)];
         self.at += token.len();
         let value = match after_b.as_bytes()[0] {
-            b'"' if !is_bytes && !token.contains('\\') => Ok(token[1..token.len() - 1].into()),
+            b'"' if !is_bytes && !token.contains('\\') => {
+                Ok(Value::Text(new_text(&token[1..token.len() - 1])))
+            }
             b'\'' if is_bytes => ron::from_str(token).map(byte),
             b'\'' => {
                 ron::from_str(token).map(|letter: char| (&*letter.encode_utf8(&mut [0; 4])).into())
@@ -130,10 +140,23 @@ impl<'a> Scanner<'a> {
 
     #[inline]
     fn take_while(&mut self, belongs: impl Fn(char) -> bool) -> &'a str {
-        let rest = self.rest();
-        let taken = &rest[..rest.find(|letter| !belongs(letter)).unwrap_or(rest.len())];
-        self.at += taken.len();
-        taken
+        let start = self.at;
+        self.pass(|byte| byte.is_ascii() && belongs(byte.into()));
+        // Decoding characters is slower, so that waits for the first one beyond ASCII.
+        if self.text.as_bytes().get(self.at).is_some_and(|byte| !byte.is_ascii()) {
+            let rest = self.rest();
+            self.at += rest.find(|letter| !belongs(letter)).unwrap_or(rest.len());
+        }
+        &self.text[start..self.at]
+    }
+
+    #[inline(always)]
+    fn pass(&mut self, belongs: impl Fn(u8) -> bool) {
+        let (bytes, mut at) = (self.text.as_bytes(), self.at);
+        while bytes.get(at).is_some_and(|byte| belongs(*byte)) {
+            at += 1;
+        }
+        self.at = at;
     }
 
     /// They nest.
@@ -187,10 +210,7 @@ fn quoted_length(text: &str) -> Option<usize> {
 
 /// As in Rust, it may have underscores, a base and a suffix.
 fn number(token: &str) -> Option<Number> {
-    let plain = |text: &str| {
-        text.parse().map(Number::from_integer).or_else(|_| text.parse().map(Number::Float)).ok()
-    };
-    plain(token).or_else(|| {
+    Number::parse(token).or_else(|| {
         let token = token.replace('_', "");
         let (sign, digits) = token.split_at(usize::from(token.starts_with(['+', '-'])));
         let base = [("0x", 16), ("0o", 8), ("0b", 2)]
@@ -204,7 +224,7 @@ fn number(token: &str) -> Option<Number> {
             Some((_, base)) => i128::from_str_radix(&format!("{sign}{}", digits.get(2..)?), base)
                 .ok()
                 .map(Number::from_integer),
-            None => plain(&format!("{sign}{digits}")),
+            None => Number::parse(&format!("{sign}{digits}")),
         }
     })
 }

@@ -3,6 +3,7 @@
 mod edit;
 mod edit_inline;
 mod layout;
+mod plain_line;
 mod print;
 mod read;
 mod tables;

@@ -6,28 +6,25 @@ use std::cell::OnceCell;
 use std::num::IntErrorKind;
 
 use toml_parser::decoder::{Encoding, ScalarKind};
-use toml_parser::lexer::{Lexer, Token, TokenKind};
+use toml_parser::lexer::{Token, TokenKind};
 use toml_parser::parser::{EventReceiver, parse_document};
 use toml_parser::{ErrorSink, Expected, ParseError, Raw, Source, Span as TomlSpan};
 
+use super::plain_line::plain_line;
 use super::tables::{Key, OpenTables, ROOT, TableId};
 use crate::format::syntax::{Parsed, SyntaxError};
 use crate::value::{Item, MAX_DEPTH, Number, Span, Table, Value, new_text};
 
-/// About how many tokens go to the grammar at a time. Those of a whole file would take ten times
-/// the memory of its text.
-const BATCH_TOKENS: usize = 512;
-
 pub(super) fn parse_file(text: &str) -> Result<Parsed<Table>, SyntaxError> {
-    Ok(Parsed { root: parse(text, OpenTables::new())?, errors: Vec::new() })
+    Ok(Parsed::certain(parse(text, OpenTables::new())?, Vec::new()))
 }
 
 /// Parses `text` into `tables`, which are new. It stops at the first mistake.
 pub(super) fn parse(text: &str, tables: OpenTables) -> Result<Table, SyntaxError> {
     let first_error = OnceCell::new();
-    let mut report = |error: ParseError| _ = first_error.get_or_init(|| explain(&error));
     let mut builder = Builder {
-        text,
+        rest: text,
+        offset: 0,
         tables,
         section: ROOT,
         header_start: 0,
@@ -36,30 +33,41 @@ pub(super) fn parse(text: &str, tables: OpenTables) -> Result<Table, SyntaxError
         brackets: Vec::new(),
         first_error: &first_error,
     };
-    let mut lexer = Source::new(text).lex();
-    let mut tokens = Vec::new();
-    while first_error.get().is_none() && next_batch(&mut lexer, &mut tokens) {
+    let (mut tokens, mut at) = (Vec::new(), 0);
+    while at < text.len() {
+        if let Some(line) = plain_line(text, at) {
+            builder.tables.insert(builder.section, line.key, line.item)?;
+            at = line.end;
+            continue;
+        }
+        // From the line break before, since a lexer passes over a byte-order mark at its start.
+        let offset = at.saturating_sub(1);
+        (builder.rest, builder.offset) = (&text[offset..], offset);
+        at = offset + next_statement(builder.rest, &mut tokens);
+        let mut report = |error| _ = first_error.get_or_init(|| explain(&error, offset));
         parse_document(&tokens, &mut builder, &mut report);
+        if let Some(error) = first_error.get() {
+            return Err(error.clone());
+        }
     }
-    match first_error.get() {
-        Some(error) => Err(error.clone()),
-        None => builder.tables.into_root(),
-    }
+    builder.tables.into_root()
 }
 
-/// Fills `tokens` with whole statements, and tells whether there were any. A line break outside
-/// all brackets ends a statement, and the grammar carries nothing from one to the next.
-fn next_batch(lexer: &mut Lexer, tokens: &mut Vec<Token>) -> bool {
+/// Fills `tokens` with the first statement of `text`, and gives its length. A line break outside all
+/// brackets ends a statement, and the grammar carries nothing from one to the next.
+fn next_statement(text: &str, tokens: &mut Vec<Token>) -> usize {
     tokens.clear();
     let mut open_brackets = 0_usize;
-    for token in lexer {
+    for token in Source::new(text).lex() {
         tokens.push(token);
         match token.kind() {
             TokenKind::LeftSquareBracket | TokenKind::LeftCurlyBracket => open_brackets += 1,
             TokenKind::RightSquareBracket | TokenKind::RightCurlyBracket => {
                 open_brackets = open_brackets.saturating_sub(1);
             }
-            TokenKind::Newline if open_brackets == 0 && tokens.len() >= BATCH_TOKENS => break,
+            TokenKind::Newline if open_brackets == 0 && tokens.len() > 1 => {
+                return token.span().end();
+            }
             _ => {}
         }
         // What has been read so far is enough to refuse the file.
@@ -67,11 +75,13 @@ fn next_batch(lexer: &mut Lexer, tokens: &mut Vec<Token>) -> bool {
             break;
         }
     }
-    !tokens.is_empty()
+    text.len()
 }
 
 struct Builder<'a> {
-    text: &'a str,
+    /// The text from `offset` on. The grammar's spans count from there.
+    rest: &'a str,
+    offset: usize,
     tables: OpenTables,
     /// The table of the latest header.
     section: TableId,
@@ -118,8 +128,13 @@ impl<'a> Builder<'a> {
     }
 
     fn raw(&self, span: TomlSpan, encoding: Option<Encoding>) -> Raw<'a> {
-        let text = self.text.get(span.start()..span.end()).unwrap_or_default();
+        let text = self.rest.get(span.start()..span.end()).unwrap_or_default();
         Raw::new_unchecked(text, encoding, span)
+    }
+
+    /// A file is far smaller than the 4 GiB that a span can reach.
+    fn span(&self, start: usize, end: usize) -> Span {
+        Span { start: (self.offset + start) as u32, end: (self.offset + end) as u32 }
     }
 
     fn finish_header(&mut self, end: usize, is_array: bool) -> Result<(), SyntaxError> {
@@ -128,7 +143,7 @@ impl<'a> Builder<'a> {
         for key in self.keys.drain(..) {
             parent = self.tables.enter_implied(parent, &key)?;
         }
-        let header = span(self.header_start, end);
+        let header = self.span(self.header_start, end);
         self.section = if is_array {
             self.tables.append(parent, &last, header)?
         } else {
@@ -171,7 +186,7 @@ impl<'a> Builder<'a> {
             Content::Table(table) => self.tables.close_inline(table)?,
         };
         self.target = bracket.target;
-        self.place(Item { value, span: span(bracket.start, end) })
+        self.place(Item { value, span: self.span(bracket.start, end) })
     }
 
     /// Gives a finished value to the key or the list that waits for it.
@@ -207,7 +222,7 @@ impl EventReceiver for Builder<'_> {
     /// The answer `false` makes the grammar skip the content, which bounds its recursion.
     fn inline_table_open(&mut self, at: TomlSpan, _: &mut dyn ErrorSink) -> bool {
         self.attempt(|builder| {
-            let brace = span(at.start(), at.end());
+            let brace = builder.span(at.start(), at.end());
             let table = builder.tables.open_inline(builder.next_depth(), brace)?;
             builder.open(Content::Table(table), at.start());
             Ok(())
@@ -221,7 +236,7 @@ impl EventReceiver for Builder<'_> {
     fn array_open(&mut self, at: TomlSpan, _: &mut dyn ErrorSink) -> bool {
         self.attempt(|builder| {
             if builder.next_depth() > MAX_DEPTH {
-                return Err(SyntaxError::too_deep(at.start()..at.end()));
+                return Err(SyntaxError::too_deep(builder.span(at.start(), at.end()).range()));
             }
             builder.open(Content::List(Vec::new()), at.start());
             Ok(())
@@ -235,11 +250,12 @@ impl EventReceiver for Builder<'_> {
     fn simple_key(&mut self, at: TomlSpan, encoding: Option<Encoding>, errors: &mut dyn ErrorSink) {
         self.attempt(|builder| {
             if builder.keys.len() > MAX_DEPTH {
-                return Err(SyntaxError::too_deep(at.start()..at.end()));
+                return Err(SyntaxError::too_deep(builder.span(at.start(), at.end()).range()));
             }
             let mut name = Cow::Borrowed("");
             builder.raw(at, encoding).decode_key(&mut name, errors);
-            builder.keys.push(Key { name: new_text(&name), span: span(at.start(), at.end()) });
+            let span = builder.span(at.start(), at.end());
+            builder.keys.push(Key { name: new_text(&name), span });
             Ok(())
         });
     }
@@ -251,7 +267,7 @@ impl EventReceiver for Builder<'_> {
     fn scalar(&mut self, at: TomlSpan, encoding: Option<Encoding>, errors: &mut dyn ErrorSink) {
         self.attempt(|builder| {
             let value = scalar(builder.raw(at, encoding), at, errors);
-            builder.place(Item { value, span: span(at.start(), at.end()) })
+            builder.place(Item { value, span: builder.span(at.start(), at.end()) })
         });
     }
 
@@ -306,12 +322,7 @@ fn whole_number(digits: &str, radix: u32) -> Option<Number> {
     }
 }
 
-/// A file is far smaller than the 4 GiB that a span can reach.
-fn span(start: usize, end: usize) -> Span {
-    Span { start: start as u32, end: end as u32 }
-}
-
-fn explain(error: &ParseError) -> SyntaxError {
+fn explain(error: &ParseError, offset: usize) -> SyntaxError {
     let mut message = format!("not valid TOML: {}", error.description());
     if let Some(expected) = error.expected() {
         let names: Vec<String> = expected.iter().map(expected_text).collect();
@@ -319,7 +330,7 @@ fn explain(error: &ParseError) -> SyntaxError {
         message.push_str(&if names.is_empty() { "nothing".into() } else { names.join(", ") });
     }
     let at = error.unexpected().or(error.context()).unwrap_or_default();
-    SyntaxError::malformed(at.start()..at.end(), message)
+    SyntaxError::malformed(offset + at.start()..offset + at.end(), message)
 }
 
 fn expected_text(expected: &Expected) -> String {

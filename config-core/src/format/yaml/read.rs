@@ -7,7 +7,7 @@ use super::scalars::guess;
 use crate::format::MAX_BYTES;
 use crate::format::members::Members;
 use crate::format::syntax::{Parsed, SyntaxError};
-use crate::value::{Item, MAX_DEPTH, Member, Span, Table, Text, Value};
+use crate::value::{Item, MAX_DEPTH, Member, Span, Table, Text, Value, new_text};
 
 /// Towards the limit on what aliases add, a value counts as so many bytes beside its text.
 const VALUE_BYTES: usize = 16;
@@ -23,12 +23,14 @@ pub(super) fn file(text: &str) -> Read<Parsed<Table>> {
         bytes: 0,
         aliased: 0,
         deepest: 0,
+        last_table_length: 0,
     };
     let mut root = None;
     loop {
         match reader.next()? {
             (Event::StreamEnd { .. }, _) => {
-                return Ok(Parsed { root: root.unwrap_or_default(), errors: reader.errors });
+                let root = root.unwrap_or_default();
+                return Ok(Parsed { root, errors: reader.errors, has_guesses: true });
             }
             (event, span) if event.is_node() => match reader.node(event, span, 0)?.value {
                 Value::Null => {}
@@ -60,6 +62,8 @@ struct Reader<'a> {
     aliased: usize,
     /// The deepest level so far in the node that is being read.
     deepest: usize,
+    /// Neighbouring tables tend to be alike, so this is the room that a new one gets.
+    last_table_length: usize,
 }
 
 struct Anchored {
@@ -161,14 +165,15 @@ impl<'a> Reader<'a> {
     }
 
     fn table(&mut self, depth: usize) -> Read<Value> {
-        let (mut members, mut merged) = (Members::with_capacity(0), Vec::new());
+        let room = std::mem::take(&mut self.last_table_length);
+        let (mut members, mut merged) = (Members::with_capacity(room), Vec::new());
         loop {
             let (event, key_span) = self.next()?;
             let is_merge = matches!(event.scalar(), Some(("<<", ScalarStyle::Plain { .. })));
             // A key is as it is written, so `1.10` and `no` stay what they are.
             let name: Text = match event {
                 Event::MappingEnd { .. } => break,
-                Event::Scalar { value, anchor_id: 0, tag: None, .. } => value.into(),
+                Event::Scalar { value, anchor_id: 0, tag: None, .. } => new_text(&value),
                 event => match self.node(event, key_span, depth)?.value {
                     Value::Text(text) => text,
                     other => other.to_string().into(),
@@ -194,7 +199,9 @@ impl<'a> Reader<'a> {
                 .ok_or_else(|| malformed(span, "`<<` takes a table, or a list of tables"))?;
             table.members().iter().for_each(|(name, member)| members.add_if_absent(name, member));
         }
-        Ok(Value::Table(members.finish()))
+        let table = members.finish();
+        self.last_table_length = table.len();
+        Ok(Value::Table(table))
     }
 }
 

@@ -23,9 +23,7 @@ fn number(text: &str) -> Option<Number> {
         _ if !unsigned.starts_with(|first: char| first.is_ascii_digit() || first == '.') => None,
         (_, Some(("0x", digits))) => in_base(digits, 16),
         (_, Some(("0o", digits))) => in_base(digits, 8),
-        _ => {
-            text.parse().map(Number::from_integer).or_else(|_| text.parse().map(Number::Float)).ok()
-        }
+        _ => Number::parse(text),
     }
 }
 

@@ -164,9 +164,24 @@ fn one_entry() -> Result<()> {
             })
         })
     };
-    let [many, few] =
-        race(ROUNDS, [("many", &mut writer(2000)?), ("the same with 20", &mut writer(20)?)])?;
+    // Readers keep the old map, so no write can do with less.
+    let map = BTreeMap::from_iter((0..2000).map(|index| (format!("key{index}"), index)));
+    let mut copy = || {
+        each(10, |_| {
+            ensure!(black_box(map.clone()).len() == 2000, "a lost entry");
+            Ok(())
+        })
+    };
+    let [many, few, copy] = race(
+        ROUNDS,
+        [
+            ("many", &mut writer(2000)?),
+            ("the same with 20", &mut writer(20)?),
+            ("one copy of that map", &mut copy),
+        ],
+    )?;
     many.beside(&few, "One entry of a stored map of 2,000", Some(10.0));
+    many.beside(&copy, "", None);
     Ok(())
 }
 
