@@ -183,7 +183,8 @@ fn a_refused_value_is_explained_and_cancel_takes_the_rest_back() {
 #[test]
 fn the_countdown_reverts_unless_the_player_keeps_the_change() {
     let mut user = User::player();
-    let endings: [(fn(&mut User), bool); 3] = [
+    type Ending = fn(&mut User);
+    let endings: [(Ending, bool); 3] = [
         (|user| user.screen.run_steps(4 * 15), false),
         (|user| user.press(&[Key::Enter]), false),
         (|user| user.press(&[Key::Tab, Key::Enter]), true),
