@@ -57,8 +57,9 @@ pub mod watch;
 mod writer_lock;
 
 pub use config::{
-    BuildSettings, Builder, Change, Changes, Config, Edit, Forced, Freezable, LayerUpdate, Live,
-    Mirror, ModuleWatcher, ReadOnly, Replicated, Target, Transaction, Trial, Watcher, menu,
+    BuildSettings, Builder, Change, Changes, Config, Edit, Following, Forced, Freezable,
+    LayerUpdate, Live, Mirror, ModuleWatcher, ReadOnly, Replicated, Target, Transaction, Trial,
+    Watcher, menu,
 };
 pub use config_core_derive::Settings;
 pub use declare::{Modules, SettingInfo, Settings, Tier};

@@ -77,6 +77,29 @@ pub struct Signing {
 
 impl AssetCommand {
     /// Runs it as [`Command::run`](super::Command::run) does. `serve` never returns, unless it cannot start.
+    ///
+    /// ```
+    /// use clap::Parser;
+    /// use config_core::{Config, cli, remote::Publisher};
+    ///
+    /// #[derive(Parser)]
+    /// enum Arguments {
+    ///     #[command(subcommand)]
+    ///     Assets(cli::AssetCommand),
+    /// }
+    ///
+    /// # let temporary = tempfile::tempdir()?;
+    /// # let folder = temporary.path();
+    /// # let (assets, site) = (folder.join("assets"), folder.join("site"));
+    /// # std::fs::create_dir(&assets)?;
+    /// # std::fs::write(assets.join("news.txt"), "A sale!")?;
+    /// # let (from, to) = (assets.to_str().unwrap(), site.to_str().unwrap());
+    /// let Arguments::Assets(command) = Arguments::parse_from(["game", "assets", "publish", from, to]);
+    /// let publisher = Publisher::new("my-game", Config::builder());
+    /// command.run(publisher, &mut std::io::stdout(), &mut std::io::stderr());
+    /// assert!(site.join("manifest.json").is_file());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn run(
         self,
         publisher: Publisher,

@@ -76,6 +76,25 @@ impl Game {
     }
 
     /// As [`Builder::player_file`], with a path under [`data_dir`](Self::data_dir).
+    ///
+    /// ```
+    /// # use config_core::{Config, cli, Settings};
+    /// # #[derive(Settings)]
+    /// # #[settings(module = "audio")]
+    /// # struct Audio { #[setting(read_write, persist, default = 0.8)] volume: f32 }
+    /// # use clap::Parser;
+    /// # #[derive(Parser)]
+    /// # struct Arguments { #[command(flatten)] options: cli::Options }
+    /// # let temporary = tempfile::tempdir()?;
+    /// # let folder = temporary.path();
+    /// # let Arguments { options } = Arguments::parse_from(["game", "--data-dir", folder.to_str().unwrap()]);
+    /// let game = options.for_game("my-game", Config::builder().module::<Audio>());
+    /// let config = game.player_file("player.toml").device_file("device.toml").load()?;
+    /// config.set("audio.volume", 0.5)?;
+    /// config.flush()?;
+    /// assert!(folder.join("player.toml").is_file()); // `folder` is the `--data-dir`
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[must_use]
     pub fn player_file(self, name: impl AsRef<Path>) -> Self {
         self.with_file(name.as_ref(), Builder::player_file)

@@ -141,6 +141,21 @@ impl Builder {
     /// Comments and hand edits are kept, and nothing in the file stops a start. While it is absent,
     /// the choices that are in [`user_data`](Self::user_data) serve, and its first write copies them.
     /// A web page has no files, so there they stay in `user_data`.
+    ///
+    /// ```
+    /// # use config_core::{Config, Settings};
+    /// # #[derive(Settings)]
+    /// # #[settings(module = "audio")]
+    /// # struct Audio { #[setting(read_write, persist, default = 0.8)] volume: f32 }
+    /// # let temporary = tempfile::tempdir()?;
+    /// # let folder = temporary.path();
+    /// let file = folder.join("player.toml");
+    /// let config = Config::builder().module::<Audio>().player_file(&file).load()?;
+    /// config.set("audio.volume", 0.5)?;
+    /// config.flush()?;
+    /// assert!(std::fs::read_to_string(&file)?.contains("volume = 0.5"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn player_file(mut self, path: impl Into<PathBuf>) -> Self {
         self.choices.player_file = System::HAS_FILES.then(|| FileHome::new(&path.into()));
         self.has_file_for_choices = true;
@@ -149,6 +164,25 @@ impl Builder {
 
     /// As [`player_file`](Self::player_file), for the `persist(device)` settings, which all players
     /// share. Put it where no cloud service syncs it.
+    ///
+    /// ```
+    /// # use config_core::{Config, Settings};
+    /// # #[derive(Settings)]
+    /// # #[settings(module = "view")]
+    /// # struct View { #[setting(read_write, persist(device), default = 1280)] width: u32 }
+    /// # let temporary = tempfile::tempdir()?;
+    /// # let folder = temporary.path();
+    /// let config = Config::builder()
+    ///     .module::<View>() // `width` has `persist(device)`
+    ///     .player_file(folder.join("player.toml"))
+    ///     .device_file(folder.join("device.toml"))
+    ///     .player("first")
+    ///     .load()?;
+    /// config.set("view.width", 1920)?;
+    /// config.switch_player("second")?;
+    /// assert_eq!(config.get::<u32>("view.width")?, 1920);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn device_file(mut self, path: impl Into<PathBuf>) -> Self {
         self.choices.device_file = System::HAS_FILES.then(|| FileHome::new(&path.into()));
         self.has_file_for_choices = true;
@@ -168,6 +202,28 @@ impl Builder {
     /// what was changed on this device since the last start that did. Its
     /// [warnings](Config::warnings) name each key and value. Each `load` waits for the disk, and
     /// counts as a start unless it fails.
+    ///
+    /// ```
+    /// # use config_core::{Config, Settings};
+    /// # #[derive(Settings)]
+    /// # #[settings(module = "view")]
+    /// # struct View { #[setting(read_write, persist, default = 1280)] width: u32 }
+    /// # let temporary = tempfile::tempdir()?;
+    /// # let folder = temporary.path();
+    /// let game = Config::builder().module::<View>().player_file(folder.join("player.toml"));
+    /// let start = || game.clone().safe_start().load();
+    ///
+    /// let config = start()?;
+    /// config.mark_started()?;
+    /// config.set("view.width", 99_999)?;
+    /// drop(config);
+    ///
+    /// for _ in 0..2 {
+    ///     assert_eq!(start()?.get::<u32>("view.width")?, 99_999); // and no frame is ever shown
+    /// }
+    /// assert_eq!(start()?.get::<u32>("view.width")?, 1280);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn safe_start(mut self) -> Self {
         self.choices.has_safe_start = true;
         self
@@ -232,6 +288,21 @@ impl Builder {
 
     /// Tells the files' `conditions` something about this machine or player. Each test reads the
     /// value's text as it needs: as a number, a switch, a version or a name.
+    ///
+    /// ```
+    /// # use config_core::{Config, Settings};
+    /// # #[derive(Settings)]
+    /// # #[settings(module = "view")]
+    /// # struct View { #[setting(read_write, default = true)] shadows: bool }
+    /// let file = r#"
+    ///     conditions.small = { memory_mb = { max = 3072 } }
+    ///     when.small = { view.shadows = false }
+    /// "#;
+    /// let builder = Config::builder().module::<View>().embedded("devices.toml", file);
+    /// let config = builder.fact("memory_mb", 2048).load()?;
+    /// assert!(!config.get::<bool>("view.shadows")?);
+    /// # Ok::<(), config_core::Error>(())
+    /// ```
     pub fn fact(mut self, name: impl Into<String>, value: impl fmt::Display) -> Self {
         self.facts.push((name.into(), value.to_string()));
         self

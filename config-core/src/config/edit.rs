@@ -73,6 +73,20 @@ impl Edit {
 
     /// Changes the fields of a module that `change` alters, and of those only the altered parts.
     /// To choose the same preset afresh, which alters nothing here, use [`set`](Self::set).
+    ///
+    /// ```
+    /// # use config_core::{Config, Settings};
+    /// # #[derive(Settings)]
+    /// # #[settings(module = "view")]
+    /// # struct View { #[setting(read_write, default = 1.0)] zoom: f32 }
+    /// # let config = Config::builder().module::<View>().load()?;
+    /// let mut edit = config.edit();
+    /// edit.update(|view: &mut View| view.zoom *= 2.0)?;
+    /// assert_eq!(edit.get::<f32>("view.zoom")?, 2.0);
+    /// edit.discard("view.zoom")?;
+    /// assert!(edit.is_empty());
+    /// # Ok::<(), config_core::Error>(())
+    /// ```
     pub fn update<T: Settings>(&mut self, change: impl FnOnce(&mut T)) -> Result<(), Error> {
         let module = self.config.published().module_of::<T>(None)?;
         let ids = (0..T::__DECLARATION.fields.len()).map(|field| SettingId { module, field });

@@ -13,6 +13,20 @@ impl Config {
     /// GPU's name. Readonly settings keep to the facts of the start, and the result warns of each
     /// that this one would have changed.
     ///
+    /// ```
+    /// # use config_core::{Config, Settings};
+    /// # #[derive(Settings)]
+    /// # #[settings(module = "view")]
+    /// # struct View { #[setting(read_write, default = true)] shadows: bool }
+    /// let file = r#"
+    ///     conditions.weak = { gpu = { matches = "Mali-*" } }
+    ///     when.weak = { view.shadows = false }
+    /// "#;
+    /// let config = Config::builder().module::<View>().embedded("devices.toml", file).load()?;
+    /// assert_eq!(config.set_fact("gpu", "Mali-G52")?.changed, ["view.shadows"]);
+    /// # Ok::<(), config_core::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// If the sections that it turns on or off break a rule across fields, nothing changes.
     pub fn set_fact(&self, name: &str, value: impl Display) -> Result<LayerUpdate, Error> {

@@ -15,8 +15,7 @@ use crate::stack::finding::{Finding, Gravity, list_problems};
 use crate::stack::{Content, Layer, LayerId, LayerKind, Mode, not_a_table};
 use crate::value::{ProblemKind, Value, ValueError, encode, path};
 
-/// Keeps a layer in force, from [`Config::force`] or [`Config::follow`]. Dropping it brings back the
-/// values beneath, and never fails.
+/// Keeps the values of [`Config::force`] in force. Dropping it brings back the values beneath, and never fails.
 #[must_use = "the values are forced only until this is dropped"]
 pub struct Forced {
     config: Config,
@@ -24,6 +23,10 @@ pub struct Forced {
     name: Arc<str>,
     warnings: Vec<Problem>,
 }
+
+/// Keeps a server's values in force, from [`Config::follow`]. Dropping it brings back the client's own.
+#[must_use = "the server is followed only until this is dropped"]
+pub struct Following(Forced);
 
 /// The values of a game's `replicated` settings, for [`Config::follow`]. It passes through any serde
 /// format, and the game carries the bytes.
@@ -79,32 +82,53 @@ impl Config {
     }
 
     /// Forces every `replicated` setting to a server's value, or to its default if the server has
-    /// none. Other keys are skipped, with one of [`Forced::warnings`].
+    /// none. Other keys are skipped, with one of [`Following::warnings`].
     ///
     /// This keeps honest clients in step. It is no anti-cheat: a client can be changed not to call it.
     ///
+    /// ```
+    /// # use config_core::{Config, Settings};
+    /// # #[derive(Settings)]
+    /// # #[settings(module = "world")]
+    /// # struct World { #[setting(read_write, replicated, default = 10)] gravity: u32 }
+    /// # let load = || Config::builder().module::<World>().load();
+    /// let (server, client) = (load()?, load()?);
+    /// let following = client.follow("server", &server.replicated())?;
+    ///
+    /// server.set("world.gravity", 2)?;
+    /// following.replace(&server.replicated())?;
+    /// assert_eq!(client.get::<u32>("world.gravity")?, 2);
+    ///
+    /// drop(following);
+    /// assert_eq!(client.get::<u32>("world.gravity")?, 10);
+    /// # Ok::<(), config_core::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// If a value is not valid, or a readonly or compile-time one differs, nothing changes.
-    pub fn follow(&self, name: &str, server: &Replicated) -> Result<Forced, Error> {
+    pub fn follow(&self, name: &str, server: &Replicated) -> Result<Following, Error> {
         let forced = Forced::new(self, LayerKind::Followed, name);
-        forced.follow(server).map(|warnings| forced.with(warnings))
+        forced.follow(server).map(|warnings| Following(forced.with(warnings)))
     }
 }
 
-impl Forced {
+impl Following {
     /// Follows other values of the server, in one step, and gives the warnings about them.
     ///
     /// # Errors
     /// As [`Config::follow`]. The earlier values then stay.
     pub fn replace(&self, server: &Replicated) -> Result<Vec<Problem>, Error> {
-        if self.layer.kind != LayerKind::Followed {
-            let kind = ProblemKind::Forced { layer: self.name.to_string() };
-            return Err(Error::not_writable(&self.name, kind, "follows no server: force anew"));
-        }
-        self.follow(server)
+        self.0.follow(server)
     }
 
     /// The warnings about the values that it began with.
+    pub fn warnings(&self) -> &[Problem] {
+        self.0.warnings()
+    }
+}
+
+impl Forced {
+    /// The warnings about its values.
     pub fn warnings(&self) -> &[Problem] {
         &self.warnings
     }
@@ -198,5 +222,11 @@ impl Drop for Forced {
 impl fmt::Debug for Forced {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.debug_tuple("Forced").field(&self.name).finish()
+    }
+}
+
+impl fmt::Debug for Following {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_tuple("Following").field(&self.0.name).finish()
     }
 }

@@ -61,7 +61,19 @@ impl Config {
     }
 
     /// As [`set_layer_text`](Self::set_layer_text), for text from a server. It sets only `remote`
-    /// settings. Any other key is skipped, with a warning.
+    /// settings. Any other key is skipped, with a warning. It is for a game with a backend of its own:
+    /// the `remote` feature's `apply_remote` does the same for what it has downloaded and verified.
+    ///
+    /// ```
+    /// # use config_core::{Config, Settings};
+    /// # #[derive(Settings)]
+    /// # #[settings(module = "shop")]
+    /// # struct Shop { #[setting(read_write, remote, default = 100)] price: u32 }
+    /// # let config = Config::builder().module::<Shop>().load()?;
+    /// let update = config.set_remote_layer("sale.json", r#"{"shop": {"price": 80}}"#)?;
+    /// assert_eq!(update.changed, ["shop.price"]);
+    /// # Ok::<(), config_core::Error>(())
+    /// ```
     pub fn set_remote_layer(
         &self,
         name: &str,

@@ -174,6 +174,23 @@ impl Default for Menu {
 
 impl Row {
     /// For a [`Control::Map`], the key of its entry `name`, in quotes if it needs them.
+    ///
+    /// ```
+    /// # use config_core::{Config, Settings};
+    /// # use config_core::menu::{Control, Menu};
+    /// # use std::collections::BTreeMap;
+    /// # #[derive(Settings)]
+    /// # #[settings(module = "input")]
+    /// # struct Input { #[setting(read_write, merge)] keys: BTreeMap<String, String> }
+    /// # let config = Config::builder().module::<Input>().load()?;
+    /// let (mut menu, mut edit) = (Menu::of(|setting| setting.key() == "input.keys"), config.edit());
+    /// let map = menu.rows(&edit)[0].clone();
+    /// assert_eq!(map.control, Control::Map);
+    ///
+    /// edit.set(&map.entry_key("Num."), "jump")?; // the dot stays a part of the name
+    /// assert_eq!(menu.rows(&edit)[1].path, ["Num."]);
+    /// # Ok::<(), config_core::Error>(())
+    /// ```
     pub fn entry_key(&self, name: &str) -> String {
         path::join(&self.key, &[name.into()])
     }

@@ -41,7 +41,7 @@ pub use build_settings::BuildSettings;
 pub use builder::Builder;
 pub use changes::{Change, Changes};
 pub use edit::Edit;
-pub use forced::{Forced, Replicated};
+pub use forced::{Following, Forced, Replicated};
 pub use freezable::{Freezable, freezable};
 pub use handles::{Live, ReadOnly, live, read_only};
 pub use layers::LayerUpdate;

@@ -48,15 +48,17 @@ impl Config {
     /// # #[derive(Settings)]
     /// # #[settings(module = "audio")]
     /// # struct Audio { #[setting(read_write, persist, default = 0.8)] volume: f32 }
-    /// # let folder = std::env::temp_dir().join(format!("players-{}", std::process::id()));
+    /// # let temporary = tempfile::tempdir()?;
+    /// # let folder = temporary.path();
     /// let config = Config::builder().module::<Audio>().player_file(folder.join("player.toml")).load()?;
     /// config.set("audio.volume", 0.2)?;
     /// config.switch_player("Zoë")?;
     /// assert_eq!(config.get::<f32>("audio.volume")?, 0.8);
     /// assert_eq!(config.players()?, ["Zoë"]);
-    /// # drop(config);
-    /// # std::fs::remove_dir_all(folder).unwrap();
-    /// # Ok::<(), config_core::Error>(())
+    ///
+    /// config.switch_player("")?;
+    /// assert!(config.delete_player("Zoë")?);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     ///
     /// # Errors

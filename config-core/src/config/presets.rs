@@ -19,6 +19,31 @@ impl Config {
     /// The name of the preset that the setting `key` has chosen. It is `None`, for "custom", if the
     /// player or a higher layer gives one of its keys another value, now or for the next start.
     ///
+    /// ```
+    /// # use config_core::{Config, Settings};
+    /// # #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+    /// # #[serde(rename_all = "lowercase")]
+    /// # enum Quality { Low, High }
+    /// #[derive(Settings)]
+    /// #[settings(module = "view", read_write)]
+    /// struct View {
+    ///     #[setting(preset, default = Quality::High)]
+    ///     quality: Quality,
+    ///     #[setting(default = true)]
+    ///     shadows: bool,
+    /// }
+    ///
+    /// let file = r#"presets."view.quality".low = { view.shadows = false }"#;
+    /// let config = Config::builder().module::<View>().embedded("presets.toml", file).load()?;
+    /// config.set("view.quality", "low")?;
+    /// assert!(!config.get::<bool>("view.shadows")?);
+    /// assert_eq!(config.preset("view.quality")?.as_deref(), Some("low"));
+    ///
+    /// config.set("view.shadows", true)?;
+    /// assert_eq!(config.preset("view.quality")?, None);
+    /// # Ok::<(), config_core::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// If `key` is no `preset`.
     pub fn preset(&self, key: &str) -> Result<Option<String>, Error> {

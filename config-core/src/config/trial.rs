@@ -9,6 +9,26 @@ use crate::value::ProblemKind;
 /// Previewed changes that revert unless they are confirmed in time, from [`Edit::try_for`].
 ///
 /// Nothing is stored before [`confirm`](Self::confirm), so a crash reverts them too.
+///
+/// ```
+/// # use config_core::{Config, Settings};
+/// # use std::time::Duration;
+/// # #[derive(Settings)]
+/// # #[settings(module = "view")]
+/// # struct View { #[setting(read_write, confirm, default = 1280)] width: u32 }
+/// # let config = Config::builder().module::<View>().load()?;
+/// let mut edit = config.edit();
+/// edit.set("view.width", 3840)?;
+/// assert!(edit.needs_confirmation());
+///
+/// let mut trial = edit.try_for(Duration::from_secs(15))?;
+/// assert_eq!(config.get::<u32>("view.width")?, 3840);
+/// assert_eq!(trial.tick(Duration::from_secs(10)), Some(Duration::from_secs(5)));
+/// // The player sees nothing, so the game never calls `trial.confirm()`.
+/// assert_eq!(trial.tick(Duration::from_secs(10)), None);
+/// assert_eq!(config.get::<u32>("view.width")?, 1280);
+/// # Ok::<(), config_core::Error>(())
+/// ```
 #[derive(Debug)]
 #[must_use = "dropping a trial reverts it"]
 pub struct Trial {

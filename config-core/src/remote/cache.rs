@@ -64,6 +64,36 @@ impl Cache {
 
     /// Gives a sync the game's own check, such as its decoder, for each asset that changes. If that refuses
     /// the new content and takes the old, the old stays in use, also after a restart.
+    ///
+    /// ```
+    /// # #[cfg(feature = "publish")] {
+    /// # use config_core::remote::*;
+    /// # let temporary = tempfile::tempdir()?;
+    /// # let folder = temporary.path();
+    /// # let (assets, site) = (folder.join("assets"), folder.join("site"));
+    /// # std::fs::create_dir(&assets)?;
+    /// # let publish = |name: &str, text: &str| {
+    /// #     std::fs::write(assets.join(name), text).unwrap();
+    /// #     Publisher::new("my-game", config_core::Config::builder()).publish(&assets, &site).unwrap();
+    /// # };
+    /// # let read = |request: &Request| Ok(Response::new(200, std::fs::File::open(&request.url)?));
+    /// # let client = Client::with_transport(&site.to_string_lossy(), std::time::Duration::from_secs(5), read);
+    /// let cache = Cache::new(folder.join("cache"), "my-game", Trust::unsigned()).check(|asset| {
+    ///     match asset.read(asset.name()) {
+    ///         Some(level) if level.contains(&b'F') => Ok(()),
+    ///         _ => Err(Objection::new("the level has no flag")),
+    ///     }
+    /// });
+    /// for level in ["##F##", "#####"] {
+    ///     publish("level.txt", level);
+    ///     client.sync(&cache, |_progress| ())?;
+    /// }
+    /// let downloads = cache.downloads();
+    /// assert_eq!(downloads.read("level.txt").unwrap(), b"##F##");
+    /// assert_eq!(downloads.refused().next().unwrap().1.message, "the level has no flag");
+    /// # }
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[must_use]
     pub fn check(
         self,

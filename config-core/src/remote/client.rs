@@ -75,6 +75,30 @@ impl Client {
     }
 
     /// As [`sync`](Self::sync), but the old set stays in use, also after a restart, until [`Cache::activate`].
+    ///
+    /// ```
+    /// # #[cfg(feature = "publish")] {
+    /// # use config_core::remote::*;
+    /// # let temporary = tempfile::tempdir()?;
+    /// # let folder = temporary.path();
+    /// # let (assets, site) = (folder.join("assets"), folder.join("site"));
+    /// # std::fs::create_dir(&assets)?;
+    /// # let publish = |name: &str, text: &str| {
+    /// #     std::fs::write(assets.join(name), text).unwrap();
+    /// #     Publisher::new("my-game", config_core::Config::builder()).publish(&assets, &site).unwrap();
+    /// # };
+    /// # let read = |request: &Request| Ok(Response::new(200, std::fs::File::open(&request.url)?));
+    /// # let client = Client::with_transport(&site.to_string_lossy(), std::time::Duration::from_secs(5), read);
+    /// let cache = Cache::new(folder.join("cache"), "my-game", Trust::unsigned());
+    /// publish("level.txt", "#####");
+    /// assert!(client.stage(&cache, |_progress| ())?.has_changes());
+    /// assert_eq!(cache.downloads().read("level.txt"), None);
+    ///
+    /// cache.activate()?; // between two levels
+    /// assert_eq!(cache.downloads().read("level.txt").unwrap(), b"#####");
+    /// # }
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn stage(&self, cache: &Cache, report: impl Fn(Progress) + Sync) -> Result<Summary, Error> {
         self.run(cache, &report, true)
     }

@@ -3,6 +3,8 @@
 //! A `Publisher` writes a folder as a static tree. In the game, a [`Client`] brings that into a [`Cache`],
 //! which the game reads, also offline. The asset [`TUNING`] is a settings file for the `remote` settings.
 //!
+//! This program takes its server from the command line. `Publisher` has an example with both sides.
+//!
 //! ```no_run
 #![cfg_attr(feature = "remote-http", doc = include_str!("../../examples/remote.rs"))]
 //! ```

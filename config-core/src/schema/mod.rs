@@ -131,6 +131,23 @@ impl Schemas {
     /// Checks that this program was built as the build profile `profile` asks. A constant that the
     /// profile leaves out must have its default, and a setting with `freeze` must not be frozen.
     ///
+    /// ```
+    /// # use config_core::schema::Schemas;
+    /// # use config_core::{Modules, Settings};
+    /// # #[derive(Settings)]
+    /// # #[settings(module = "player")]
+    /// # struct Player { #[setting(read_write, freeze, default = 4.2)] jump: f32 }
+    /// # let temporary = tempfile::tempdir()?;
+    /// # let folder = temporary.path();
+    /// let profile = folder.join("shipping.toml");
+    /// std::fs::write(&profile, "player.jump = 5.0")?;
+    ///
+    /// let schemas = Schemas::new(Modules::new().with::<Player>())?;
+    /// let error = schemas.check_build(&profile).unwrap_err(); // this build has not frozen it
+    /// assert!(error.to_string().contains("player.jump"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
     /// # Errors
     /// [`Error::Load`], with each difference or each mistake in the profile.
     pub fn check_build(&self, profile: &Path) -> Result<(), Error> {

@@ -172,6 +172,20 @@ impl UserData {
 
     /// As [`flush`](Self::flush), and it also waits for a storage that cannot block, as the browser's
     /// cannot. It needs no particular executor. The disk's storage still blocks.
+    ///
+    /// ```
+    /// # use config_core::UserData;
+    /// # use config_core::userdata::MemoryStorage;
+    /// # use std::task::{Context, Poll, Waker};
+    /// # let storage = MemoryStorage::new();
+    /// let save = async {
+    ///     let data = UserData::options().open_in_async(storage).await?; // or `for_app_async`
+    ///     data.set("gold", &120)?;
+    ///     data.flush_async().await
+    /// };
+    /// # let outcome = std::pin::pin!(save).poll(&mut Context::from_waker(Waker::noop()));
+    /// # assert!(matches!(outcome, Poll::Ready(Ok(()))));
+    /// ```
     pub async fn flush_async(&self) -> Result<(), Error> {
         self.open.store.flush_async().await
     }
@@ -184,6 +198,21 @@ impl UserData {
     /// Does the work of the store's thread, for a store that was opened
     /// [without one](super::Options::without_thread). Call it once a frame, with the time since the
     /// last call. Every 400 ms it commits what was written, and waits for the storage as it does.
+    ///
+    /// ```
+    /// # use config_core::UserData;
+    /// # use config_core::userdata::MemoryStorage;
+    /// # use std::time::Duration;
+    /// let storage = MemoryStorage::new();
+    /// let data = UserData::options().without_thread().open_in(storage.clone())?;
+    /// data.set("gold", &120)?;
+    /// for _frame in 0..30 {
+    ///     data.pump(Duration::from_millis(16));
+    /// }
+    /// let saved = UserData::options().read_only().open_in(storage)?;
+    /// assert_eq!(saved.get("gold")?, Some(120));
+    /// # Ok::<(), config_core::userdata::Error>(())
+    /// ```
     pub fn pump(&self, elapsed: Duration) {
         if self.open.pump.is_none() {
             self.open.store.pump(elapsed);
@@ -199,6 +228,21 @@ impl UserData {
     ///
     /// Such a store opens, and can be read and exported. Writes wait in memory, and this is `None`
     /// again once they have been committed.
+    ///
+    /// ```
+    /// # use config_core::UserData;
+    /// # use config_core::userdata::MemoryStorage;
+    /// let storage = MemoryStorage::new();
+    /// let data = UserData::options().open_in(storage.clone())?;
+    /// storage.set_full(true);
+    /// data.set("gold", &120)?;
+    /// assert!(data.flush().is_err() && data.save_problem().is_some()); // show "cannot save"
+    ///
+    /// storage.set_full(false);
+    /// data.flush()?;
+    /// assert_eq!(data.save_problem(), None);
+    /// # Ok::<(), config_core::userdata::Error>(())
+    /// ```
     pub fn save_problem(&self) -> Option<String> {
         self.open.store.problem()
     }

@@ -106,6 +106,20 @@ impl Options {
 
     /// Names one of the game's keys for the [release check](crate::schema::Schemas::breaking), which
     /// then finds a change to its type that old saves would not survive. The store works as before.
+    ///
+    /// ```
+    /// # use config_core::schema::Schemas;
+    /// # use config_core::userdata::Key;
+    /// # use config_core::{Modules, Severity, UserData};
+    /// let released = UserData::options().register(Key::<u32>::new("gold"));
+    /// let today = UserData::options().register(Key::<u8>::new("gold"));
+    ///
+    /// let schemas = Schemas::new(Modules::new())?;
+    /// let release = schemas.clone().user_data_options(&released).release();
+    /// let found = schemas.user_data_options(&today).breaking(&release)?;
+    /// assert_eq!(found[0].severity(), Severity::Error); // 256 coins fitted before
+    /// # Ok::<(), config_core::Error>(())
+    /// ```
     pub fn register<T: Serialize + DeserializeOwned + JsonSchema>(mut self, key: Key<T>) -> Self {
         self.keys.insert(key.name(), Registered::of::<T>());
         self
@@ -122,6 +136,20 @@ impl Options {
     /// run in memory. A folder that does not exist is an error.
     ///
     /// Any other storage, even one that wraps a `DiskStorage`, is loaded as usual and then dropped.
+    ///
+    /// ```
+    /// # use config_core::UserData;
+    /// # let temporary = tempfile::tempdir()?;
+    /// # let folder = temporary.path();
+    /// let game = UserData::open(folder)?;
+    /// game.set("gold", &120)?;
+    /// game.flush()?;
+    ///
+    /// let tool = UserData::options().read_only().open(folder)?;
+    /// assert_eq!(tool.get("gold")?, Some(120));
+    /// assert!(tool.is_read_only() && tool.set("gold", &999).is_err());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn read_only(self) -> Self {
         Self { is_read_only: true, ..self }
     }

@@ -39,6 +39,15 @@ impl UserData {
     }
 
     /// As [`export`](Self::export), and gives the text. A web page can offer that as a download.
+    ///
+    /// ```
+    /// # use config_core::UserData;
+    /// let (old, new) = (UserData::temporary()?, UserData::temporary()?);
+    /// old.set("gold", &120)?;
+    /// new.import_json(old.export_json()?)?;
+    /// assert_eq!(new.get("gold")?, Some(120));
+    /// # Ok::<(), config_core::userdata::Error>(())
+    /// ```
     pub fn export_json(&self) -> Result<String, Error> {
         text_of(&self.open.store.listing("")?)
             .map_err(|error| Error::Refused(format!("cannot export: {error}")))

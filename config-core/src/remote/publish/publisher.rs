@@ -22,13 +22,35 @@ use crate::{Builder, Problem, Problems};
 
 /// Writes the static tree that games download from.
 ///
-/// ```no_run
-/// use config_core::remote::{Publisher, SecretKey};
+/// ```
+/// # use config_core::{Config, Settings};
+/// # #[derive(Settings)]
+/// # #[settings(module = "shop")]
+/// # struct Shop { #[setting(read_write, remote, default = 100)] price: u32 }
+/// # use std::fs::{self, File};
+/// # use std::time::Duration;
+/// use config_core::remote::{Cache, Client, Publisher, Request, Response, SecretKey, TUNING, Trust};
 ///
-/// # let game = config_core::Config::builder();
-/// let key = SecretKey::from_text(&std::fs::read_to_string("minisign.key")?, "its password")?;
-/// let release = std::fs::read_to_string("releases/1.0.json")?;
-/// Publisher::new("my-game", game).release("1.0", release).sign_with(key).publish("assets", "site")?;
+/// # let temporary = tempfile::tempdir()?;
+/// # let folder = temporary.path();
+/// # let (assets, site) = (folder.join("assets"), folder.join("site"));
+/// # std::fs::create_dir(&assets)?;
+/// # let key_file = minisign::KeyPair::generate_unencrypted_keypair()?.sk.to_box(None)?.into_string();
+/// let game = Config::builder().module::<Shop>();
+/// let key = SecretKey::from_text(&key_file, "its password")?;
+/// let trust = Trust::keys([key.public_key()])?;
+///
+/// fs::write(assets.join(TUNING), r#"{"shop": {"price": 80}}"#)?;
+/// Publisher::new("my-game", game.clone()).sign_with(key).publish(&assets, &site)?;
+///
+/// // On a player's device. This transport reads the tree, in place of a web server.
+/// let cache = Cache::new(folder.join("cache"), "my-game", trust);
+/// let config = game.remote(&cache).load()?;
+/// let read = |request: &Request| Ok(Response::new(200, File::open(&request.url)?));
+/// let client = Client::with_transport(&site.to_string_lossy(), Duration::from_secs(5), read);
+/// client.sync(&cache, |_progress| ())?;
+/// config.apply_remote(&cache)?;
+/// assert_eq!(config.get::<u32>("shop.price")?, 80);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone)]
@@ -131,6 +153,23 @@ impl Publisher {
     }
 
     /// Publishes again what the tree had under that number in its [`history`](super::history()), with a new serial.
+    ///
+    /// ```
+    /// # use config_core::remote::{Publisher, history};
+    /// # let temporary = tempfile::tempdir()?;
+    /// # let folder = temporary.path();
+    /// # let (assets, site) = (folder.join("assets"), folder.join("site"));
+    /// # std::fs::create_dir(&assets)?;
+    /// let publisher = Publisher::new("my-game", config_core::Config::builder());
+    /// std::fs::write(assets.join("news.txt"), "A sale!")?;
+    /// let good = publisher.publish(&assets, &site)?;
+    /// std::fs::write(assets.join("news.txt"), "A slae!")?;
+    /// publisher.publish(&assets, &site)?;
+    ///
+    /// publisher.rollback(&site, good.number)?;
+    /// assert_eq!(history(&site)?[2].changed, ["news.txt"]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     ///
     /// # Errors
     /// As for a publish. With a key, also if that key had not signed it: whoever can write to the tree could

@@ -31,6 +31,17 @@ const FILES: [(&str, &str, &str); 8] = [
 ];
 
 /// A server for tuning and assets while a game is being made. Games see each change at their next sync.
+///
+/// ```
+/// # use config_core::remote::{Publisher, Studio};
+/// # let temporary = tempfile::tempdir()?;
+/// # let folder = temporary.path();
+/// let publisher = Publisher::new("my-game", config_core::Config::builder());
+/// let server = Studio::new(folder, publisher).listen("127.0.0.1:0")?;
+/// println!("open {} to edit; games sync from http://{}", server.url(), server.address());
+/// assert!(server.left_out().is_empty());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug)]
 #[must_use = "call `listen`"]
 pub struct Studio {

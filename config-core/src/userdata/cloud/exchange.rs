@@ -90,6 +90,22 @@ impl UserData {
 
     /// As [`export_cloud`](Self::export_cloud), into a file that is replaced whole.
     ///
+    /// ```
+    /// # use config_core::UserData;
+    /// # let temporary = tempfile::tempdir()?;
+    /// # let folder = temporary.path();
+    /// # let (desktop, laptop) = (UserData::temporary()?, UserData::temporary()?);
+    /// let synced = folder.join("game.save");
+    /// desktop.set("gold", &10)?;
+    /// desktop.export_cloud_file(&synced)?;
+    ///
+    /// assert!(laptop.export_cloud_file(&synced).is_err()); // it would lose the desktop's save
+    /// laptop.import_cloud_file(&synced)?;
+    /// assert_eq!(laptop.get("gold")?, Some(10));
+    /// assert!(laptop.cloud_conflicts()?.is_empty());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
     /// # Errors
     /// If the file holds a save that this store has not seen, which would be lost: import it first.
     /// Likewise if it holds anything but a whole save, such as half a download.

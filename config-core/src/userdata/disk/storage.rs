@@ -22,6 +22,16 @@ const LOOKS: usize = 3;
 ///
 /// Name it only to wrap it in a storage of your own. A wrapped one repairs damage without a
 /// [`Recovery`], and fails one `load` if data was lost.
+///
+/// ```
+/// # use config_core::UserData;
+/// # use config_core::userdata::DiskStorage;
+/// # let temporary = tempfile::tempdir()?;
+/// # let folder = temporary.path();
+/// UserData::options().open_in(DiskStorage::new(folder))?.set("gold", &120)?;
+/// assert_eq!(UserData::open(folder)?.get("gold")?, Some(120));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct DiskStorage {
     pub(super) folder: Folder,
     pub(in crate::userdata) purpose: Purpose,
