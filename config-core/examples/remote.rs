@@ -20,7 +20,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     // This has what the last run downloaded, so it works offline.
     let config = Config::builder().module::<Shop>().remote(&cache).load()?;
 
-    // A game does this on a thread of its own, and again after each `client.pause(interval)`.
+    // A game does this on a thread of its own, and sleeps for `client.next_delay(interval)` between syncs.
     match Client::new(url, Duration::from_secs(5))?.sync(&cache, |_| ()) {
         Ok(_) => eprintln!("{}", config.apply_remote(&cache)?),
         Err(error) => eprintln!("going on with what there is: {error}"),

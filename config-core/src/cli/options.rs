@@ -39,7 +39,8 @@ pub struct Game {
 
 impl Options {
     /// Puts the options over the game's own modules and layers. `name` is the program's, and names
-    /// its data folder.
+    /// its data folder. Give the files for choices to [`Game::player_file`] and [`Game::device_file`]:
+    /// a path that is given to `builder` does not follow `--data-dir`.
     pub fn for_game(self, name: impl Into<String>, builder: Builder) -> Game {
         let builder = self.settings.into_iter().fold(builder, Builder::file);
         let builder = self.tag.into_iter().fold(builder, Builder::tag).overrides(self.set);

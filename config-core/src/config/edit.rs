@@ -330,7 +330,7 @@ impl Edit {
         match settings.find(|setting| setting.is_persistent() && !choices.is_for_device(setting)) {
             Some(setting) if self.config.player() != self.player => {
                 let reason = "was changed for another player: cancel the edit, or switch back";
-                Err(Error::not_writable(setting.key(), ProblemKind::Expired, reason))
+                Err(Error::not_writable(setting.key(), ProblemKind::PlayerSwitched, reason))
             }
             _ => Ok(()),
         }

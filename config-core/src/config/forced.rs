@@ -30,7 +30,7 @@ pub struct Following(Forced);
 
 /// The values of a game's `replicated` settings, for [`Config::follow`]. It passes through any serde
 /// format, and the game carries the bytes.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Replicated {
     /// Each as JSON text, since a format such as bincode cannot hold a value of unknown type.

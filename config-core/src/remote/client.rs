@@ -40,10 +40,20 @@ struct Patience {
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum Progress<'a> {
-    /// An attempt starts, and needs the assets with these names and sizes.
-    Planned(&'a [(&'a str, u64)]),
-    /// This many more bytes of an asset arrived.
-    Received(&'a str, u64),
+    /// An attempt starts.
+    #[non_exhaustive]
+    Planned {
+        /// The names of the assets that it needs, and their sizes in bytes.
+        assets: &'a [(&'a str, u64)],
+    },
+    /// More of an asset arrived.
+    #[non_exhaustive]
+    Received {
+        /// The asset's name.
+        name: &'a str,
+        /// How many bytes, since the last report of it.
+        new_bytes: u64,
+    },
 }
 
 type Report<'a> = &'a (dyn Fn(Progress) + Sync);
@@ -105,7 +115,8 @@ impl Client {
 
     /// How long to wait before the next sync, for a game that asks once in each `interval`. It is longer
     /// after failures, heeds `Retry-After`, and differs from game to game.
-    pub fn pause(&self, interval: Duration) -> Duration {
+    #[must_use = "this does not wait"]
+    pub fn next_delay(&self, interval: Duration) -> Duration {
         let backoff = self.patience().backoff;
         backoff.pause(interval, self.pause_left(), chance())
     }
@@ -153,9 +164,8 @@ impl Client {
         let distinct = distinct.collect::<BTreeMap<_, _>>().into_values();
         let wanted: Vec<_> = distinct.filter(|(_, blob)| !holds(&cache.root, blob)).collect();
         fetched.extend(wanted.iter().map(|(_, blob)| blob.sha256.clone()));
-        report(Progress::Planned(&Vec::from_iter(
-            wanted.iter().map(|(name, blob)| (*name, blob.size)),
-        )));
+        let assets: Vec<_> = wanted.iter().map(|(name, blob)| (*name, blob.size)).collect();
+        report(Progress::Planned { assets: &assets });
 
         let next = AtomicUsize::new(0);
         let work = || {
@@ -240,7 +250,8 @@ impl Client {
             return Err(Error::Status { name: name.into(), status: response.status });
         }
         let body = response.into_body(blob.size, self.timeout.saturating_mul(2));
-        let staged = blob.stage(body, &cache.root, |bytes| report(Progress::Received(name, bytes)));
+        let staged = blob
+            .stage(body, &cache.root, |new_bytes| report(Progress::Received { name, new_bytes }));
         let staged = staged.map_err(|cause| Error::Download { name: name.into(), cause })?;
         let sealed = staged.file.set_modified(seal_time());
         sealed.and_then(|()| staged.finish(&blob.path(&cache.root))).map_err(Error::at(&cache.root))

@@ -43,7 +43,7 @@ use crate::value::{Path, ProblemKind, Value, ValueError, encode, path};
 /// A key is named without the module's section, and may go on into a value: `size.width`. It also
 /// finds a value that stands under an `alias` of that setting.
 ///
-/// The values are only those that the layer gives, so any key may be absent, and then a step does
+/// The values are only those that the layer gives, so any key may be absent, and then `map` and `rename` do
 /// nothing. A struct may lack fields, so go by their paths. An entry of a `merge` map that the layer
 /// removes is `None`.
 ///
@@ -105,7 +105,8 @@ impl Migration {
         Ok(Some(value))
     }
 
-    /// Gives `key` a value, whether it had one or not.
+    /// Gives `key` a value, whether it had one or not. Call it only when [`take`](Self::take) gave `Some`:
+    /// otherwise every old layer gains the key, and a player gains a choice that they never made.
     pub fn set(&mut self, key: &str, value: impl Serialize) -> Result<(), Error> {
         let path = self.place(key);
         if path.is_empty() {

@@ -9,7 +9,6 @@ pub(crate) mod finding;
 mod fold;
 mod layer;
 mod layers;
-#[doc(hidden)]
 pub(crate) mod migration;
 mod patch;
 pub(crate) mod policy;

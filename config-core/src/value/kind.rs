@@ -149,8 +149,10 @@ pub enum ProblemKind {
         /// The layer's name.
         layer: String,
     },
-    /// A trial was confirmed after its time had run out, or an edit applied after its player had left.
+    /// A trial was confirmed after its time had run out.
     Expired,
+    /// An edit has one player's choices, and the game has switched to another since.
+    PlayerSwitched,
     /// A preset's table sets a key that it must not, or the setting is no preset.
     BadPreset,
     /// No `when` section has the condition's name.

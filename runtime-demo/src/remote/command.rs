@@ -72,13 +72,13 @@ fn sync(setup: &cli::Game, url: &str) -> Result<()> {
     );
     let bar = ProgressBar::no_length().with_style(style);
     let summary = client.sync(&cache, |progress| match progress {
-        Progress::Planned(assets) => {
+        Progress::Planned { assets, .. } => {
             bar.reset();
             bar.set_length(assets.iter().map(|(_, size)| size).sum());
         }
-        Progress::Received(name, bytes) => {
+        Progress::Received { name, new_bytes, .. } => {
             bar.set_message(name.to_owned());
-            bar.inc(bytes);
+            bar.inc(new_bytes);
         }
         _ => {}
     });

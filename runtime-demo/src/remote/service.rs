@@ -117,9 +117,9 @@ impl Service {
         let interval = self.poll_interval.get();
         let (Some((client, _)), Some(idle_since)) = (&self.server, self.idle_since) else { return };
         self.pause.take_if(|(_, made_for)| *made_for != interval);
-        let (pause, _) = self
-            .pause
-            .get_or_insert_with(|| (client.pause(Duration::from_secs_f32(interval)), interval));
+        let (pause, _) = self.pause.get_or_insert_with(|| {
+            (client.next_delay(Duration::from_secs_f32(interval)), interval)
+        });
         if interval > 0.0 && idle_since.elapsed() >= *pause {
             let _ = self.request();
         }
@@ -224,8 +224,12 @@ impl Service {
 impl Worker {
     fn sync(&mut self, client: &Client) {
         let outcome = client.sync(&self.cache, |progress| match progress {
-            Progress::Planned(assets @ [_, ..]) => self.tell(News::Rows(self.rows(assets))),
-            Progress::Received(name, bytes) => self.tell(News::Received(name.into(), bytes)),
+            Progress::Planned { assets: assets @ [_, ..], .. } => {
+                self.tell(News::Rows(self.rows(assets)))
+            }
+            Progress::Received { name, new_bytes, .. } => {
+                self.tell(News::Received(name.into(), new_bytes))
+            }
             _ => {}
         });
         self.deliver();

@@ -125,7 +125,7 @@ fn an_edit_stays_with_the_player_who_made_it() {
     own.set("screen.fov", 111).unwrap();
     of_device.set("screen.rate", 30).unwrap();
     config.switch_player("amy").unwrap();
-    assert_eq!(own.apply().unwrap_err().kind(), Some(&ProblemKind::Expired));
+    assert_eq!(own.apply().unwrap_err().kind(), Some(&ProblemKind::PlayerSwitched));
     of_device.apply().unwrap();
     assert_eq!(value(&config, "screen.fov"), 90);
     config.switch_player("bob").unwrap();

@@ -47,7 +47,7 @@ fn a_busy_server_is_left_alone_for_as_long_as_it_asks() {
         assert!(matches!(client.sync(&world.cache(), |_| ()), Err(Error::Busy { .. })));
     }
     assert_eq!(*requests.lock().unwrap(), 1);
-    let pauses = [(); 2].map(|()| client.pause(Duration::from_secs(2)));
+    let pauses = [(); 2].map(|()| client.next_delay(Duration::from_secs(2)));
     assert!(pauses[0].as_secs() > 500 && pauses[0] != pauses[1], "{pauses:?}");
 }
 

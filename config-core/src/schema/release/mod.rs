@@ -29,7 +29,8 @@ impl Schemas {
         release.to_text()
     }
 
-    /// What would break for the players of the release with that [text](Self::release).
+    /// What would break for the players of the release with that [text](Self::release). Findings of any
+    /// severity are in the `Ok`, so a test must look at the list.
     ///
     /// | Its [kind](Problem::kind) | Severity | Such as |
     /// | --- | --- | --- |
