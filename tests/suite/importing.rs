@@ -121,3 +121,21 @@ fn a_bad_entry_of_a_plain_map_costs_no_other() {
         (json!({"1": "left", "4": "jump"}), vec![])
     );
 }
+
+/// `stores/imported-1` has the choices of a player who imported `OLD`, and then reset the width.
+#[test]
+fn the_first_format_of_the_mark_holds() {
+    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("stores/imported-1");
+    let folder = tempfile::tempdir().unwrap();
+    let [old, player] = ["old.ron", "player.toml"].map(|name| folder.path().join(name));
+    fs::write(&old, OLD).unwrap();
+    fs::copy(fixture.join("player.toml"), &player).unwrap();
+    let data = UserData::temporary().unwrap();
+    data.import(fixture.join("export.json")).unwrap();
+
+    for keeping in [game().user_data(data), game().player_file(player)] {
+        let config = keeping.import_choices(&old).load().unwrap();
+        assert_eq!((value(&config, "view.size.width"), config.warnings()), (json!(960), vec![]));
+        assert_eq!(value(&config, "input.bindings.KeyA"), "left");
+    }
+}
