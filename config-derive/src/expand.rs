@@ -156,18 +156,19 @@ fn constant(setting: &Setting) -> Option<TokenStream> {
     Some(quote!(#docs #vis const #name: #ty = #value;))
 }
 
-/// One row of the table. Options that were not written are left to `Field::BLANK`.
+/// One row of the table. Options that were not written are left to a blank row.
 fn row(name: &Ident, setting: &Setting) -> TokenStream {
     let Setting { key, options, field, .. } = setting;
     let doc = doc_text(&field.attrs);
-    let (kind, codec) = (kind(setting), codec(setting));
-    let mut row = quote!(key: #key, doc: #doc, kind: &#kind, codec: &#codec,);
+    let codec = codec(setting);
+    let mut row = quote!(key: #key, doc: #doc, codec: #codec,);
     let menu = menu(name, setting);
     let mut add = |name: &str, value: Option<TokenStream>| {
         let name = Ident::new(name, Span::call_site());
         row.extend(value.map(|value| quote!(#name: #value,)));
     };
     let some = |value: Option<TokenStream>| value.map(|value| optional(Some(value)));
+    add("kind", compile_time_kind(setting).map(|kind| quote!(&#kind)));
     add("default", some(default(setting)));
     add("has_literal_default", has_literal_default(setting).then(|| quote!(true)));
     add("range", some(options.range.as_ref().map(range)));
@@ -190,7 +191,10 @@ fn row(name: &Ident, setting: &Setting) -> TokenStream {
     ] {
         add(name, flag.map(|_| quote!(true)));
     }
-    quote!(__glue::Field { #row ..__glue::Field::BLANK })
+    match setting.tier {
+        Tier::ReadWrite => quote!(__glue::Field { #row ..__glue::Field::READ_WRITE }),
+        _ => quote!(__glue::Field { #row ..__glue::Field::READONLY }),
+    }
 }
 
 fn menu(name: &Ident, setting: &Setting) -> Option<TokenStream> {
@@ -221,14 +225,13 @@ fn merging(setting: &Setting) -> Option<TokenStream> {
     }
 }
 
-fn kind(setting: &Setting) -> TokenStream {
+fn compile_time_kind(setting: &Setting) -> Option<TokenStream> {
     let ty = &setting.field.ty;
     let variable = setting.built.as_ref().map(|built| expand_built::variable(setting, built));
-    match &setting.tier {
+    Some(match &setting.tier {
         Tier::Constant => quote!(__glue::Kind::Constant(#variable)),
-        Tier::ReadOnly => quote!(__glue::Kind::ReadOnly),
         Tier::ReadWrite if variable.is_some() => quote!(__glue::Kind::Freezable(#variable)),
-        Tier::ReadWrite => quote!(__glue::Kind::ReadWrite),
+        Tier::ReadOnly | Tier::ReadWrite => return None,
         Tier::Switch(feature) => {
             let gate = gate(feature);
             quote!(__glue::Kind::Switch(#gate))
@@ -240,7 +243,7 @@ fn kind(setting: &Setting) -> TokenStream {
             });
             quote!(__glue::Kind::Backend(&[#(#backends),*]))
         }
-    }
+    })
 }
 
 fn codec(setting: &Setting) -> TokenStream {
@@ -250,7 +253,7 @@ fn codec(setting: &Setting) -> TokenStream {
         (Tier::Switch(_), _) => quote!(__glue::Codec::of::<bool, bool>()),
         (_, None) => quote_spanned!(ty.span()=> __glue::Codec::of::<#ty, #schema>()),
         (_, Some(with)) => quote_spanned! {with.span()=>
-            __glue::Codec::with::<#ty, #schema>(
+            &__glue::Codec::with::<#ty, #schema>(
                 |__json| __glue::decoded::<#ty>(#with::deserialize(__json)),
                 |__value| #with::serialize(__glue::typed::<#ty>(__value), __glue::Encoder),
             )

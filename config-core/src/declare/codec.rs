@@ -42,7 +42,13 @@ pub(crate) struct Identity {
 }
 
 impl Codec {
-    pub const fn of<T: Plain + Serde, S: Described>() -> Self {
+    /// A reference, so that rustc makes one constant for each type. With `&` in the derive's
+    /// output it would make and check one for each field.
+    pub const fn of<T: Plain + Serde, S: Described>() -> &'static Self {
+        const { &Self::with_own_serde::<T, S>() }
+    }
+
+    const fn with_own_serde<T: Plain + Serde, S: Described>() -> Self {
         Self {
             has_own_serde: true,
             #[cfg(feature = "ron")]

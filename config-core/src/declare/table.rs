@@ -126,11 +126,12 @@ impl KeyIndex {
 }
 
 impl Field {
-    pub const BLANK: Self = Self {
+    /// A readonly field with no options. The derive writes what differs from this or the next.
+    pub const READONLY: Self = Self {
         key: "",
         doc: &[],
         kind: &Kind::ReadOnly,
-        codec: &Codec::of::<(), ()>(),
+        codec: Codec::of::<(), ()>(),
         default: None,
         has_literal_default: false,
         range: None,
@@ -149,6 +150,8 @@ impl Field {
         remote: false,
         menu: &ForMenus { label: None, group: None, step: None, enabled: None, confirm: false },
     };
+
+    pub const READ_WRITE: Self = Self { kind: &Kind::ReadWrite, ..Self::READONLY };
 
     /// The value that the build gives it, through Cargo features or its variable.
     pub(crate) fn built_in(&self) -> Option<Erased> {
