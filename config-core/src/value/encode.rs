@@ -176,7 +176,8 @@ impl Serializer for Encoder {
     where
         I: IntoIterator<Item = (K, V)>,
     {
-        let mut table = TableEncoder::default();
+        let entries = entries.into_iter();
+        let mut table = self.serialize_map(Some(entries.size_hint().0))?;
         for (key, value) in entries {
             table.insert(key_text(encode(&key)?), encode(&value))?;
         }

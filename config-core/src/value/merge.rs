@@ -93,6 +93,9 @@ impl<'a> MergeRule<'a> {
         self.drop_other_variant(lower, members);
         let (has_entries, mut has_removals) = (self.joins_entries(), false);
         let table = lower.make_table();
+        if table.is_empty() {
+            *table = Table::with_capacity(members.len());
+        }
         for (name, value) in members.iter() {
             match replacement(value) {
                 _ if has_entries && value.is_null() => has_removals = true,

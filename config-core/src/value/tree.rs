@@ -62,6 +62,7 @@ impl Value {
     /// Whether the two are equal, and have their keys in the same order too.
     pub(crate) fn is_identical(&self, other: &Self) -> bool {
         match (self, other) {
+            (Self::Table(a), Self::Table(b)) if Arc::ptr_eq(&a.0, &b.0) => true,
             (Self::Table(a), Self::Table(b)) => {
                 let mut pairs = a.iter().zip(b.iter());
                 a.len() == b.len() && pairs.all(|(a, b)| a.0 == b.0 && a.1.is_identical(b.1))
