@@ -48,8 +48,17 @@ struct Shared {
 struct Client {
     lines: Receiver<Line>,
     output: Sender<String>,
-    unread: Arc<AtomicUsize>,
+    unread: Arc<Unread>,
     session: Session,
+}
+
+/// The output that a client has yet to take.
+#[derive(Default)]
+struct Unread {
+    bytes: AtomicUsize,
+    /// It took none for [`PATIENCE`], so its waiting lines are dropped. A client that only hangs
+    /// up, as a piped script may, still has its lines run.
+    has_timed_out: AtomicBool,
 }
 
 /// Counts towards the limit until it is dropped.
@@ -104,8 +113,7 @@ impl Server {
                 return self.shared.has_work.store(true, Release);
             }
             let mut client = self.clients.remove(0);
-            match if client.has_room() { client.lines.try_recv() } else { Err(TryRecvError::Empty) }
-            {
+            match client.next_line() {
                 Ok(line) => {
                     let reply = line.map_or_else(
                         |why| Reply::new(Err(why.into())),
@@ -147,12 +155,21 @@ impl Drop for Server {
 }
 
 impl Client {
+    fn next_line(&self) -> Result<Line, TryRecvError> {
+        // Read first: a timeout sets its flag and then frees the room.
+        let has_room = self.has_room();
+        if self.unread.has_timed_out.load(Acquire) {
+            return Err(TryRecvError::Disconnected);
+        }
+        if has_room { self.lines.try_recv() } else { Err(TryRecvError::Empty) }
+    }
+
     fn has_room(&self) -> bool {
-        self.unread.load(Acquire) < MAX_UNREAD_BYTES
+        self.unread.bytes.load(Acquire) < MAX_UNREAD_BYTES
     }
 
     fn send(&self, text: String) {
-        self.unread.fetch_add(text.len(), AcqRel);
+        self.unread.bytes.fetch_add(text.len(), AcqRel);
         let _ = self.output.send(text);
     }
 }
@@ -176,7 +193,7 @@ fn welcome(
     let connection = Arc::new(Connection { stream, shared: shared.clone() });
     let ((send_line, lines), (output, texts)) =
         (mpsc::sync_channel(MAX_WAITING_LINES), mpsc::channel());
-    let (unread, (reading, read_ended)) = (Arc::<AtomicUsize>::default(), mpsc::channel::<()>());
+    let (unread, (reading, read_ended)) = (Arc::<Unread>::default(), mpsc::channel::<()>());
     let reader = connection.clone();
     spawn(move || {
         let _ = reader.read(token.as_deref(), send_line);
@@ -230,12 +247,16 @@ impl Connection {
         Ok(())
     }
 
-    fn write(&self, texts: Receiver<String>, unread: &AtomicUsize) {
+    fn write(&self, texts: Receiver<String>, unread: &Unread) {
         for text in texts {
-            if (&self.stream).write_all(text.as_bytes()).is_err() {
+            if let Err(error) = (&self.stream).write_all(text.as_bytes()) {
+                // A timeout is `WouldBlock` on Unix, and `TimedOut` on Windows.
+                if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut) {
+                    unread.has_timed_out.store(true, Release);
+                }
                 let _ = self.stream.shutdown(Shutdown::Both);
             }
-            if unread.fetch_sub(text.len(), AcqRel) >= MAX_UNREAD_BYTES {
+            if unread.bytes.fetch_sub(text.len(), AcqRel) >= MAX_UNREAD_BYTES {
                 self.shared.has_work.store(true, Release);
             }
         }
@@ -251,4 +272,34 @@ impl Drop for Connection {
 
 fn spawn(work: impl FnOnce() + Send + 'static) -> io::Result<JoinHandle<()>> {
     thread::Builder::new().name("console".into()).spawn(work)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_client_that_takes_no_output_has_no_more_lines_run() {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let mut deaf = TcpStream::connect(listener.local_addr().unwrap()).unwrap();
+        let (stream, _) = listener.accept().unwrap();
+        let (mut server, (arrive, arrivals)) = (Server::default(), mpsc::channel());
+        welcome(stream.try_clone().unwrap(), &server.shared, None, &arrive).unwrap();
+        // In place of `PATIENCE`.
+        stream.set_write_timeout(Some(Duration::from_millis(50))).unwrap();
+        server.clients.push(arrivals.recv().unwrap());
+        deaf.write_all(b"first\nsecond\nthird\n").unwrap();
+
+        let more_than_a_socket_holds = "x".repeat(16 << 20);
+        let (mut ran, start) = (Vec::new(), Instant::now());
+        while !server.clients.is_empty() {
+            server.serve(|_, line| {
+                ran.push(line.to_owned());
+                Reply::new(Ok(more_than_a_socket_holds.clone()))
+            });
+            assert!(start.elapsed() < Duration::from_secs(60), "the client was never dropped");
+            thread::sleep(Duration::from_millis(2));
+        }
+        assert_eq!(ran, ["first"]);
+    }
 }
