@@ -29,6 +29,27 @@ fn each_test_reads_the_fact_as_it_needs() {
 }
 
 #[test]
+fn versions_compare_as_in_semver() {
+    for (test, passing, failing) in [
+        (">=1.2", "1.4.0+77 1.4.0-beta.2 v1.4.0 1.2.0+a-b", "1.2.0-rc.1 1.1.9+99 v1.1"),
+        ("<1.2", "1.2.0-rc.1 1.2-0", "1.2.0+1 1.2.1-alpha"),
+        ("=v1.2+5", "1.2.0 V1.2.0+77", "1.2.0-beta"),
+        (">=1.2-0", "1.2.0-alpha 1.2", "1.1.9"),
+        ("> 1.0.0-beta.2", "1.0.0-beta.11 1.0.0-beta.2.1 1.0.0-beta.x 1.0.0-rc 1", "1-beta 1-99"),
+        ("!=1", "2", "1.0- 1.0-a..b 1.x v vv2 +2 -2"),
+    ] {
+        let test = format!("{{ version = '{test}' }}");
+        passing.split(' ').for_each(|fact| assert!(holds(&test, fact), "{test} {fact}"));
+        failing.split(' ').for_each(|fact| assert!(!holds(&test, fact), "{test} {fact}"));
+    }
+    let warnings = |fact| {
+        lines(&video(&file("{ version = '>=1.2' }")).fact("it", fact).load().unwrap().warnings())
+    };
+    assert_eq!(warnings("v1.2.0-beta.2+77"), [""; 0]);
+    assert_has(&warnings("nightly")[0], "not a version such as 1.4.0");
+}
+
+#[test]
 fn a_late_fact_changes_live_values_and_warns_of_readonly_ones() {
     let config = video(&file("'Mali'")).load().unwrap();
     let update = config.set_fact("it", "Mali").unwrap();

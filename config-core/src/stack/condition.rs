@@ -25,8 +25,26 @@ enum Test {
     Max(f64),
     Matches(Vec<char>),
     /// The version, and how the fact may compare with it.
-    Version(Vec<u64>, &'static [Ordering]),
+    Version(Version, &'static [Ordering]),
     Percent(f64, f64),
+}
+
+/// Such as `1.4`, `v1.4.0-beta.2` or `1.4.0+77`. They are ordered as in semver, but may have any
+/// number of parts. The fields are compared in their order here.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Version {
+    /// Without zeros at the end, so that `1.2` equals `1.2.0`.
+    numbers: Vec<u64>,
+    /// False for `1.2.0-beta`, which is therefore below `1.2.0`.
+    is_release: bool,
+    pre_release: Vec<PreReleasePart>,
+}
+
+/// `beta.2` is below `beta.11`, and any number is below any word.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum PreReleasePart {
+    Number(u64),
+    Word(String),
 }
 
 impl Condition {
@@ -73,7 +91,7 @@ impl Condition {
             let fact = facts.get(name)?;
             let due = match test {
                 Test::Min(_) | Test::Max(_) if fact.trim().parse::<f64>().is_err() => "a number",
-                Test::Version(..) if dotted_numbers(fact).is_none() => "dotted numbers",
+                Test::Version(..) if Version::parse(fact).is_none() => "a version such as 1.4.0",
                 _ => return None,
             };
             let kind = ProblemKind::WrongType { expected: ValueKind::Float };
@@ -124,7 +142,7 @@ impl Test {
 
     fn version(text: &str) -> Option<Self> {
         use Ordering::{Equal, Greater, Less};
-        let (operator, numbers) = text.split_at(text.find(|c: char| c.is_ascii_digit())?);
+        let (operator, version) = text.split_at(text.find(char::is_alphanumeric)?);
         let allowed: &[_] = match operator.trim() {
             "" | "=" | "==" => &[Equal],
             ">" => &[Greater],
@@ -134,7 +152,7 @@ impl Test {
             "!=" => &[Less, Greater],
             _ => return None,
         };
-        Some(Self::Version(dotted_numbers(numbers)?, allowed))
+        Some(Self::Version(Version::parse(version)?, allowed))
     }
 
     fn percent(operand: &Value) -> Option<Self> {
@@ -158,10 +176,38 @@ impl Test {
             Self::Max(max) => as_number().is_some_and(|number| number <= *max),
             Self::Matches(glob) => matches(glob, &fact.chars().collect::<Vec<_>>()),
             Self::Version(wanted, allowed) => {
-                dotted_numbers(fact).is_some_and(|version| allowed.contains(&version.cmp(wanted)))
+                Version::parse(fact).is_some_and(|version| allowed.contains(&version.cmp(wanted)))
             }
             Self::Percent(from, to) => (*from..*to).contains(&bucket(condition, fact)),
         }
+    }
+}
+
+impl Version {
+    fn parse(text: &str) -> Option<Self> {
+        let text = text.trim();
+        let text = text.strip_prefix(['v', 'V']).unwrap_or(text);
+        // What follows a `+` tells builds of one version apart, and does not count.
+        let text = text.split_once('+').map_or(text, |(version, _build)| version);
+        let (numbers, pre_release) = match text.split_once('-') {
+            Some((numbers, parts)) => {
+                (numbers, parts.split('.').map(PreReleasePart::parse).collect::<Option<_>>()?)
+            }
+            None => (text, Vec::new()),
+        };
+        let mut numbers: Vec<u64> =
+            numbers.split('.').map(|number| number.parse().ok()).collect::<Option<_>>()?;
+        while numbers.pop_if(|last| *last == 0).is_some() {}
+        Some(Self { numbers, is_release: pre_release.is_empty(), pre_release })
+    }
+}
+
+impl PreReleasePart {
+    fn parse(text: &str) -> Option<Self> {
+        if text.is_empty() || !text.chars().all(|c| c.is_ascii_alphanumeric() || c == '-') {
+            return None;
+        }
+        Some(text.parse().map_or_else(|_| Self::Word(text.into()), Self::Number))
     }
 }
 
@@ -169,7 +215,7 @@ impl Test {
 #[cfg(feature = "publish")]
 pub(crate) fn excludes_version(name: &Text, given: &Value, version: &str) -> bool {
     let tests = Condition::read(name, given, &mut Vec::new()).tests.unwrap_or_default();
-    dotted_numbers(version).is_some()
+    Version::parse(version).is_some()
         && tests.iter().any(|(fact, test)| fact == "version" && !test.holds(name, version))
 }
 
@@ -178,14 +224,6 @@ fn bucket(condition: &str, fact: &str) -> f64 {
     let hash = Sha256::digest(format!("{condition}.{fact}"));
     let rest = hash.iter().fold(0, |rest, byte| (rest * 256 + u64::from(*byte)) % 100_000_000);
     rest as f64 / 1e6
-}
-
-/// Without zeros at the end, so that `1.2` equals `1.2.0`.
-fn dotted_numbers(text: &str) -> Option<Vec<u64>> {
-    let mut numbers: Vec<u64> =
-        text.trim().split('.').map(|n| n.parse().ok()).collect::<Option<_>>()?;
-    while numbers.pop_if(|last| *last == 0).is_some() {}
-    Some(numbers)
 }
 
 /// `*` is any text, and `?` any one character.

@@ -79,8 +79,7 @@ struct Versions {
 fn sections_not_for(document: &Document, release: &str) -> HashSet<Text> {
     let conditions = document.root.get(CONDITIONS).and_then(Value::as_table);
     let conditions = conditions.into_iter().flat_map(|all| all.iter());
-    let left_out = conditions
-        .filter(|(name, given)| excludes_version(name, given, release.trim_start_matches('v')));
+    let left_out = conditions.filter(|(name, given)| excludes_version(name, given, release));
     left_out.map(|(name, _)| name.clone()).collect()
 }
 
