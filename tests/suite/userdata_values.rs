@@ -30,7 +30,10 @@ fn every_type_comes_back_also_through_an_export() {
         fn check<S: Sample>(random: &mut Rng) -> Verdict {
             let (data, imported, folder) = (store(), store(), tempfile::tempdir()?);
             let values: Vec<_> = (0..8).map(|_| S::random(random)).collect();
-            data.set("v", &values)?;
+            match data.set("v", &values) {
+                Err(Error::Refused(_)) if S::JSON == Json::Lossy => return Ok(()),
+                stored => stored?,
+            }
             data.export(folder.path().join("all.json"))?;
             imported.import(folder.path().join("all.json"))?;
             for data in [data, imported] {
@@ -92,4 +95,48 @@ fn long_text_reaches_a_type_that_borrows_it() {
         }
     }
     assert_eq!(read_as::<Length>(&"é".repeat(5000)).unwrap().0, 10_000);
+}
+
+#[test]
+fn a_some_that_would_come_back_as_none_is_refused() {
+    #[derive(Serialize)]
+    struct Unit;
+    #[derive(Serialize)]
+    struct Newtype(Option<u8>);
+    #[derive(Serialize)]
+    enum Holder {
+        Newtype(Option<Option<u8>>),
+        Struct { part: Option<Option<u8>> },
+    }
+    #[track_caller]
+    fn assert_refused(value: impl Serialize) {
+        let data = store();
+        data.set("v", &7).unwrap();
+        let refusal = data.set("v", &value).unwrap_err();
+        assert!(
+            matches!(&refusal, Error::Refused(why) if why.contains("`Some(None)`")),
+            "{refusal}"
+        );
+        assert_eq!(data.get("v").unwrap(), Some(7));
+    }
+    let nothing = Some(None::<u8>);
+    assert_refused(nothing);
+    assert_refused(Some(nothing));
+    assert_refused((1, vec![Some(Some(2)), nothing]));
+    assert_refused(BTreeMap::from([("a", nothing)]));
+    assert_refused(BTreeMap::from([(nothing, 1)]));
+    assert_refused(Holder::Newtype(nothing));
+    assert_refused(Holder::Struct { part: nothing });
+    assert_refused(Some(()));
+    assert_refused(Some(Unit));
+    assert_refused(Some(Box::new(Newtype(None))));
+    assert_refused(Some(serde_json::Value::Null));
+}
+
+#[test]
+fn a_none_further_inside_a_some_comes_back() {
+    type Options =
+        (Option<Option<u8>>, Option<Option<u8>>, Option<Vec<Option<u8>>>, Option<Result<(), u8>>);
+    let options: Options = (None, Some(Some(1)), Some(vec![None]), Some(Ok(())));
+    assert_eq!(read_as::<Options>(&options).unwrap(), options);
 }

@@ -28,12 +28,12 @@ const READABLE: [u8; 5] = [0xda, b'c', b'c', b'r', b'1'];
 pub(super) fn encode(key: &str, value: &(impl Serialize + ?Sized)) -> Result<Bytes, Error> {
     let refuse = |why: &str| Error::Refused(format!("cannot store `{}`: {why}", shorten(key, 120)));
     let (mut bytes, has_two_forms) = (Vec::with_capacity(64), Cell::new(false));
-    ciborium::into_writer(&Tidy(value, &has_two_forms), &mut bytes).map_err(
-        |error| match error {
+    ciborium::into_writer(&Tidy::new(value, &has_two_forms), &mut bytes).map_err(|error| {
+        match error {
             ciborium::ser::Error::Value(why) => refuse(&why),
             ciborium::ser::Error::Io(why) => refuse(&why.to_string()),
-        },
-    )?;
+        }
+    })?;
     if has_two_forms.get() {
         bytes.splice(..0, READABLE);
     }

@@ -2,6 +2,7 @@
 //!
 //! - It stores `0.1f32` as `0.1`, so that an export shows it so, and not as `0.10000000149011612`.
 //! - It asks for the readable form of a type that has two, and notes that there was one.
+//! - It refuses `Some(None)` and `Some(())`. CBOR has one null, so they would come back as `None`.
 
 use std::cell::Cell;
 
@@ -9,12 +10,35 @@ use serde::ser::{self, Serialize, Serializer};
 
 use crate::value::Number;
 
-/// A value or a serializer, and whether any type has asked `is_human_readable`.
-pub(super) struct Tidy<'a, T>(pub T, pub &'a Cell<bool>);
+/// A value or a serializer.
+pub(super) struct Tidy<'a, T> {
+    inner: T,
+    /// Whether any type has asked `is_human_readable`.
+    has_two_forms: &'a Cell<bool>,
+    /// Whether this is all that a `Some` holds, and so must not be null.
+    is_in_some: bool,
+}
+
+impl<'a, T> Tidy<'a, T> {
+    pub fn new(inner: T, has_two_forms: &'a Cell<bool>) -> Self {
+        Self { inner, has_two_forms, is_in_some: false }
+    }
+
+    fn check_null<E: ser::Error>(&self) -> Result<(), E> {
+        if self.is_in_some {
+            return Err(E::custom(
+                "it has a `Some` of nothing, such as `Some(None)`, which would come back as \
+                 `None`; use an enum with a variant for each case",
+            ));
+        }
+        Ok(())
+    }
+}
 
 impl<T: Serialize + ?Sized> Serialize for Tidy<'_, &T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.0.serialize(Tidy(serializer, self.1))
+        let Self { inner, has_two_forms, is_in_some } = *self;
+        inner.serialize(Tidy { inner: serializer, has_two_forms, is_in_some })
     }
 }
 
@@ -23,15 +47,16 @@ type Name = &'static str;
 macro_rules! unchanged {
     ($($method:ident($($argument:ident: $ty:ty),*);)*) => {$(
         fn $method(self, $($argument: $ty),*) -> Result<S::Ok, S::Error> {
-            self.0.$method($($argument),*)
+            self.inner.$method($($argument),*)
         }
     )*};
 }
 
-macro_rules! wrapping {
+macro_rules! nulls {
     ($($method:ident($($argument:ident: $ty:ty),*);)*) => {$(
-        fn $method<T: Serialize + ?Sized>(self, $($argument: $ty,)* value: &T) -> Result<S::Ok, S::Error> {
-            self.0.$method($($argument,)* &Tidy(value, self.1))
+        fn $method(self, $($argument: $ty),*) -> Result<S::Ok, S::Error> {
+            self.check_null()?;
+            self.inner.$method($($argument),*)
         }
     )*};
 }
@@ -40,7 +65,7 @@ macro_rules! opening {
     ($($method:ident($($argument:ident: $ty:ty),*) -> $compound:ident;)*) => {$(
         type $compound = Tidy<'a, S::$compound>;
         fn $method(self, $($argument: $ty),*) -> Result<Self::$compound, S::Error> {
-            self.0.$method($($argument),*).map(|inner| Tidy(inner, self.1))
+            self.inner.$method($($argument),*).map(|inner| Tidy::new(inner, self.has_two_forms))
         }
     )*};
 }
@@ -50,11 +75,11 @@ impl<'a, S: Serializer> Serializer for Tidy<'a, S> {
     type Error = S::Error;
 
     fn serialize_f32(self, value: f32) -> Result<S::Ok, S::Error> {
-        self.0.serialize_f64(Number::from_f32(value).as_f64())
+        self.inner.serialize_f64(Number::from_f32(value).as_f64())
     }
 
     fn is_human_readable(&self) -> bool {
-        self.1.set(true);
+        self.has_two_forms.set(true);
         true
     }
 
@@ -63,14 +88,41 @@ impl<'a, S: Serializer> Serializer for Tidy<'a, S> {
         serialize_i8(v: i8); serialize_i16(v: i16); serialize_i32(v: i32); serialize_i64(v: i64);
         serialize_u8(v: u8); serialize_u16(v: u16); serialize_u32(v: u32); serialize_u64(v: u64);
         serialize_i128(v: i128); serialize_u128(v: u128); serialize_bytes(v: &[u8]);
-        serialize_none(); serialize_unit(); serialize_unit_struct(name: Name);
         serialize_unit_variant(name: Name, index: u32, variant: Name);
     }
 
-    wrapping! {
-        serialize_some();
-        serialize_newtype_struct(name: Name);
-        serialize_newtype_variant(name: Name, index: u32, variant: Name);
+    nulls! {
+        serialize_none(); serialize_unit(); serialize_unit_struct(name: Name);
+    }
+
+    fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Result<S::Ok, S::Error> {
+        self.inner
+            .serialize_some(&Tidy { is_in_some: true, ..Tidy::new(value, self.has_two_forms) })
+    }
+
+    /// A newtype leaves no trace in CBOR, so `Some(Id(None))` is a null too.
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(
+        self,
+        name: Name,
+        value: &T,
+    ) -> Result<S::Ok, S::Error> {
+        let Self { inner, has_two_forms, is_in_some } = self;
+        inner.serialize_newtype_struct(name, &Tidy { inner: value, has_two_forms, is_in_some })
+    }
+
+    fn serialize_newtype_variant<T: Serialize + ?Sized>(
+        self,
+        name: Name,
+        index: u32,
+        variant: Name,
+        value: &T,
+    ) -> Result<S::Ok, S::Error> {
+        self.inner.serialize_newtype_variant(
+            name,
+            index,
+            variant,
+            &Tidy::new(value, self.has_two_forms),
+        )
     }
 
     opening! {
@@ -90,10 +142,10 @@ macro_rules! compounds {
             type Ok = S::Ok;
             type Error = S::Error;
             $(fn $method<T: Serialize + ?Sized>(&mut self, $($key: Name,)? value: &T) -> Result<(), S::Error> {
-                self.0.$method($($key,)? &Tidy(value, self.1))
+                self.inner.$method($($key,)? &Tidy::new(value, self.has_two_forms))
             })+
             fn end(self) -> Result<S::Ok, S::Error> {
-                self.0.end()
+                self.inner.end()
             }
         }
     )*};
