@@ -231,7 +231,8 @@ impl KeyedChoices {
         let dot = if section.is_empty() { "" } else { "." };
         let start = [&self.start_of(version), section, dot].concat();
         let place = |name: &str| [&path::split(section)[..], &[name.into()]].concat();
-        for name in data.choice_keys(&start).iter().filter(|it| !it.contains(['.', '@', '$'])) {
+        let is_name = |rest: &&String| !rest.contains('.') && !rest.starts_with(['@', '$']);
+        for name in data.choice_keys(&start).iter().filter(is_name) {
             if let Ok(Some(choice)) = data.choice(&[&*start, name].concat()) {
                 root.put(&place(name), Some(choice));
             }
