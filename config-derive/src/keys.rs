@@ -31,7 +31,8 @@ pub fn key_index(settings: &[Setting]) -> TokenStream {
 
 /// `maxFps` and `max_fps` are similar. The library then checks whether they share a variable.
 pub fn has_similar_keys(settings: &[Setting]) -> bool {
-    let letters =
-        |setting: &Setting| setting.key.value().to_lowercase().replace(['_', '-', ' ', '/'], "");
+    let letters = |setting: &Setting| {
+        setting.key.value().to_lowercase().replace(|c: char| !c.is_alphanumeric(), "")
+    };
     settings.iter().map(letters).collect::<HashSet<_>>().len() < settings.len()
 }

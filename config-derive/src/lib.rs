@@ -10,6 +10,7 @@ mod expand;
 mod expand_built;
 mod keys;
 mod model;
+mod serde_names;
 mod stub;
 mod validate;
 

@@ -32,7 +32,7 @@ pub struct Setting<'a> {
 
 type Spelling = fn(&str) -> String;
 
-const SPELLINGS: [(&str, Spelling); 5] = [
+pub const SPELLINGS: [(&str, Spelling); 5] = [
     ("snake_case", str::to_snake_case),
     ("camelCase", str::to_lower_camel_case),
     ("PascalCase", str::to_upper_camel_case),

@@ -10,9 +10,13 @@ use syn::{Error, Expr, ExprRange, Lit, LitStr, RangeLimits, Result, Type, UnOp};
 use crate::attributes::{StructAttributes, Tier};
 use crate::built::{Built, Form, NUMBERS};
 use crate::model::{Module, Setting};
+use crate::serde_names;
 
 /// Below this, an `f64` tells all whole numbers apart.
 const EXACT_IN_F64: f64 = 9e15;
+
+const NAME_RULE: &str = "a name has no `.` or `=`, only plain spaces and none at its ends, and does \
+                         not start with `$`, `@` or a quote";
 
 pub fn module(module: Module) -> Result<Module> {
     let generics = &module.input.generics;
@@ -44,6 +48,7 @@ pub fn module(module: Module) -> Result<Module> {
             }
         }
     }
+    serde_names::check(&module)?;
     Ok(module)
 }
 
@@ -73,7 +78,7 @@ fn not_when(key: &LitStr) -> Result<()> {
 fn setting(setting: &Setting) -> Result<()> {
     let options = &setting.options;
     if !is_name(&setting.key.value()) {
-        let advice = "write a key of letters, digits, `_` and `-`, with any spaces and `/` inside; dots belong in `module`";
+        let advice = format!("{NAME_RULE}; dots belong in `module`");
         return Err(Error::new_spanned(&setting.key, advice));
     }
     options.aliases.iter().try_for_each(dotted_key)?;
@@ -274,15 +279,15 @@ fn dotted_key(key: &LitStr) -> Result<()> {
     if key.value().split('.').all(is_name) {
         return Ok(());
     }
-    Err(Error::new_spanned(
-        key,
-        "write names of letters, digits, `_` and `-`, with any spaces and `/` inside, joined by dots",
-    ))
+    Err(Error::new_spanned(key, format!("write names joined by dots: {NAME_RULE}")))
 }
 
+/// The library has the same rule for the sections that a running game names, and gives the reasons.
 fn is_name(name: &str) -> bool {
-    let is_trimmed = name.trim_matches([' ', '/']) == name;
-    is_trimmed
-        && !name.is_empty()
-        && name.chars().all(|c| c.is_alphanumeric() || "_- /".contains(c))
+    let is_forbidden =
+        |c: char| matches!(c, '.' | '=') || c.is_control() || c.is_whitespace() && c != ' ';
+    !name.is_empty()
+        && !name.starts_with(['$', '@', '"', '\'', ' '])
+        && !name.ends_with(' ')
+        && !name.contains(is_forbidden)
 }

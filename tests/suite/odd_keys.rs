@@ -1,13 +1,14 @@
-//! Keys as other programs spell them, with spaces and slashes.
+//! Keys as other programs spell them, with spaces and punctuation.
 
 use std::fs;
 
 use config_core::console::Console;
 use config_core::schema::Format;
 use config_core::userdata::MemoryStorage;
-use config_core::{Builder, Config, Settings, UserData};
+use config_core::{Builder, Config, Error, Migration, Settings, UserData};
 use serde_json::json;
 
+use crate::command_line::run_on;
 use crate::fixture::{assert_has, value};
 
 #[derive(Settings)]
@@ -21,11 +22,34 @@ struct Window {
     mode: u32,
 }
 
-const KEYS: [&str; 3] =
-    ["Main Window.gl/es.depth", "Main Window.gl/es.Window Size", "Main Window.gl/es.vsync/mode"];
+const HUD: &str = "#2 HUD ~100%";
+
+#[derive(Settings)]
+#[settings(module = "#2 HUD ~100%", read_write, persist)]
+#[allow(dead_code)]
+struct Hud {
+    #[setting(rename = "Opacity (%)")]
+    opacity: u32,
+    #[setting(rename = "Zoom +")]
+    zoom: u32,
+    #[setting(rename = "Pip's \"tip\": {$, @, \\}")]
+    tip: u32,
+    #[setting(rename = "[आवाज़]")]
+    sound: u32,
+}
+
+const KEYS: [&str; 7] = [
+    "Main Window.gl/es.depth",
+    "Main Window.gl/es.Window Size",
+    "Main Window.gl/es.vsync/mode",
+    "#2 HUD ~100%.Opacity (%)",
+    "#2 HUD ~100%.Zoom +",
+    "#2 HUD ~100%.Pip's \"tip\": {$, @, \\}",
+    "#2 HUD ~100%.[आवाज़]",
+];
 
 fn window() -> Builder {
-    Config::builder().module::<Window>()
+    Config::builder().module::<Window>().module::<Hud>()
 }
 
 #[test]
@@ -52,7 +76,7 @@ fn every_source_gives_them() {
     ] {
         let template = window().schemas().unwrap().template(format);
         let config = window().embedded(name, &template).strict().load().expect(&template);
-        assert_has(config.origin(KEYS[2]).unwrap(), name);
+        KEYS.iter().for_each(|key| assert_has(config.origin(key).unwrap(), name));
     }
 }
 
@@ -79,7 +103,93 @@ fn the_console_and_every_store_keep_them() {
         let config = window().player_file(&player).load().unwrap();
         assert_eq!(
             (KEYS.map(|key| value(&config, key)), config.warnings()),
-            ([6, 6, 6].map(Into::into), vec![])
+            ([6; 7].map(Into::into), vec![])
         );
     }
+}
+
+#[test]
+fn punctuation_works_in_variables_overrides_and_schemas() {
+    let tuned = json!({"when": {"a": {HUD: {"Opacity (%)": 7}}}});
+    for source in [
+        window().embedded("s.json", tuned.to_string()).tag("a"),
+        window().env_from("X", [("X__2_HUD__100__OPACITY____", "7")]),
+        window().overrides([format!("{}=7", KEYS[3])]),
+        window().url_query("?%232%20HUD%20~100%25.Opacity%20(%25)=7", [HUD]),
+    ] {
+        assert_eq!(value(&source.strict().load().unwrap(), KEYS[3]), 7);
+    }
+    let schemas = window().schemas().unwrap();
+    let schema = jsonschema::validator_for(schemas.settings().as_value()).unwrap();
+    assert!(schema.is_valid(&tuned));
+    assert!(!schema.is_valid(&json!({"when": {"a": {HUD: {"Opacity (%)": -7}}}})));
+    assert_eq!(schemas.breaking(&schemas.release()).unwrap(), []);
+}
+
+#[test]
+fn a_migration_keeps_the_choice_of_a_key_with_a_mark_inside() {
+    #[derive(Settings)]
+    #[settings(module = "#2 HUD ~100%", read_write, persist, version = 2, migrate = keep)]
+    struct Later {
+        #[setting(rename = "Pip's \"tip\": {$, @, \\}")]
+        tip: u32,
+    }
+    fn keep(_: u32, _: &mut Migration) -> Result<(), Error> {
+        Ok(())
+    }
+    let data = UserData::options().open_in(MemoryStorage::default()).unwrap();
+    window().user_data(data.clone()).load().unwrap().set(KEYS[5], 6).unwrap();
+    let later = Config::builder().module::<Later>().user_data(data).load().unwrap();
+    assert_eq!(later.snapshot::<Later>().unwrap().tip, 6);
+}
+
+#[test]
+fn a_secret_with_punctuation_is_hidden_in_its_section() {
+    #[derive(Settings)]
+    #[settings(module = "net", readonly)]
+    struct Net {
+        #[setting(rename = "user/token~1", secret, default = "hunter1")]
+        token: String,
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let (_, printed, _) =
+        run_on(Config::builder().module::<Net>(), folder.path(), "settings get net");
+    assert!(printed.contains("user/token~1") && !printed.contains("hunter1"), "{printed}");
+}
+
+#[test]
+fn a_name_that_would_be_mistaken_for_another_is_refused() {
+    for section in ["$a", "a.@b", "a=b", "'a'", "\"a", " a", "a ", "a\tb", "a\u{a0}b", "a..b"] {
+        let refusal = Config::builder().module_at::<Hud>(section).load().unwrap_err();
+        assert_has(refusal, "cannot be a section");
+    }
+    #[derive(Settings)]
+    #[settings(module = "m", readonly)]
+    struct Similar {
+        #[setting(rename = "Size (%)")]
+        share: u8,
+        #[setting(rename = "Size [#]")]
+        count: u8,
+    }
+    let refusal = Config::builder().module::<Similar>().load().unwrap_err();
+    assert_has(refusal, "would share the environment variable M_SIZE____");
+}
+
+#[test]
+fn serdes_names_may_stay_where_they_agree() {
+    #[derive(Settings, serde::Deserialize, Debug, PartialEq)]
+    #[settings(module = "", readonly, rename_all = "camelCase")]
+    #[serde(rename = "TheTypesName", rename_all = "camelCase", deny_unknown_fields)]
+    struct Options {
+        max_fps: u8,
+        #[serde(rename(deserialize = "FOV", serialize = "other"), alias = "angle")]
+        #[setting(rename = "FOV", alias = "angle", alias = "older")]
+        field_of_view: u8,
+        #[serde(skip)]
+        #[setting(rename = "unknown to serde")]
+        is_new: bool,
+    }
+    let text = r#"{"maxFps": 1, "angle": 2}"#;
+    let config = Config::builder().module::<Options>().embedded("s.json", text).load().unwrap();
+    assert_eq!(config.snapshot::<Options>().unwrap(), serde_json::from_str(text).unwrap());
 }

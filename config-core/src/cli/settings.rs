@@ -8,8 +8,9 @@ use super::describe::Describe;
 use super::migrate::Migrate;
 use super::profile::ForBuild;
 use super::streams::{Outcome, Streams};
-use super::{Game, listing};
+use super::{Game, listing, stray_variables};
 use crate::declare::REDACTED;
+use crate::value::path;
 use crate::{Config, Error, Origin, userdata};
 
 #[derive(clap::Args, Clone, Debug)]
@@ -166,9 +167,12 @@ fn get(config: &Config, key: &str) -> Result<Value, Error> {
         Err(unknown) => unknown,
     };
     let mut section = config.build_settings().query(key).ok_or(unknown)?;
+    let section_path = path::split(key);
     for secret in config.registry().settings().filter(|s| s.is_secret()) {
-        let pointer = secret.key().strip_prefix(key).map(|rest| rest.replace('.', "/"));
-        if let Some(value) = pointer.and_then(|pointer| section.pointer_mut(&pointer)) {
+        let secret_path = path::split(secret.key());
+        let Some(inside) = secret_path.strip_prefix(&section_path[..]) else { continue };
+        let value = inside.iter().try_fold(&mut section, |table, name| table.get_mut(&**name));
+        if let Some(value) = value {
             *value = REDACTED.into();
         }
     }

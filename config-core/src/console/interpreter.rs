@@ -11,8 +11,8 @@ use super::variables::Variable;
 use crate::config::Unsaved;
 use crate::declare::is_within;
 use crate::format::{decode, read_file};
+use crate::value::shorten;
 use crate::value::suggest::{did_you_mean, nearest};
-use crate::value::{path, shorten};
 use crate::{Changes, Config, Error};
 
 const MAX_EXEC_DEPTH: usize = 8;
@@ -202,12 +202,19 @@ impl<S: 'static> Interpreter<S> {
         }
     }
 
-    /// So that a key with spaces can be typed as `list` shows it.
+    /// So that a key with spaces or punctuation can be typed as `list` shows it.
     fn with_key_in_quotes(&self, line: &str) -> Option<String> {
         let line = line.trim();
-        let key = line.split('=').next()?.trim_end_matches(['+', '-', '*', '/', ' ']);
-        let setting = key.contains(' ').then(|| self.config.setting(key).ok())??;
-        (setting.key() == key).then(|| path::join("", &path::split(key)) + &line[key.len()..])
+        let left = line.split('=').next()?;
+        // The `+` is part of the key in `Zoom + = 1`, and the operator in `Zoom += 1`.
+        let has_operator = line.contains('=') && left.ends_with(['+', '-', '*', '/']);
+        let key = left[..left.len() - usize::from(has_operator)].trim_end();
+        let is_misread = key.contains(' ') || key.starts_with(['#', '/']);
+        if !is_misread || self.config.setting(key).ok()?.key() != key {
+            return None;
+        }
+        let names = key.split('.').map(|name| serde_json::Value::from(name).to_string());
+        Some(names.collect::<Vec<_>>().join(".") + &line[key.len()..])
     }
 
     fn own_names(&self) -> impl Iterator<Item = &str> {

@@ -13,6 +13,9 @@ pub(crate) const CONDITIONS: &str = "conditions";
 /// In a module's table, the version of the module that wrote it.
 pub(crate) const VERSION: &str = "$version";
 
+const NAME_RULE: &str = "a name has no `.` or `=`, only plain spaces and none at its ends, and does \
+                         not start with `$`, `@` or a quote";
+
 #[derive(Clone)]
 pub(crate) struct Sections(Vec<Section>);
 
@@ -124,16 +127,9 @@ impl Sections {
         if path.is_empty() {
             return Ok(SectionId::TOP);
         }
-        let is_name = |name: &str| {
-            let is_trimmed = name.trim_matches([' ', '/']) == name;
-            is_trimmed
-                && !name.is_empty()
-                && name.chars().all(|c| c.is_alphanumeric() || "_- /".contains(c))
-        };
         if !path.split('.').all(is_name) || is_within(path, WHEN) {
             return Err(format!(
-                "`{path}` cannot be a section: use names of letters, digits, `_` and `-`, joined by \
-                 dots, with any spaces and `/` inside them, and not `{WHEN}`"
+                "`{path}` cannot be a section: use names joined by dots, and not `{WHEN}`; {NAME_RULE}"
             ));
         }
         let (mut section, mut length) = (SectionId::TOP, 0);
@@ -208,6 +204,19 @@ impl Sections {
 pub(crate) fn is_within(key: &str, section: &str) -> bool {
     let rest = key.strip_prefix(section);
     section.is_empty() || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+}
+
+/// Whether `name` can be one part of a key, as `Opacity (%)` can. The derive has the same rule.
+///
+/// A `.` joins names, a `=` ends the key in `--set KEY=VALUE`, and a quote opens a quoted name. `$`
+/// and `@` start our own marks in files and in UserData, such as `$version`.
+fn is_name(name: &str) -> bool {
+    let is_forbidden =
+        |c: char| matches!(c, '.' | '=') || c.is_control() || c.is_whitespace() && c != ' ';
+    !name.is_empty()
+        && !name.starts_with(['$', '@', '"', '\'', ' '])
+        && !name.ends_with(' ')
+        && !name.contains(is_forbidden)
 }
 
 fn setting_and_section(key: &str) -> String {

@@ -200,10 +200,14 @@ fn conditions() -> Value {
     })
 }
 
-/// A section's name within a URI. Its ASCII characters are all allowed there.
+/// A top-level name as a step of a JSON pointer, within a URI.
 fn fragment(name: &str) -> String {
     let escape = |byte: u8| {
-        if byte.is_ascii_graphic() { char::from(byte).into() } else { format!("%{byte:02X}") }
+        if byte.is_ascii_alphanumeric() || b"_-~".contains(&byte) {
+            char::from(byte).into()
+        } else {
+            format!("%{byte:02X}")
+        }
     };
-    name.replace('/', "~1").bytes().map(escape).collect()
+    name.replace('~', "~0").replace('/', "~1").bytes().map(escape).collect()
 }

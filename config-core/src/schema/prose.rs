@@ -47,7 +47,7 @@ pub(super) fn reference(registry: &Registry, prefix: &str) -> String {
         let mut visible = module.settings.iter().filter(|setting| !setting.is_hidden()).peekable();
         if visible.peek().is_some() {
             blocks.extend([
-                format!("## `{}`", module.name()),
+                format!("## {}", code(module.name())),
                 doc_text(module.mount.declaration.doc),
             ]);
         }
@@ -64,8 +64,10 @@ pub(super) fn reference(registry: &Registry, prefix: &str) -> String {
             list.extend(
                 setting.build_variable().map(|name| format!("- Variable of the build: `{name}`")),
             );
-            list.extend(module.former_keys(setting).map(|key| format!("- Former key: `{key}`")));
-            blocks.extend([format!("### `{}`", setting.key()), doc(setting), list.join("\n")]);
+            list.extend(
+                module.former_keys(setting).map(|key| format!("- Former key: {}", code(&key))),
+            );
+            blocks.extend([format!("### {}", code(setting.key())), doc(setting), list.join("\n")]);
         }
     }
     blocks.retain(|block| !block.is_empty());
@@ -75,5 +77,7 @@ pub(super) fn reference(registry: &Registry, prefix: &str) -> String {
 /// A code span that no backtick in `text` ends.
 fn code(text: &str) -> String {
     let fence = "`".repeat(text.split(|c| c != '`').map(str::len).max().unwrap_or(0) + 1);
-    format!("{fence}{text}{fence}")
+    // Or a backtick at an end would join the fence.
+    let gap = if text.starts_with('`') || text.ends_with('`') { " " } else { "" };
+    format!("{fence}{gap}{text}{gap}{fence}")
 }

@@ -12,7 +12,7 @@ use crate::schema::Schemas;
 use crate::stack::finding::{Finding, Gravity, list_problems};
 use crate::stack::versions::{roots_of_file, version_in};
 use crate::stack::{Content, Layer, LayerId, LayerKind, Mode, excludes_version};
-use crate::value::{ProblemKind, Text, Value, ValueError, path};
+use crate::value::{ProblemKind, Text, Value, ValueError};
 use crate::{Error, Problem};
 
 impl Schemas {
@@ -49,7 +49,7 @@ impl Schemas {
                     for key in module.spellings(setting) {
                         let Some(value) = root.at(&key) else { continue };
                         let Some((gravity, kind, fate)) =
-                            fate(&release, setting, (&path::join("", &key), value), versions)
+                            fate(&release, setting, (&key.join("."), value), versions)
                         else {
                             continue;
                         };
