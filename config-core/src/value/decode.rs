@@ -150,7 +150,9 @@ impl<'de> MapAccess<'de> for Members<'_> {
 }
 
 fn bad_key(name: &Text, error: &SerdeError) -> SerdeError {
-    SerdeError::new(SerdeReason::BadKey(error.to_string())).under(name.clone())
+    SerdeError::new(SerdeReason::BadKey(error.to_string()))
+        .with_variants(error.variants())
+        .under(name.clone())
 }
 
 /// A table's key. It is text to a type that asks for text, and JSON to any other: `7`, `true`,

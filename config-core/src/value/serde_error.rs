@@ -13,6 +13,8 @@ pub struct SerdeError(Box<Details>);
 struct Details {
     path: Path,
     reason: SerdeReason,
+    /// If an enum refused a name, those that it has.
+    variants: &'static [&'static str],
 }
 
 /// serde reports a struct's mistakes through calls of their own, so they need no parsing of English.
@@ -30,7 +32,7 @@ pub(crate) enum SerdeReason {
 
 impl SerdeError {
     pub(crate) fn new(reason: SerdeReason) -> Self {
-        Self(Box::new(Details { path: Path::new(), reason }))
+        Self(Box::new(Details { path: Path::new(), reason, variants: &[] }))
     }
 
     /// The part that was refused. For `flatten`, `tag` and `untagged`, serde first copies a value to
@@ -41,6 +43,15 @@ impl SerdeError {
 
     pub(crate) fn reason(&self) -> &SerdeReason {
         &self.0.reason
+    }
+
+    pub(crate) fn variants(&self) -> &'static [&'static str] {
+        self.0.variants
+    }
+
+    pub(crate) fn with_variants(mut self, variants: &'static [&'static str]) -> Self {
+        self.0.variants = variants;
+        self
     }
 
     /// The same error, seen from the table or list that holds the refused part.
@@ -83,6 +94,11 @@ impl serde::de::Error for SerdeError {
 
     fn duplicate_field(name: &'static str) -> Self {
         Self::new(SerdeReason::RepeatedField(name))
+    }
+
+    fn unknown_variant(name: &str, variants: &'static [&'static str]) -> Self {
+        let in_serdes_words = serde::de::value::Error::unknown_variant(name, variants);
+        Self::custom(in_serdes_words).with_variants(variants)
     }
 
     fn unknown_field(name: &str, _: &'static [&'static str]) -> Self {
