@@ -40,7 +40,7 @@ macro_rules! mutations {
 }
 
 macro_rules! types {
-    ($($item:item)*) => {$(#[derive(Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)] $item)*};
+    ($($item:item)*) => {$(#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)] $item)*};
 }
 
 types! {
@@ -53,6 +53,25 @@ types! {
     struct DeepWithDefault { x: i32, y: i32, #[serde(default)] z: i32 }
     struct Name(#[schemars(length(max = 24))] String);
     struct Few(#[schemars(length(max = 3))] Vec<u8>);
+    struct ThreeAndThree { #[schemars(with = "String")] x: Three, #[schemars(with = "String")] y: Three }
+    struct ThreeAndTwo { #[schemars(with = "String")] x: Three, #[schemars(with = "String")] y: Two }
+}
+
+/// Like an enum that is read through `FromStr`, it does not say which names it has.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "String")]
+struct Parsed(String);
+
+impl TryFrom<String> for Parsed {
+    type Error = &'static str;
+
+    fn try_from(name: String) -> Result<Self, Self::Error> {
+        if ["low", "high"].contains(&&*name) { Ok(Self(name)) } else { Err("no such level") }
+    }
+}
+
+fn with_none(name: &str) -> Map<Option<u8>> {
+    [(name.into(), None)].into()
 }
 
 type Map<T> = BTreeMap<String, T>;
@@ -96,6 +115,12 @@ fn all_mutations() -> Vec<Mutation> {
         lost; { #[setting(default = Some(0))] a: Option<u8> } => { a: u8 }
         lost; { a: Three } => { a: Two }
         lost; { a: Map<Vec<Three>> } => { a: Map<Vec<Two>> }
+        lost; { #[setting(schema = String)] a: Three } => { #[setting(schema = String)] a: Two }
+        lost; { #[setting(schema = Option<String>)] a: Option<Three> } => { #[setting(schema = Option<String>)] a: Option<Two> }
+        lost; { #[setting(schema = Vec<String>)] a: Vec<Three> } => { #[setting(schema = Vec<String>)] a: Vec<Two> }
+        lost; { #[setting(schema = Map<u8>)] a: BTreeMap<Three, u8> } => { #[setting(schema = Map<u8>)] a: BTreeMap<Two, u8> }
+        lost; { #[setting(schema = Value)] a: Three } => { #[setting(schema = Value)] a: Two }
+        lost; { a: Vec<ThreeAndThree> } => { a: Vec<ThreeAndTwo> }
         lost; { a: Point } => { a: Flat }
         lost; { a: Vec<Point> } => { a: Vec<Deep> }
         lost; { a: (u8, u16) } => { a: (u8, u8) }
@@ -116,6 +141,11 @@ fn all_mutations() -> Vec<Mutation> {
         silent; { #[setting(unit = "%")] a: f32 } => { #[setting(unit = "×")] a: f32 }
         silent; { #[setting(unit = "%")] a: f32 } => (version = 2, migrate = to_b) { #[setting(unit = "×")] b: f32 }
         unknown; { a: u8 } => { #[setting(validate = is_not_13)] a: u8 }
+        silent; { #[setting(merge, default = with_none("k"))] a: Map<Option<u8>> } => { #[setting(merge, default = with_none("j"))] a: Map<Option<u8>> }
+        silent; { #[setting(merge, default = with_none("k"))] a: Map<Option<u8>> } => { #[setting(merge)] a: Map<Option<u8>> }
+        silent; { #[setting(merge, default = with_none("k"))] a: Map<Option<u8>> } => { #[setting(merge, default = [("k".into(), Some(1))].into())] a: Map<Option<u8>> }
+        silent; { #[setting(merge)] a: Option<Map<u8>> } => { #[setting(merge, default = Some(Map::new()))] a: Option<Map<u8>> }
+        unknown; { #[setting(schema = String, default = Parsed("low".into()))] a: Parsed } => { #[setting(schema = String, default = Parsed("low".into()))] a: Parsed }
         unknown; { a: u8 } => (validate = always) { a: u8 }
         unknown; { #[setting(default = 1, range = 1..=4, validate = is_odd)] a: u8 } => { #[setting(default = 1, range = 1..=2, validate = is_odd)] a: u8 }
         None; { a: u8 } => { a: u8, b: String }
@@ -125,6 +155,14 @@ fn all_mutations() -> Vec<Mutation> {
         None; { #[setting(range = 0..=9)] a: u8 } => { #[setting(range = -1..=99, unit = "m", hidden)] a: i64 }
         None; { a: u8 } => { #[setting(default = Some(0))] a: Option<u8> }
         None; { a: Two } => { a: Three }
+        None; { #[setting(schema = String)] a: Two } => { #[setting(schema = String)] a: Three }
+        None; { #[setting(schema = String)] a: Three } => { #[setting(schema = String)] a: TwoWithAlias }
+        None; { #[setting(schema = String, default = [0; 4].into())] a: IpAddr } => { #[setting(schema = String, default = [0; 4].into())] a: IpAddr }
+        None; { #[setting(merge)] a: Option<Map<u8>> } => { #[setting(merge)] a: Option<Map<u8>> }
+        None; { #[setting(merge, default = with_none("k"))] a: Map<Option<u8>> } => { #[setting(merge, default = with_none("k"))] a: Map<Option<u8>> }
+        None; { #[setting(merge, default = with_none("k"))] a: Map<Option<u8>> } => (version = 2, migrate = to_b) { #[setting(merge, default = with_none("k"))] b: Map<Option<u8>> }
+        None; { #[setting(merge(deep), default = [("m".into(), with_none("k"))].into())] a: Map<Map<Option<u8>>> }
+            => { #[setting(merge(deep), default = [("m".into(), with_none("k"))].into())] a: Map<Map<Option<u8>>> }
         None; { a: Three } => { a: TwoWithAlias }
         None; { a: Point } => { a: Deep }
         None; { a: Vec<Point> } => { a: Vec<DeepWithDefault> }
@@ -217,4 +255,22 @@ fn a_lower_version_loses_the_newer_tables() {
     let [old, new] =
         [mutation.old, mutation.new].map(|it| it(Config::builder(), "m").schemas().unwrap());
     assert_has(&lines(&old.breaking(&new.release()).unwrap())[0], "never lower a `version`");
+}
+
+#[test]
+fn a_release_that_did_not_record_a_hidden_enums_variants_cannot_tell() {
+    #[derive(Settings)]
+    #[settings(module = "m", read_write)]
+    struct Today {
+        #[setting(schema = String)]
+        a: Two,
+    }
+    let release = json!({
+        "release_format": 1, "versions": {}, "data_version": 0, "saves": {},
+        "settings": {"m.a": {
+            "marks": ["own_serde"], "default": "Low", "examples": ["Low"], "refused": ["text", ""],
+        }},
+    });
+    let schemas = Config::builder().module::<Today>().schemas().unwrap();
+    assert_eq!(classes(&schemas.breaking(&release.to_string()).unwrap()), [("cannot_tell", "m.a")]);
 }

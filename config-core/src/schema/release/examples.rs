@@ -13,7 +13,7 @@ use crate::value::{Number, Table, Text, Value};
 pub(super) const REPEAT: &str = "$repeat";
 /// What stands for any length.
 pub(super) const LONGEST: usize = 10_000;
-const MAX_EXAMPLES: usize = 2000;
+pub(super) const MAX_EXAMPLES: usize = 2000;
 
 /// `sample` is a value that is known to be valid, and comes first. The others keep what they do not
 /// vary from it, since only the type knows what a part such as an address must look like.

@@ -6,6 +6,7 @@
 
 mod examples;
 mod findings;
+mod hidden_enums;
 mod record;
 #[cfg(feature = "userdata")]
 mod saves;

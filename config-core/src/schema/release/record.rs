@@ -56,6 +56,8 @@ pub(super) enum Mark {
     Rule,
     /// It looks like plain text or a number, and has serde code that may take less.
     OwnSerde,
+    /// Its schema hides an enum, whose variants are among the examples all the same.
+    HiddenEnum,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -2,13 +2,14 @@
 
 use std::collections::HashSet;
 
-use super::examples::examples;
+use super::examples::{MAX_EXAMPLES, examples};
 use super::findings::{Findings, shown};
+use super::hidden_enums::variant_examples;
 use super::record::{Mark, Release, ReleasedSetting};
 use super::trial::{Loader, Trial};
 use crate::declare::{Module, Registry, SettingId, SettingInfo};
 use crate::value::shape::Form;
-use crate::value::{ProblemKind, Value};
+use crate::value::{ProblemKind, Text, Value};
 
 const MIGRATE: &str = "raise the module's `version`, and convert the old values in its `migrate`";
 
@@ -27,7 +28,15 @@ pub(super) fn record(registry: &Registry, release: &mut Release) {
 fn released(loader: Loader, module: &Module, setting: &SettingInfo) -> ReleasedSetting {
     let default = setting.default().filter(|_| !setting.is_secret()).map(|it| setting.tree(&it));
     let (mut taken, mut with_neighbours, mut refused) = (Vec::new(), Vec::new(), Vec::new());
-    for example in examples(&setting.shape, setting.bounds(), default.as_ref()) {
+    let (mut all, mut marks) =
+        (examples(&setting.shape, setting.bounds(), default.as_ref()), marks(module, setting));
+    let variants = variant_examples(setting, &all);
+    if !variants.is_empty() {
+        marks.push(Mark::HiddenEnum);
+    }
+    all.extend(variants);
+    all.truncate(MAX_EXAMPLES);
+    for example in all {
         let trial = loader.load(setting.key(), &example);
         match trial.failure {
             None => taken.push(example),
@@ -39,7 +48,7 @@ fn released(loader: Loader, module: &Module, setting: &SettingInfo) -> ReleasedS
     }
     taken.extend(with_neighbours);
     ReleasedSetting {
-        marks: marks(module, setting),
+        marks,
         default,
         unit: setting.unit().map(str::to_owned),
         former_keys: module.former_keys(setting).collect(),
@@ -132,6 +141,7 @@ impl Comparison<'_> {
             self.compare_unit(*id, was_migrated);
             if failing.is_none() {
                 self.compare_code(*id);
+                self.compare_hidden_names(*id, &near_misses);
             }
         }
         self.compare_default();
@@ -266,6 +276,32 @@ impl Comparison<'_> {
         }
     }
 
+    /// Warns where the type may be an enum whose names the release does not have. Nothing would show
+    /// that one of them is gone.
+    fn compare_hidden_names(&mut self, heir: SettingId, near_misses: &[Trial]) {
+        let (old, setting) = (self.old, self.loader.registry.setting(heir));
+        let is_refused = |trial: &Trial| trial.kind() == Some(&ProblemKind::RefusedByType);
+        if old.marks.contains(&Mark::HiddenEnum) || !near_misses.iter().any(is_refused) {
+            return;
+        }
+        // It lists its names today, so the release's file is from before we asked for them.
+        let lists_names = !variant_examples(setting, &old.refused).is_empty();
+        // An enum that is read through `FromStr` lists none. But `10.0.0.1` or `#fff` is no variant.
+        let is_word = |text: &str| {
+            text.starts_with(char::is_alphabetic)
+                && text.chars().all(|c| c.is_alphanumeric() || "_- ".contains(c))
+        };
+        let may_have_names = !setting.codec.is_plain(&(setting.codec.identity)())
+            && matches!(setting.shape.bare(), Form::Text { .. })
+            && old.refused.contains(&"text".into())
+            && old.examples.iter().filter_map(Value::as_text).all(is_word);
+        if lists_names || may_have_names {
+            let why = "its type takes only some texts, and the release does not list them";
+            let fix = "see that it takes every one that it took then";
+            self.findings.cannot_tell(self.key, why, fix);
+        }
+    }
+
     /// The old default is migrated first: 100 % and 1.0 are the same.
     fn compare_default(&mut self) {
         let Some(old) = &self.old.default else { return };
@@ -277,15 +313,21 @@ impl Comparison<'_> {
             let (Some(value), Some(default)) = (value, setting.default()) else { continue };
             let new = setting.tree(&default);
             let lacks_entry = |old: &crate::value::Table| {
-                new.as_table().is_some_and(|new| new.len() != old.len())
+                let is_new_none =
+                    |(name, value): (&Text, &Value)| value.is_null() && !old.contains(name);
+                new.as_table()
+                    .is_some_and(|new| new.len() != old.len() || new.iter().any(is_new_none))
             };
             let has_new_entries = setting.merges_entries()
                 && !trial.was_migrated
                 && old.as_table().is_some_and(lacks_entry);
-            if !setting.are_equal(value, &default)
-                || has_new_entries
-                || trial.breaks_rule() && new != *old
-            {
+            // The old default was read as a layer, where a `None` entry of a `merge` map removes that
+            // entry. So today's default is read in the same way.
+            let mut as_layer = new.clone();
+            setting.merge_rule().merge(&mut as_layer, &new);
+            let is_same = setting.are_equal(value, &default)
+                || setting.accept(&as_layer).is_ok_and(|it| setting.are_equal(value, &it));
+            if !is_same || has_new_entries || trial.breaks_rule() && new != *old {
                 let what = format!("the default was {} and is {}", shown(old), setting.shown(&new));
                 let fix = "put it back, unless all who never chose are to have the new one";
                 self.findings.changes_silently(self.key, &what, fix);
