@@ -3,9 +3,11 @@
 mod saves;
 mod settings;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use config_core::{Error, Problem, ProblemKind};
+use config_core::schema::Format;
+use config_core::{Config, Error, Problem, ProblemKind, Settings};
+use serde_json::json;
 
 use crate::command_line::run_on;
 use crate::fixture::*;
@@ -84,4 +86,29 @@ fn a_text_that_is_no_release_is_refused_and_not_overwritten() {
     }
     let folder = folder_of(&[("s.json".into(), b"{}".to_vec())].into());
     assert_has(run_on(game(), folder.path(), "settings release @s.json").2, "is there already");
+}
+
+/// As "A default that depends on the machine" in `docs/schemas.md` has it.
+#[test]
+fn two_machines_write_the_same_files_when_a_layer_gives_the_home_folder() {
+    #[derive(Settings)]
+    #[settings(module = "paths")]
+    struct Paths {
+        #[setting(readonly, default = "screenshots")]
+        screenshots: PathBuf,
+    }
+    let written_on = |home: &Path| {
+        let machine = json!({"paths": {"screenshots": home.join("Pictures")}});
+        let builder =
+            Config::builder().module::<Paths>().embedded("machine.json", machine.to_string());
+        let config = builder.clone().strict().load().unwrap();
+        assert_eq!(config.snapshot::<Paths>().unwrap().screenshots, home.join("Pictures"));
+        let with_file = builder.embedded("s.toml", "paths.screenshots = 'mine'").load().unwrap();
+        assert_eq!(value(&with_file, "paths.screenshots"), "mine");
+
+        let schemas = config.schemas();
+        let schema = schemas.settings().to_value().to_string();
+        [schema, schemas.release(), schemas.template(Format::Toml), schemas.reference()]
+    };
+    assert_eq!(written_on(Path::new("/home/ann")), written_on(Path::new("/Users/bob")));
 }
