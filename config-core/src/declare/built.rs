@@ -9,6 +9,8 @@ use super::erased::{AnyValue, Erased};
 /// The variable of a `constant`, or of a setting with `freeze`.
 pub struct BuildVariable {
     pub name: &'static str,
+    /// The variables of this build whose names are nearly the same.
+    pub lookalikes: &'static [&'static str],
     /// What it gave this build.
     pub value: Option<fn() -> Erased>,
     /// The text that would give a value. `None` for a variant that is not listed.
