@@ -8,6 +8,8 @@ use crate::attributes::FieldAttributes;
 pub const NUMBERS: [&str; 12] =
     ["u8", "u16", "u32", "u64", "usize", "i8", "i16", "i32", "i64", "isize", "f32", "f64"];
 
+const PREFIX: &str = "CONFIG_CORE_";
+
 pub struct Built {
     /// The whole key, under the declared module.
     pub key: String,
@@ -15,6 +17,8 @@ pub struct Built {
     pub form: Form,
     /// The variable's text in this build.
     pub given: Option<String>,
+    /// The variables of this build that may be misspellings of it, for `settings check`.
+    pub lookalikes: Vec<String>,
 }
 
 /// What the declaration shows of the type. A macro cannot see behind an alias.
@@ -31,12 +35,11 @@ pub enum Form {
 impl Built {
     pub fn new(module: &LitStr, key: &LitStr, ty: &Type, options: &FieldAttributes) -> Self {
         let key = format!("{}.{}", module.value(), key.value()).trim_start_matches('.').to_owned();
-        let (variable, form) =
-            (format!("CONFIG_CORE_{}", variable_name(&key)), Form::of(ty, options));
+        let (variable, form) = (format!("{PREFIX}{}", variable_name(&key)), Form::of(ty, options));
         let given = std::env::var_os(&variable).map(|text| text.to_string_lossy().into_owned());
         // Shells make empty variables by accident.
         let given = given.filter(|text| !text.is_empty() || matches!(form, Form::Text));
-        Self { key, variable, form, given }
+        Self { lookalikes: lookalikes(&variable), key, variable, form, given }
     }
 
     /// The compile error for a value that will not do.
@@ -71,6 +74,23 @@ impl Form {
             _ => Self::Scalar,
         }
     }
+}
+
+/// One of them may well belong to another setting. Only the running game knows them all, and can tell.
+fn lookalikes(variable: &str) -> Vec<String> {
+    let own = &variable[PREFIX.len()..];
+    let is_near = |name: &String| {
+        let name = name.to_ascii_uppercase();
+        let Some(name) = name.strip_prefix(PREFIX) else { return false };
+        // Mistyped, or without its module.
+        strsim::osa_distance(name, own) <= own.len().div_ceil(4).min(3)
+            || own.ends_with(&format!("_{name}"))
+    };
+    let given = std::env::vars_os().filter(|(_, text)| !text.is_empty());
+    let names = given.filter_map(|(name, _)| name.into_string().ok());
+    let mut names: Vec<_> = names.filter(|name| name != variable && is_near(name)).collect();
+    names.sort();
+    names
 }
 
 /// `High` in `Quality::High`.

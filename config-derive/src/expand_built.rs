@@ -29,10 +29,14 @@ pub fn items(owner: &Ident, index: usize, setting: &Setting) -> Option<TokenStre
             }
         }
     });
-    // This is what makes Cargo rebuild the crate when the variable changes.
-    Some(
-        quote!(const _: ::core::option::Option<&str> = ::core::option_env!(#variable); #given #frozen),
-    )
+    // `option_env!` is what makes Cargo rebuild the crate when a variable changes. Without it, a
+    // misspelt one would be remembered after it is gone.
+    let variables = std::iter::once(variable).chain(&built.lookalikes);
+    Some(quote! {
+        #(const _: ::core::option::Option<&str> = ::core::option_env!(#variables);)*
+        #given
+        #frozen
+    })
 }
 
 /// The type and the value of a `constant`.
@@ -65,7 +69,13 @@ pub fn variable(setting: &Setting, built: &Built) -> TokenStream {
         }
         Form::Scalar | Form::Compound => quote_spanned!(ty.span()=> __glue::scalar_text::<#ty>),
     };
-    quote!(__glue::BuildVariable { name: #name, value: ::core::option::Option::#value, text: #text })
+    let lookalikes = &built.lookalikes;
+    quote!(__glue::BuildVariable {
+        name: #name,
+        lookalikes: &[#(#lookalikes),*],
+        value: ::core::option::Option::#value,
+        text: #text
+    })
 }
 
 fn given_name(setting: &Setting) -> Ident {

@@ -113,6 +113,7 @@ fn values_of_the_build() {
         let workspace = Workspace::new(is_from_git);
         a_variable_rebuilds_only_what_it_concerns(&workspace);
         if !is_from_git {
+            a_misspelt_variable_is_named_until_a_build_without_it(&workspace);
             a_profile_drives_the_build(&workspace);
             a_bad_value_is_a_compile_error(&workspace);
         }
@@ -133,6 +134,16 @@ fn a_variable_rebuilds_only_what_it_concerns(workspace: &Workspace) {
         assert_eq!(workspace.build(variables, "").compiled, compiled, "{variables}");
         assert_eq!(workspace.run("game"), printed);
     }
+}
+
+fn a_misspelt_variable_is_named_until_a_build_without_it(workspace: &Workspace) {
+    // The title makes Cargo compile the engine.
+    workspace.build("CONFIG_CORE_RIG_TITLE=Zed CONFIG_CORE_RIG_MAX_BONE=8", "");
+    let warnings = workspace.run("game settings check");
+    assert_has(&warnings, "CONFIG_CORE_RIG_MAX_BONE has no effect");
+    assert_has(&warnings, "did you mean `CONFIG_CORE_RIG_MAX_BONES`?");
+    workspace.build("CONFIG_CORE_RIG_TITLE=Zed", "");
+    assert!(!workspace.run("game settings check").contains("MAX_BONE"));
 }
 
 fn a_profile_drives_the_build(workspace: &Workspace) {

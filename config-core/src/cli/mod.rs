@@ -44,6 +44,7 @@ mod options;
 mod profile;
 mod release;
 mod settings;
+mod stray_variables;
 mod streams;
 mod userdata;
 

@@ -117,7 +117,10 @@ impl Verb {
         // Beside a running game only a write to UserData fails, and one to a file goes ahead.
         let opens_store = writes && !game.store_folder().is_ok_and(|it| userdata::is_in_use(&it));
         let config = if opens_store { game.load() } else { game.load_for_reading() }?;
-        let warnings = config.warnings();
+        let mut warnings = config.warnings();
+        if let Verb::Check { .. } = self {
+            warnings.extend(stray_variables::warnings(&config.registry()));
+        }
         warnings.iter().try_for_each(|warning| writeln!(streams.err, "{warning}\n"))?;
         let text = match self {
             Verb::Get { key } => get(&config, &key)?.to_string(),

@@ -71,3 +71,21 @@ fn list_is_a_table_of_key_value_tier_and_origin() {
         "{table}"
     );
 }
+
+#[test]
+fn check_names_a_variable_of_the_build_that_no_setting_reads() {
+    let folder = tempfile::tempdir().unwrap();
+    let check = |name, text| outcome(demo(folder.path(), "settings check").env(name, text));
+    for (name, help) in [
+        ("CONFIG_CORE_AUDIO_MAX_EFFECT", "did you mean `CONFIG_CORE_AUDIO_MAX_EFFECTS`?"),
+        ("CONFIG_CORE_MAX_EFFECTS", "did you mean `CONFIG_CORE_AUDIO_MAX_EFFECTS`?"),
+        ("CONFIG_CORE_AUDIO_MASTER_VOLUME", "`audio.master_volume` is not a `constant`"),
+    ] {
+        let (code, printed, warnings) = check(name, "8");
+        assert!(code == 0 && printed.contains("Warnings: 1"), "{printed}");
+        assert!(warnings.contains(&format!("{name} has no effect")), "{warnings}");
+        assert!(warnings.contains(help), "{warnings}");
+        assert_eq!(check(name, "").2, "");
+    }
+    assert_eq!(check("CONFIG_CORE_AUDIO_MAX_EFFECTS", "8").2, "");
+}
