@@ -15,6 +15,8 @@ use crate::value::{Encoder, Number, SerdeError, Value};
 
 type Decode = fn(&Value) -> Result<Erased, SerdeError>;
 type Encode = fn(&AnyValue) -> Result<Value, SerdeError>;
+#[cfg(feature = "ron")]
+type ToRon = fn(&AnyValue, ron::Options, Option<ron::ser::PrettyConfig>) -> Option<String>;
 
 /// The functions of one setting type.
 #[derive(Clone, Copy)]
@@ -31,7 +33,7 @@ pub struct Codec {
     has_own_serde: bool,
     /// The value as the ron crate writes it. A `with` module serves only our own tree.
     #[cfg(feature = "ron")]
-    pub(crate) ron: Option<fn(&AnyValue, ron::extensions::Extensions) -> Option<String>>,
+    pub(crate) ron: Option<ToRon>,
 }
 
 pub(crate) struct Identity {
@@ -52,11 +54,9 @@ impl Codec {
         Self {
             has_own_serde: true,
             #[cfg(feature = "ron")]
-            ron: Some(|value, extensions| {
-                ron::Options::default()
-                    .with_default_extension(extensions)
-                    .to_string(typed::<T>(value))
-                    .ok()
+            ron: Some(|value, options, layout| match layout {
+                Some(layout) => options.to_string_pretty(typed::<T>(value), layout).ok(),
+                None => options.to_string(typed::<T>(value)).ok(),
             }),
             ..Self::with::<T, S>(
                 |value| decoded(T::deserialize(value)),

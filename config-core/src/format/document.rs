@@ -49,7 +49,9 @@ impl Document {
         let text = decode(bytes)?;
         let Parsed { root, errors, has_guesses } = match (format.syntax().parse)(&text) {
             Ok(parsed) => parsed,
-            Err(error) => Parsed::certain(Table::default(), vec![error]),
+            Err(error) => {
+                Parsed::certain(Table::default(), vec![format.explain(&name, &text, error)])
+            }
         };
         let (types, positions) = Default::default();
         Ok(Self { name, text, format, root, errors, has_guesses, types, positions })
@@ -81,7 +83,9 @@ impl Document {
     fn with_types(mut self, types: Option<Arc<Types>>) -> Self {
         self.types = types;
         if let Some(with_types) = self.format.syntax().with_types.filter(|_| self.has_guesses) {
-            self.root = with_types(&self.text, &self.root, self.expected());
+            let mut errors = std::mem::take(&mut self.errors);
+            self.root = with_types(&self.text, &self.root, self.expected(), &mut errors);
+            self.errors = errors;
         }
         self
     }

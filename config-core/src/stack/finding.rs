@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::policy::{BadValue, Mode, Rank, View};
 use super::source::{Source, SourceText};
 use crate::declare::SettingInfo;
-use crate::format::{Document, MAX_BYTES, SyntaxError, SyntaxErrorKind, Unreadable};
+use crate::format::{Document, MAX_BYTES, SyntaxError, SyntaxErrorKind, Unreadable, invisible_in};
 use crate::problem::{Excerpt, Problem, Severity};
 use crate::value::{MAX_DEPTH, Path, ProblemKind, ValueError, path, shorten};
 
@@ -146,6 +146,11 @@ impl Finding {
             message: self.error.message(),
             help: self.error.help.clone(),
         };
+        if let Some(name) = problem.key.as_deref().and_then(invisible_in)
+            && self.error.is_unknown_key()
+        {
+            problem.message += &format!(", with {name} in it");
+        }
         match (self.source.as_ref().map(|source| &source.text), &self.mark) {
             (Some(SourceText::Document(document)), mark) => {
                 problem.source = Some(document.name.to_string());

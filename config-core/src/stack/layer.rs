@@ -106,7 +106,7 @@ impl Content {
     /// Whether the layer as a whole could not be read or parsed.
     pub fn is_broken(&self) -> bool {
         match self {
-            Self::Document(document) => !document.errors.is_empty(),
+            Self::Document(document) => document.errors.iter().any(|it| it.breaks_file),
             content => matches!(content, Self::Unreadable(..)),
         }
     }

@@ -84,6 +84,7 @@ impl<'a> Reader<'a> {
     pub fn read(mut self, layer: &Layer) -> Reading {
         // A late module is the last one.
         let first = if self.only_sections.is_some() { self.registry.modules.len() - 1 } else { 0 };
+        let untyped = layer;
         let layer = match &*layer.content {
             Content::Document(document) if document.has_guesses => {
                 &layer.typed_for(&self.registry.modules[first..])
@@ -94,11 +95,11 @@ impl<'a> Reader<'a> {
         match &*layer.content {
             Content::Nothing => {}
             Content::Document(document) => {
-                self.syntax_errors(&source, document);
+                self.syntax_errors(&source, document, untyped);
                 self.file(layer, &source, &document.root);
             }
             Content::ChoiceText(document, root) => {
-                self.syntax_errors(&source, document);
+                self.syntax_errors(&source, document, untyped);
                 self.top_level(&source, root);
             }
             Content::Provided(provided) => {
@@ -277,8 +278,14 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn syntax_errors(&mut self, source: &Arc<Source>, document: &Document) {
-        if document.errors.is_empty() || self.only_sections.is_some() {
+    fn syntax_errors(&mut self, source: &Arc<Source>, document: &Document, untyped: &Layer) {
+        // For a late module, only those that its types have added are news.
+        let errors = match &*untyped.content {
+            _ if self.only_sections.is_none() => &document.errors[..],
+            Content::Document(before) => document.errors.get(before.errors.len()..).unwrap_or(&[]),
+            _ => &[],
+        };
+        if errors.is_empty() {
             return;
         }
         // In text that does not parse there is no telling where a secret starts and ends.
@@ -286,7 +293,7 @@ impl<'a> Reader<'a> {
         let mut names = secrets.flat_map(|s| s.field.aliases.iter().chain([&s.field.key]));
         let may_quote =
             !names.any(|name| document.text.contains(name.rsplit('.').next().unwrap_or(name)));
-        for error in &document.errors {
+        for error in errors {
             self.report(Gravity::Invalid, || {
                 Finding::in_syntax(source, document, error, may_quote)
             });
