@@ -45,6 +45,7 @@ mod serde_types;
 mod slow_disk;
 mod text_values;
 mod threads;
+mod typed_by_hand;
 mod unsaved_changes;
 mod url_query;
 mod userdata;

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::ops::{Range, RangeInclusive};
 
 use config_core::console::Console;
 use config_core::schema::Format;
@@ -220,4 +221,120 @@ fn a_variant_called_none_is_not_an_empty_option() {
         (launch().snapshot::<Rink>().unwrap().spare, launch().warnings()),
         (Some(Drift::None), vec![])
     );
+}
+
+#[derive(Settings, Deserialize, Debug, PartialEq)]
+#[settings(module = "", read_write, persist)]
+struct Spawns {
+    count: Range<i32>,
+    #[setting(default = 0.0..=1.0)]
+    speed: RangeInclusive<f32>,
+    pause: Option<Range<u8>>,
+    waves: Vec<Wave>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+enum Wave {
+    Of(RangeInclusive<u32>),
+}
+
+const SPAWNS: &str = "(
+    count: -2..0x1_0, // each
+    speed: 0.5..=1e1,
+    pause: Some(b'a'..200),
+    waves: [Of(1..=3), Of((start: 4, end: 6))],
+)";
+
+fn spawns() -> Builder {
+    Config::builder().module::<Spawns>().strict()
+}
+
+#[test]
+fn ranges_load_and_are_saved_as_the_ron_crate_reads_them() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("s.ron");
+    for (line, old, new) in [
+        ("count.start = -7", "-2..", "-7.."),
+        ("speed = {\"start\": 2, \"end\": 2.5}", "0.5..=1e1", "2.0..=2.5"),
+        ("pause.end = 99", "200", "99"),
+        ("pause = null", "Some(b'a'..200)", "None"),
+        ("waves.0.Of.end = 2", "1..=3", "1..=2"),
+        ("waves.1.Of.end = 7", "end: 6", "end: 7"),
+    ] {
+        fs::write(&path, SPAWNS).unwrap();
+        let config = spawns().file(&path).load().unwrap();
+        assert_eq!(config.snapshot::<Spawns>().unwrap(), ron::from_str(SPAWNS).unwrap());
+        let mut console = Console::new(config.clone());
+        let replies = [line, "save"].map(|line| console.run(&mut (), line).text);
+        let saved = fs::read_to_string(&path).unwrap();
+        assert_eq!(saved, SPAWNS.replace(old, new), "{replies:?}");
+        assert_eq!(config.snapshot::<Spawns>().unwrap(), ron::from_str(&saved).unwrap());
+    }
+}
+
+#[test]
+fn a_players_range_comes_back_also_when_one_end_is_reset() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("p.ron");
+    fs::write(&path, "(count: 2..5)").unwrap();
+    let launch = || spawns().player_file(&path).load().unwrap();
+    launch().set("count", 3..9).unwrap();
+    assert_eq!(fs::read_to_string(&path).unwrap(), "(count: 3..9)");
+    launch().reset("count.start").unwrap();
+    assert_eq!((launch().snapshot::<Spawns>().unwrap().count, launch().warnings()), (0..9, vec![]));
+}
+
+#[test]
+fn a_range_that_the_ron_crate_refuses_is_refused() {
+    for (old, new, words) in [
+        ("-2..", "-2..=", "a `Range`, which is written `start..end`"),
+        ("-2..0x1_0", "2..", "a `Range`, which is written `start..end`"),
+        ("-2..0x1_0", "..5", "a `Range`, which is written `start..end`"),
+        ("..200", "..=200", "a `Range`, which is written `start..end`"),
+        ("0.5..=", "0.5..", "a `RangeInclusive`, which is written `start..=end`"),
+        ("1..=3", "1..3", "a `RangeInclusive`, which is written `start..=end`"),
+        ("-2..0x1_0", "..", "a range ends with a number"),
+        ("1..=3", "1..=", "a range ends with a number"),
+        ("1..=3", "1..=many", "a range ends with a number"),
+        ("1..=3", "1..=2..=3", "expected a comma"),
+        ("..200", "..300", "found 300"),
+    ] {
+        let text = SPAWNS.replace(old, new);
+        assert!(ron::from_str::<Spawns>(&text).is_err(), "{text}");
+        assert_has(lines(&errors(spawns().embedded("s.ron", text))).join("\n"), words);
+    }
+    let config = spawns().embedded("s.ron", "(count: 1..=2, pause: 3..4)").lenient().load();
+    let Spawns { count, pause, .. } = config.unwrap().snapshot().unwrap();
+    assert_eq!((count, pause), (0..0, Some(3..4)));
+}
+
+#[test]
+fn no_damage_to_a_range_makes_a_load_panic_or_differ_from_the_ron_crate() {
+    let mut compared = 0;
+    for at in 0..SPAWNS.len() {
+        for piece in ["", ".", "..", "..=", "=", "-", "é", "inf", " ", "\u{a0}"] {
+            let text = format!("{}{piece}{}", &SPAWNS[..at], &SPAWNS[at + 1..]);
+            let ours = spawns().embedded("s.ron", &text).load();
+            if let (Ok(ours), Ok(theirs)) = (ours, ron::from_str::<Spawns>(&text)) {
+                assert_eq!(ours.snapshot::<Spawns>().unwrap(), theirs, "{text}");
+                compared += 1;
+            }
+        }
+    }
+    assert!(compared > 50, "{compared}");
+}
+
+#[test]
+fn a_wrong_range_in_the_players_file_is_warned_of_and_loses_no_choice() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("p.ron");
+    fs::write(&path, "(count: 1..=2, speed: 2..=3, pause: 1..2)").unwrap();
+    let launch = || spawns().player_file(&path).load().unwrap();
+    assert_has(lines(&launch().warnings()).join("\n"), "which is written `start..end`");
+    launch().set("pause", 3..4).unwrap();
+    let Spawns { count, speed, pause, .. } = launch().snapshot().unwrap();
+    assert_eq!((count, speed, pause), (0..0, 2.0..=3.0, Some(3..4)));
+    assert_has(fs::read_to_string(&path).unwrap(), "count: 1..=2");
+    launch().set("count", 5..6).unwrap();
+    assert_eq!(launch().snapshot::<Spawns>().unwrap().count, 5..6);
 }

@@ -56,7 +56,7 @@ fn a_broken_file_gets_its_place() {
         ("view:\n  cap: 1\n  cap: 2", 3, "appears twice"),
         ("# é\nview:\n  cap: 900", 3, "found 900"),
         ("view:\n  anti_alias: 'no'", 2, "true or false"),
-        ("player:\n  name: #1", 2, "found null"),
+        ("player:\n  name: # 1", 2, "found null"),
         ("view: {cap: 1}\n---\nview: {cap: 2}", 3, "one document"),
         ("player:\n  name: !important", 2, "expected text"),
         ("view:1", 1, "with the space"),

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use super::syntax::Syntax;
+use super::syntax::{Syntax, SyntaxError, SyntaxErrorKind};
 use super::types::Expected;
-use super::{json, toml};
+use super::{invisible, json, toml};
 use crate::declare::SettingInfo;
 use crate::value::Value;
 
@@ -56,6 +56,25 @@ impl Format {
             }
         }
         Err(Self::extension_advice())
+    }
+
+    /// The error at which the parser stopped in the file `name`, with its likely cause.
+    pub(super) fn explain(self, name: &str, text: &str, error: SyntaxError) -> SyntaxError {
+        let SyntaxErrorKind::Malformed(message) = &error.kind else { return error };
+        if let Some(cause) = invisible::cause_of_error(self, text, error.span.start) {
+            return cause;
+        }
+        #[cfg(feature = "yaml")]
+        if self == Self::Yaml
+            && let Some(cause) = super::yaml::swallowed_bracket(text, error.span.start)
+        {
+            return cause;
+        }
+        if Path::new(name).extension().is_some_and(|it| it.eq_ignore_ascii_case("json5")) {
+            let limit = "of what JSON5 adds to JSON, only comments and trailing commas are read";
+            return SyntaxError::malformed(error.span, format!("{message}; {limit}"));
+        }
+        error
     }
 
     /// Whether the format has a null of its own. TOML has only our spelling, `{ "$null" = true }`.

@@ -7,6 +7,7 @@ mod document;
 mod edit;
 mod file;
 mod formats;
+mod invisible;
 mod json;
 mod members;
 mod position;
@@ -25,6 +26,7 @@ pub(crate) use document::Document;
 pub(crate) use file::decode;
 pub(crate) use file::{MAX_BYTES, Unreadable, read_file};
 pub use formats::Format;
+pub(crate) use invisible::invisible_in;
 #[cfg(feature = "userdata")]
 pub(crate) use json::parse_json;
 pub(crate) use json::parse_json_value;

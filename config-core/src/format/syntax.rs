@@ -22,7 +22,8 @@ pub(super) struct Syntax {
 }
 
 pub(super) type Edit = fn(text: &str, old: &Table, new: &Table, Expected) -> String;
-type WithTypes = fn(text: &str, guessed: &Table, Expected) -> Table;
+/// Adds the mistakes that only the types show to `errors`, and leaves those values out.
+type WithTypes = fn(text: &str, guessed: &Table, Expected, errors: &mut Vec<SyntaxError>) -> Table;
 
 /// What a parser read from text that it could follow to the end.
 pub(crate) struct Parsed<T> {
@@ -43,6 +44,8 @@ impl<T> Parsed<T> {
 pub(crate) struct SyntaxError {
     pub span: Range<usize>,
     pub kind: SyntaxErrorKind,
+    /// False if it costs one value, as a value of the wrong type does.
+    pub breaks_file: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -59,16 +62,21 @@ pub(crate) enum SyntaxErrorKind {
 
 impl SyntaxError {
     pub(super) fn malformed(span: Range<usize>, message: impl Into<String>) -> Self {
-        Self { span, kind: SyntaxErrorKind::Malformed(message.into()) }
+        Self { span, kind: SyntaxErrorKind::Malformed(message.into()), breaks_file: true }
+    }
+
+    #[cfg(any(feature = "ron", feature = "yaml"))]
+    pub(super) fn in_one_value(self) -> Self {
+        Self { breaks_file: false, ..self }
     }
 
     pub(super) fn too_deep(span: Range<usize>) -> Self {
-        Self { span, kind: SyntaxErrorKind::TooDeep }
+        Self { span, kind: SyntaxErrorKind::TooDeep, breaks_file: true }
     }
 
     pub(super) fn repeated(key: &str, first: Span, again: Span) -> Self {
         let kind = SyntaxErrorKind::RepeatedKey { key: key.into(), first: first.range().start };
-        Self { span: again.range(), kind }
+        Self { span: again.range(), kind, breaks_file: true }
     }
 }
 

@@ -12,7 +12,7 @@ pub(crate) use read::parse_json_value;
 use super::syntax::Syntax;
 
 pub(super) const SYNTAX: Syntax = Syntax {
-    extensions: &["json", "jsonc"],
+    extensions: &["json", "jsonc", "json5"],
     has_null: true,
     parse: read::parse_file,
     value_text: |value, _| print::compact(value),

@@ -1,6 +1,7 @@
 //! Changing the text of a RON file.
 
 use super::print::{Printer, Spot, is_struct, is_variant, quoted};
+use super::ranges::is_range;
 use super::scan::Scanner;
 use crate::format::edit::align::{Source, align};
 use crate::format::edit::brackets::Brackets;
@@ -8,7 +9,7 @@ use crate::format::edit::compare::same;
 use crate::format::edit::lines::own_indentation;
 use crate::format::edit::splices::Splices;
 use crate::format::types::Expected;
-use crate::value::{List, Span, Table, Value};
+use crate::value::{List, Span, Table, Text, Value};
 
 pub(super) fn edit(text: &str, old: &Table, new: &Table, expected: Expected) -> String {
     let mut scanner = Scanner::new(text, 0);
@@ -59,6 +60,7 @@ impl Editor<'_> {
     ) -> bool {
         let written = &self.text[span.range()];
         match (old, new) {
+            (Value::Table(old), _) if is_range(old) => return self.range(old, new),
             (Value::Table(old), Value::Table(table)) if is_variant(self.text, old) => {
                 let (name, data) = &old.members()[0];
                 let Some(new_data) = table.get(name).filter(|_| table.len() == 1) else {
@@ -88,6 +90,21 @@ impl Editor<'_> {
                 self.list(old, new, span.range().start, spot);
             }
             _ => return false,
+        }
+        true
+    }
+
+    /// Changes the numbers of `2..5`. False if `new` cannot be written so, as when it lacks an end.
+    fn range(&mut self, old: &Table, new: &Value) -> bool {
+        let Value::Table(new) = new else { return false };
+        let has_number = |name: &Text| matches!(new.get(name), Some(Value::Number(_)));
+        if new.len() != old.len() || !old.keys().all(has_number) {
+            return false;
+        }
+        for (name, end) in old.members() {
+            if let Some(number) = new.get(name).filter(|number| !same(&end.value, number)) {
+                self.splices.replace(end.span.range(), &number.to_string());
+            }
         }
         true
     }

@@ -7,10 +7,12 @@
 mod edit;
 mod nodes;
 mod print;
+mod ranges;
 mod read;
 mod scan;
 
 use super::syntax::Syntax;
+pub(super) use scan::is_unusual_space;
 
 pub(super) const SYNTAX: Syntax = Syntax {
     extensions: &["ron"],

@@ -2,7 +2,7 @@
 
 use super::scan::{Scanned, Scanner};
 use crate::format::syntax::SyntaxError;
-use crate::value::{MAX_DEPTH, Number, Span, Value};
+use crate::value::{Item, MAX_DEPTH, Number, Span, Value};
 
 /// `Some(` and a newtype's bracket are no levels of the tree, so the text may go deeper than that.
 const MAX_BRACKETS: usize = 3 * MAX_DEPTH;
@@ -20,6 +20,8 @@ pub(super) enum Kind<'a> {
     Round(&'a str, u32, Elements<'a>),
     Square(Elements<'a>),
     Curly(Elements<'a>),
+    /// The start and the end of `2..5` or `2..=5`. One of them may be left out.
+    Range(Box<[Option<Item>; 2]>),
 }
 
 /// Either all have a key, or none has.
@@ -47,6 +49,7 @@ fn node<'a>(scanner: &mut Scanner<'a>, depth: usize) -> Scanned<Node<'a>> {
         (_, Some(b'(')) => Kind::Round(name, scanner.at as u32, elements(scanner, b')', depth)?),
         ("", Some(b'[')) => Kind::Square(elements(scanner, b']', depth)?),
         ("", Some(b'{')) => Kind::Curly(elements(scanner, b'}', depth)?),
+        ("", Some(b'.')) if let Some(dots) = scanner.take_dots() => range(scanner, None, dots)?,
         ("", _) => Kind::Literal(scanner.literal()?),
         (_, next) => {
             let is_field = next == Some(b':') && (is_raw || !matches!(name, "true" | "false"));
@@ -62,7 +65,28 @@ fn node<'a>(scanner: &mut Scanner<'a>, depth: usize) -> Scanned<Node<'a>> {
             }
         }
     };
-    Ok(Node { span: Span { start: start as u32, end: scanner.at as u32 }, kind })
+    let span = span_from(start, scanner);
+    if let Kind::Literal(value @ Value::Number(_)) = &kind
+        && let Some(dots) = scanner.take_dots()
+    {
+        let kind = range(scanner, Some(Item { value: value.clone(), span }), dots)?;
+        return Ok(Node { span: span_from(start, scanner), kind });
+    }
+    Ok(Node { span, kind })
+}
+
+/// Reads the rest of a range, after its `dots`.
+fn range<'a>(scanner: &mut Scanner, start: Option<Item>, dots: &str) -> Scanned<Kind<'a>> {
+    let at = scanner.at;
+    let end = scanner.end_of_range()?.map(|value| Item { value, span: span_from(at, scanner) });
+    if end.is_none() && (start.is_none() || dots == "..=") {
+        return Err(scanner.error("a range ends with a number"));
+    }
+    Ok(Kind::Range(Box::new([start, end])))
+}
+
+fn span_from(start: usize, scanner: &Scanner) -> Span {
+    Span { start: start as u32, end: scanner.at as u32 }
 }
 
 fn elements<'a>(scanner: &mut Scanner<'a>, close: u8, depth: usize) -> Scanned<Elements<'a>> {

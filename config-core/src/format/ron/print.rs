@@ -4,6 +4,8 @@ use ron::extensions::Extensions;
 
 use super::read::{self, DOLLAR, has_choice, has_variant};
 use super::scan::{is_in_name, is_in_raw_name};
+use crate::declare::SettingInfo;
+use crate::declare::erased::Erased;
 use crate::format::edit::compare::same;
 use crate::format::types::Expected;
 use crate::value::merge::REPLACE;
@@ -137,13 +139,19 @@ pub(super) fn is_variant(text: &str, table: &Table) -> bool {
         .is_some_and(|gap| !gap.contains(':'))
 }
 
+/// The value that `held` makes over the default. A layer may give only a part of it.
+pub(super) fn whole_value(setting: &SettingInfo, held: &Value) -> Option<Erased> {
+    let mut whole = setting.tree_or_null(setting.default().as_ref());
+    setting.merge_rule().merge(&mut whole, held);
+    (setting.codec.decode)(&whole).ok()
+}
+
 impl Printer<'_> {
     /// `None` unless `spot` is a setting's, and its type can write the value that `held` makes.
     pub fn model(&self, held: &Value, spot: Spot) -> Option<Model> {
         let Expected::Setting(setting) = spot.expected else { return None };
-        let mut whole = setting.tree_or_null(setting.default().as_ref());
-        setting.merge_rule().merge(&mut whole, held);
-        let text = (setting.codec.ron?)(&*(setting.codec.decode)(&whole).ok()?, self.extensions)?;
+        let options = ron::Options::default().with_default_extension(self.extensions);
+        let text = (setting.codec.ron?)(&*whole_value(setting, held)?, options, None)?;
         // The crate writes a `char` as it is, even a NUL or a line break.
         let escaped =
             |it: char| if it.is_control() { it.escape_unicode().to_string() } else { it.into() };

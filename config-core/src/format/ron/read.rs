@@ -1,6 +1,7 @@
 //! From RON's nodes to the tree, by the declared types.
 
 use super::nodes::{Elements, Kind, Node, parse};
+use super::ranges;
 use crate::format::members::Members;
 use crate::format::syntax::{Parsed, SyntaxError};
 use crate::format::types::{Expected, Types};
@@ -32,8 +33,20 @@ pub(super) fn file(text: &str, expected: Expected) -> Read<Parsed<Table>> {
     }
 }
 
-pub(super) fn with_types(text: &str, guessed: &Table, expected: Expected) -> Table {
-    file(text, expected).map_or_else(|_| guessed.clone(), |parsed| parsed.root)
+pub(super) fn with_types(
+    text: &str,
+    guessed: &Table,
+    expected: Expected,
+    errors: &mut Vec<SyntaxError>,
+) -> Table {
+    let Ok(Parsed { mut root, errors: found, .. }) = file(text, expected) else {
+        return guessed.clone();
+    };
+    *errors = found;
+    if text.contains("..") {
+        ranges::remove_misfits(text, &mut root, expected, errors);
+    }
+    root
 }
 
 /// One value by itself.
@@ -64,6 +77,11 @@ impl<'n, 't> Reader<'n, 't> {
             }
             Kind::Square(items) => self.list(node, items, expected)?,
             Kind::Curly(members) => self.table(node, members, expected)?,
+            Kind::Range(ends) => {
+                // Only the type knows whether it takes `..` or `..=`.
+                self.has_guesses = true;
+                self.deeper(node, |_| Ok(ranges::table(ends)))?
+            }
             Kind::Round(name, open, elements) => {
                 self.round(node, (name, *open), elements, expected)?
             }

@@ -104,8 +104,14 @@ impl<'a> Scanner<'a> {
     pub fn literal(&mut self) -> Scanned<Value> {
         let (start, rest) = (self.clone(), self.rest());
         if rest.starts_with(|first| matches!(first, '0'..='9' | '+' | '-' | '.')) {
-            let number = number(self.take_while(is_in_raw_name));
-            return number.map(Value::Number).ok_or_else(|| start.error("this is no number"));
+            let mut token = self.take_while(is_in_raw_name);
+            // The number ends where the `..` of a range begins.
+            if let Some(dots) = token.as_bytes().windows(2).position(|pair| pair == b"..") {
+                (token, self.at) = (&token[..dots], start.at + dots);
+            }
+            return number(token)
+                .map(Value::Number)
+                .ok_or_else(|| start.error("this is no number"));
         }
         let is_bytes = rest.starts_with('b');
         let after_b = &rest[usize::from(is_bytes)..];
@@ -132,6 +138,36 @@ impl<'a> Scanner<'a> {
                 r"write a backslash as `\\`, and text of several characters in double quotes",
             )
         })
+    }
+
+    /// Passes the `..` or `..=` of a range, if it comes next. As in the ron crate, no space may be
+    /// before it.
+    #[inline]
+    pub fn take_dots(&mut self) -> Option<&'static str> {
+        let dots = match self.text.as_bytes()[self.at..] {
+            [b'.', b'.', b'=', ..] => "..=",
+            [b'.', b'.', ..] => "..",
+            _ => return None,
+        };
+        self.at += dots.len();
+        Some(dots)
+    }
+
+    /// The number after the dots of a range, if there is one.
+    pub fn end_of_range(&mut self) -> Scanned<Option<Value>> {
+        let rest = self.rest();
+        if rest.starts_with(|first| matches!(first, '0'..='9' | '+' | '-' | '.'))
+            || rest.starts_with("b'")
+        {
+            return self.literal().map(Some);
+        }
+        match self.take_while(is_in_name) {
+            "" => Ok(None),
+            word => match number(word) {
+                Some(not_finite) => Ok(Some(Value::Number(not_finite))),
+                None => Err(self.error("a range ends with a number")),
+            },
+        }
     }
 
     fn rest(&self) -> &'a str {
@@ -185,7 +221,7 @@ pub(super) fn is_in_raw_name(letter: char) -> bool {
     is_in_name(letter) || matches!(letter, '.' | '+' | '-')
 }
 
-fn is_unusual_space(letter: char) -> bool {
+pub(in crate::format) fn is_unusual_space(letter: char) -> bool {
     matches!(letter, '\u{85}' | '\u{200e}' | '\u{200f}' | '\u{2028}' | '\u{2029}')
 }
 

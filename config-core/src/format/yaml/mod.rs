@@ -2,8 +2,10 @@
 
 mod read;
 mod scalars;
+mod slips;
 
 use super::syntax::Syntax;
+pub(super) use slips::swallowed_bracket;
 
 pub(super) const SYNTAX: Syntax = Syntax {
     extensions: &["yaml", "yml"],

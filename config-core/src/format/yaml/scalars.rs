@@ -1,5 +1,7 @@
 //! What a scalar without quotes is: first by YAML's core schema, and then by the declared type.
 
+use super::slips::without_slips;
+use crate::format::syntax::SyntaxError;
 use crate::format::types::Expected;
 use crate::value::shape::Form;
 use crate::value::{Number, Span, Table, Value};
@@ -27,10 +29,16 @@ fn number(text: &str) -> Option<Number> {
     }
 }
 
-pub(super) fn with_types(text: &str, guessed: &Table, expected: Expected) -> Table {
+pub(super) fn with_types(
+    text: &str,
+    guessed: &Table,
+    expected: Expected,
+    errors: &mut Vec<SyntaxError>,
+) -> Table {
+    let guessed = without_slips(text, guessed, expected, errors);
     match corrected(text, &Value::Table(guessed.clone()), Span::default(), expected) {
         Some(Value::Table(root)) => root,
-        _ => guessed.clone(),
+        _ => guessed,
     }
 }
 
@@ -77,7 +85,7 @@ fn by_type(written: &str, guess: &Value, expected: Expected) -> Option<Value> {
     };
     match (guess, written) {
         _ if is_right => None,
-        // All that was under the key has been commented out. But `color: #f00` is empty too, so text stays an error.
+        // All that was under the key has been commented out.
         (Value::Null, "") if expected.rule().is_none_or(|rule| rule.joins()) => {
             Some(Value::Table(Table::default()))
         }

@@ -9,7 +9,7 @@ const MAX_ROWS = 300;
 const POLL_MS = 1500;
 const IMAGES = ["png", "jpg", "jpeg", "gif", "webp"];
 const SOUNDS = ["wav", "ogg", "mp3", "flac"];
-const TEXTS = ["csv", "glsl", "ini", "json", "jsonc", "lua", "md", "rhai", "ron", "toml", "txt", "wgsl", "xml", "yaml", "yml"];
+const TEXTS = ["csv", "glsl", "ini", "json", "json5", "jsonc", "lua", "md", "rhai", "ron", "toml", "txt", "wgsl", "xml", "yaml", "yml"];
 
 const status = find("#status", HTMLElement);
 const filter = find("#filter", HTMLInputElement);
