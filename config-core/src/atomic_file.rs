@@ -13,6 +13,15 @@ const RANDOM_DIGITS: usize = 16;
 
 /// Writes through a symbolic link, and keeps the file's permissions.
 pub(crate) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    write(path, bytes, false)
+}
+
+/// As [`replace`], and only the file's owner may read it.
+pub(crate) fn replace_privately(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    write(path, bytes, true)
+}
+
+fn write(path: &Path, bytes: &[u8], is_private: bool) -> io::Result<()> {
     let existing = fs::metadata(path).ok();
     if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
         return fs::write(path, bytes);
@@ -24,6 +33,9 @@ pub(crate) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let mut new = Unfinished::beside(&path)?;
     if let Some(replaced) = existing {
         new.file.set_permissions(replaced.permissions())?;
+    }
+    if is_private {
+        System::close_to_others(&new.name.0);
     }
     new.file.write_all(bytes)?;
     new.finish(&path)?;

@@ -28,6 +28,7 @@
 //! | `watch` | `watch`: settings files that apply when they are saved |
 #![warn(clippy::print_stdout, clippy::print_stderr)]
 
+mod at_exit;
 mod atomic_file;
 mod choices;
 #[cfg(feature = "cli")]
@@ -79,11 +80,11 @@ pub mod __glue {
         BuildVariable, Frozen, Given, Reads, Scalar, is_within, listed_text, plain_text,
         scalar_text, variant_text,
     };
-    pub use crate::declare::codec::{Codec, decoded, default, switch, typed, verdict};
+    pub use crate::declare::codec::{Codec, decoded, default, switch, typed, typed_mut, verdict};
     pub use crate::declare::erased::{AnyValue, erase};
     pub use crate::declare::settings::{defaults, value};
     pub use crate::declare::table::{
-        Declaration, Field, ForMenus, Gate, KeyIndex, Kind, Package, Range,
+        Declaration, Field, ForMenus, Gate, KeyIndex, Kind, Package, Range, Rule,
     };
     pub use crate::stack::migration::migrate;
     pub use crate::value::bounds::{Bounds, excluded, included};

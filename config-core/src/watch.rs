@@ -1,5 +1,6 @@
 //! Settings files that apply when they are saved. Start at [`FileWatcher`].
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::Duration;
@@ -13,7 +14,8 @@ use crate::error::Error;
 const PAUSE: Duration = Duration::from_millis(150);
 const MAX_UNREAD: usize = 64;
 
-/// Applies the [settings files](Config::files) within a second of a save, until it is dropped.
+/// Applies the [settings files](Config::files), and the files of the player's and the device's choices, within a second of a
+/// save, until it is dropped.
 ///
 /// A file's read/write values change all together. A file that is broken, empty or missing keeps
 /// the last good ones. As an iterator it tells what happened, and does not wait: `None` means that
@@ -54,12 +56,23 @@ impl FileWatcher {
         thread::Builder::new().name("settings watcher".into()).spawn(move || {
             let files = config.files();
             let mut followers = vec![Follower::default(); files.len()];
+            let mut choice_followers = HashMap::<PathBuf, Follower>::new();
             while stopped.recv_timeout(PAUSE) == Err(RecvTimeoutError::Timeout) {
                 for (index, follower) in followers.iter_mut().enumerate() {
                     if let Some(content) = follower.settled(&config, index)
                         && let Some(outcome) = config.reload(index, content)
                     {
                         let _ = report.try_send(Reload { path: files[index].into(), outcome });
+                    }
+                }
+                // Which files those are changes with the player.
+                for file in config.choice_files() {
+                    let follower = choice_followers.entry(file.path.clone()).or_default();
+                    if let Some(Ok(content)) =
+                        follower.take(file.read().map_err(|error| error.kind()))
+                        && let Some(outcome) = config.reload_choices(&file, &content)
+                    {
+                        let _ = report.try_send(Reload { path: file.path, outcome });
                     }
                 }
             }

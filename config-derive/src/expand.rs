@@ -20,7 +20,7 @@ pub fn module(module: &Module) -> TokenStream {
     let api_doc = format!("A handle to each setting of `{name}`, from `Config::api`.");
     let doc = doc_text(&input.attrs);
     let requires = optional(options.requires.as_ref().map(required_gate));
-    let validate = optional(options.validate.as_ref().map(|function| validator(name, function)));
+    let rule = optional(options.validate.as_ref().map(|function| rule(name, function, settings)));
     let version = options.version.as_ref().map_or(quote!(1), ToTokens::to_token_stream);
     let migrate = optional(options.migrate.as_ref().map(|function| {
         quote_spanned!(function.span()=> |__from, __values| __glue::migrate(#function, __from, __values))
@@ -81,7 +81,7 @@ pub fn module(module: &Module) -> TokenStream {
                     doc: #doc,
                     package: #package,
                     requires: #requires,
-                    validate: #validate,
+                    rule: #rule,
                     version: #version,
                     migrate: #migrate,
                     fields: &[#(#rows),*],
@@ -109,6 +109,19 @@ pub fn module(module: &Module) -> TokenStream {
             }
         };
     }
+}
+
+fn rule(name: &Ident, function: &syn::Path, settings: &[Setting]) -> TokenStream {
+    let validate = validator(name, function);
+    let arms = settings.iter().map(|setting| setting.ident).enumerate();
+    let arms = arms.map(|(index, field)| quote!(#index => &mut __whole.#field));
+    quote!(__glue::Rule {
+        validate: #validate,
+        field_mut: |__whole, __index| {
+            let __whole = __glue::typed_mut::<#name>(__whole);
+            match __index { #(#arms,)* _ => __whole }
+        },
+    })
 }
 
 fn default_impl(name: &Ident, span: Span) -> TokenStream {
@@ -255,7 +268,7 @@ fn codec(setting: &Setting) -> TokenStream {
         (_, Some(with)) => quote_spanned! {with.span()=>
             &__glue::Codec::with::<#ty, #schema>(
                 |__json| __glue::decoded::<#ty>(#with::deserialize(__json)),
-                |__value| #with::serialize(__glue::typed::<#ty>(__value), __glue::Encoder),
+                |__value| #with::serialize(__glue::typed::<#ty>(__value), __glue::Encoder::<false>),
             )
         },
     }

@@ -196,7 +196,11 @@ impl Game {
         let recorded = self.audio.finish();
         self.store()?;
         self.saved.iter().try_for_each(|(data, _)| data.flush())?;
-        self.config.flush()?;
+        match self.config.flush() {
+            // A game that was given no store has nothing to wait for.
+            Err(error) if error.kind() == Some(&config_core::ProblemKind::NoStore) => {}
+            flushed => flushed?,
+        }
         recorded
     }
 

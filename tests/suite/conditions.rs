@@ -1,5 +1,6 @@
 //! Conditions, and the facts that they test.
 
+use crate::choices::{KEEPINGS, Machine};
 use crate::fixture::{assert_has, errors, lines};
 use crate::menu_fixture::*;
 
@@ -90,4 +91,25 @@ fn a_mistake_is_a_problem_with_its_place() {
 fn a_fact_that_its_test_cannot_read_is_warned_of() {
     let config = video(&file("{ max = 3072 }")).fact("it", "2GB").strict().load().unwrap();
     assert_has(lines(&config.warnings()).join("\n"), r#"is "2GB" and not a number"#);
+}
+
+#[test]
+fn a_late_fact_reaches_a_readonly_setting_at_the_next_start_and_lapses_when_it_is_not_set() {
+    for keep in KEEPINGS {
+        let machine = Machine::new();
+        let game = || keep(&machine, video(&file("'old'")));
+        let keys = ["grass", "textures"];
+        for expected in [(3, Some(1)), (1, None)] {
+            let config = game().load().unwrap();
+            assert_eq!(numbers(&config, keys), [3, expected.0]);
+            config.set_fact("it", "old").unwrap();
+            assert_eq!(numbers(&config, keys), [1, expected.0]);
+            assert_eq!(config.api::<Video>().unwrap().textures.pending(), expected.1);
+        }
+        let config = game().fact("it", "new").load().unwrap();
+        assert_eq!(numbers(&config, keys), [3, 3]);
+        config.set_fact("it", "old").unwrap();
+        drop(config);
+        assert_eq!([(); 2].map(|()| numbers(&game().load().unwrap(), keys)), [[3, 1], [3, 3]]);
+    }
 }

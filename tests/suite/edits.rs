@@ -25,11 +25,11 @@ fn two_edits_do_not_undo_each_other() {
     [&mut first, &mut second, &mut third].into_iter().for_each(|edit| edit.preview().unwrap());
     let keys = ["size.width", "size.height", "textures", "grass"];
     assert_eq!(numbers(&config, keys), [5, 6, 3, 8]);
-    second.apply().unwrap();
+    try_and_confirm(&mut second);
     assert_eq!(numbers(&launch(&data), keys), [3, 6, 7, 3]);
     drop(third);
     assert_eq!(numbers(&config, keys), [5, 6, 3, 3]);
-    first.apply().unwrap();
+    try_and_confirm(&mut first);
     assert_eq!(numbers(&launch(&data), keys), [5, 6, 7, 3]);
 }
 

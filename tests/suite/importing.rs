@@ -3,8 +3,9 @@
 use std::fs;
 use std::path::Path;
 
+use config_core::figment::providers::Serialized;
 use config_core::userdata::MemoryStorage;
-use config_core::{Builder, Origin, UserData};
+use config_core::{Builder, Error, Migration, Origin, Settings, UserData};
 use serde_json::json;
 
 use crate::fixture::*;
@@ -137,5 +138,51 @@ fn the_first_format_of_the_mark_holds() {
         let config = keeping.import_choices(&old).load().unwrap();
         assert_eq!((value(&config, "view.size.width"), config.warnings()), (json!(960), vec![]));
         assert_eq!(value(&config, "input.bindings.KeyA"), "left");
+    }
+}
+
+#[test]
+fn what_a_migration_fails_on_is_imported_once_that_is_mended() {
+    macro_rules! build {
+        ($name:ident, $migrate:ident) => {
+            #[derive(Settings)]
+            #[settings(module = "pad", read_write, persist, version = 2, migrate = $migrate)]
+            struct $name {
+                speed: f32,
+                invert: bool,
+            }
+        };
+    }
+    build!(Faulty, expects_text);
+    build!(Hotfix, expects_number);
+    fn expects_text(_: u32, values: &mut Migration) -> Result<(), Error> {
+        values.map("speed", |text: Vec<String>| text.len())
+    }
+    fn expects_number(_: u32, values: &mut Migration) -> Result<(), Error> {
+        values.map("speed", |percent: f32| percent / 100.0)
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let old = folder.path().join("old.toml");
+    fs::write(&old, "pad = { speed = 50, invert = true }").unwrap();
+    for keeping in keepings(folder.path()).map(|it| it.import_choices(&old)) {
+        let config = keeping.clone().module::<Faulty>().load().unwrap();
+        assert_eq!(value(&config, "pad.invert"), true);
+        config.reset("pad.invert").unwrap();
+        drop(config);
+        let config = keeping.module::<Hotfix>().load().unwrap();
+        assert_eq!(
+            (value(&config, "pad.speed"), value(&config, "pad.invert")),
+            (json!(0.5), json!(false))
+        );
+    }
+}
+
+#[test]
+fn any_provider_can_be_imported_and_a_map_comes_as_the_player_had_it() {
+    let folder = tempfile::tempdir().unwrap();
+    for keeping in keepings(folder.path()) {
+        let old = Serialized::defaults(json!({"input": {"bindings": {"KeyA": "left"}}}));
+        drop(keeping.clone().import_choices_from(old).load().unwrap());
+        assert_eq!(value(&keeping.load().unwrap(), "input.bindings"), json!({"KeyA": "left"}));
     }
 }

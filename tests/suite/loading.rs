@@ -184,7 +184,7 @@ fn a_missing_file_is_an_error_and_parent_folders_are_not_searched() {
 fn build_settings_never_change_and_answer_for_undeclared_keys() {
     let file = r#"{"audio": {"extra": 1}, "mods": {"list": ["x"]}}"#;
     let config = json_file(file).passthrough("mods").overrides(["mods.on=true"]).load().unwrap();
-    config.set("audio.master_volume", 0.1).unwrap();
+    config.set_temporary("audio.master_volume", 0.1).unwrap();
     let build = config.build_settings();
     assert_eq!(build.module::<Audio>().unwrap().master_volume, 0.8);
     assert_eq!(build.query("audio"), Some(json!({"extra": 1, "master_volume": 0.8})));

@@ -19,6 +19,7 @@ mod forcing;
 mod formats;
 #[cfg(unix)]
 mod frozen_builds;
+mod guards;
 mod importing;
 mod laws;
 mod layer_model;
@@ -45,6 +46,7 @@ mod serde_types;
 mod slow_disk;
 mod text_values;
 mod threads;
+mod trials;
 mod typed_by_hand;
 mod unsaved_changes;
 mod url_query;
@@ -57,6 +59,7 @@ mod userdata_folder;
 mod userdata_full_disk;
 mod userdata_storage;
 mod userdata_values;
+mod values_by_name;
 mod watching;
 #[cfg(windows)]
 mod windows;

@@ -1,8 +1,9 @@
 //! A game with a preset, a rule across fields and replicated values.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
-use config_core::{Builder, Config, Settings, UserData};
+use config_core::{Builder, Config, Edit, Settings, UserData};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -65,4 +66,9 @@ pub fn launch(data: &UserData) -> Config {
 
 pub fn numbers<const N: usize>(config: &Config, keys: [&str; N]) -> [u32; N] {
     keys.map(|key| config.get(&format!("v.{key}")).unwrap())
+}
+
+/// Applies an edit that may have changed the window's size.
+pub fn try_and_confirm(edit: &mut Edit) {
+    edit.try_for(Duration::from_secs(1)).unwrap().confirm().unwrap();
 }

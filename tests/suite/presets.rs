@@ -145,7 +145,7 @@ fn a_preset_owns_only_the_parts_that_it_names() {
     let mut edit = config.edit();
     edit.update::<Video>(|video| (video.size.width, video.size.height) = (8, 8)).unwrap();
     edit.set("v.quality", "low").unwrap();
-    edit.apply().unwrap();
+    try_and_confirm(&mut edit);
     for config in [config, builder.load().unwrap()] {
         assert_eq!(
             numbers(&config, ["keys.a", "keys.x", "size.width", "size.height"]),

@@ -187,8 +187,10 @@ fn it_serves_as_the_players_file_with_versions_sections_and_tags() {
     );
     config.set("pad.speed", 2.0).and_then(|()| config.set("input.bindings.Space", ())).unwrap();
     drop(config);
-    let expected = "(\n    pad: Pad(\n        speed: Some(2.0), // mine\n        __version: 2,\n    ),\n    input: (\n        bindings: {\n            \"Space\": None,\n        },\n    ),\n)\n";
-    assert_eq!(fs::read_to_string(&path).unwrap(), expected);
+    let text = fs::read_to_string(&path).unwrap();
+    assert_has(&text, "pad: Pad(\n        speed: Some(150), // mine\n    ),\n    __v2: (");
+    assert_has(&text, "__version: 2,\n            speed: Some(2.0),");
+    assert_has(&text, "bindings: {\n            \"Space\": None,");
     assert_eq!(
         (value(&launch(), "pad.speed"), value(&launch(), "input.bindings"), launch().warnings()),
         (json!(2.0), json!({}), vec![])

@@ -34,3 +34,20 @@ fn a_save_applies_and_a_bad_one_keeps_the_last_good_values() {
     fs::remove_file(&path).unwrap();
     assert_has(wait_for(|| watcher.next()), "cannot read");
 }
+
+#[test]
+fn an_edit_of_the_players_file_applies_and_the_games_own_write_is_no_news() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("player.toml");
+    let config = game().player_file(&path).load().unwrap();
+    let mut watcher = FileWatcher::start(&config).unwrap();
+    config.set("camera.near", 2).and_then(|()| config.set("player.name", "Ann")).unwrap();
+    config.flush().unwrap();
+    fs::write(&path, fs::read_to_string(&path).unwrap().replace("near = 2", "near = 3")).unwrap();
+    let report = wait_for(|| watcher.next()).to_string();
+    assert!(report.ends_with("changed camera.near"), "{report}");
+    assert_eq!(
+        (value(&config, "camera.near"), value(&config, "player.name")),
+        (3.into(), "Ann".into())
+    );
+}

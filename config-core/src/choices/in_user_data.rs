@@ -4,25 +4,22 @@
 //! | --- | --- |
 //! | `input.speed` | a choice in version 1 of its module |
 //! | `$v3/input.speed` | one in version 3 |
-//! | `$version/input/3` | the mark that version 3 has choices of its own, even if none is left |
+//! | `$version/input/3` | the mark that version 3 has a table of its own, even if no choice is left in it |
 //! | `$imported` | the mark that an old file has been imported |
 //! | `@bob/` and any of those | the same for `bob` |
-//!
-//! A version reads the choices of the one before until its first write, which copies them. It never
-//! changes them, so the older game still finds its own.
+//! | `$local/` and any of those | the same for the device's and `secret` settings. No cloud save has these. |
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use super::contents::Contents;
 use super::player::{NAME_KEY, Player};
-use super::store::{ChoiceEdit, ChoiceStore, Home, IMPORTED, remark};
-use super::table::{Upgraded, choice_in, upgraded};
+use super::store::{ChoiceEdit, Claim, Home, Note, Store, migration_remarks, remark};
+use super::versions::{BASE, FINGERPRINT, UNKNOWN_BASE, version_held_by};
 use crate::declare::{Module, Registry, VERSION};
 use crate::error::Error;
-use crate::stack::StoredChoice;
 use crate::stack::finding::Finding;
-use crate::userdata::{self, UserData};
-use crate::value::{Number, ProblemKind, Value, ValueError, path};
+use crate::userdata::{self, LOCAL_CHOICES, UserData};
+use crate::value::{Number, Path, ProblemKind, Text, Value, ValueError};
 
 /// Gives the store. It is told whether that is for a write.
 type Access = Arc<dyn Fn(bool) -> Result<UserData, userdata::Error> + Send + Sync>;
@@ -34,41 +31,101 @@ struct KeyedChoices {
     player: Player,
     /// What its keys start with.
     prefix: String,
+    contents: Mutex<Contents>,
+    /// The revision of the choices that `contents` has. Another `Config` or an import may have changed them since.
+    revision: Mutex<Option<(usize, u64)>>,
+    record: KeyedNote,
+}
+
+struct KeyedNote {
+    access: Access,
+    name: String,
 }
 
 impl Home for UserDataHome {
-    fn open(&self, player: &Player) -> Arc<dyn ChoiceStore> {
-        let prefix = if player.id.is_empty() { String::new() } else { format!("@{}/", player.id) };
-        Arc::new(KeyedChoices { access: self.0.clone(), player: player.clone(), prefix })
+    fn open(&self, player: &Player, is_local: bool) -> Box<dyn Store> {
+        let local = if is_local { LOCAL_CHOICES } else { "" };
+        let prefix =
+            if player.id.is_empty() { local.to_owned() } else { format!("{local}@{}/", player.id) };
+        Box::new(KeyedChoices {
+            access: self.0.clone(),
+            player: player.clone(),
+            prefix,
+            contents: Mutex::new(Contents::new(Value::Null, None, false, Vec::new())),
+            revision: Mutex::default(),
+            record: KeyedNote { access: self.0.clone(), name: format!("{local}{}", player.id) },
+        })
     }
 
     fn players(&self) -> Result<Vec<String>, Error> {
-        let data = (self.0)(false)?;
-        let keys = data.choice_keys("@");
-        let mut ids: Vec<_> = keys.iter().filter_map(|key| Some(key.split_once('/')?.0)).collect();
-        ids.dedup();
-        let player = |id| Player::of_id(id, || data.choice(&format!("@{id}/{NAME_KEY}")).ok()?);
-        Ok(ids.into_iter().filter_map(player).map(|player| player.name).collect())
+        let (data, mut names) = ((self.0)(false)?, Vec::new());
+        for local in ["", LOCAL_CHOICES] {
+            let keys = data.choice_keys(&format!("{local}@"));
+            let mut ids: Vec<_> =
+                keys.iter().filter_map(|key| Some(key.split_once('/')?.0)).collect();
+            ids.dedup();
+            let player =
+                |id| Player::of_id(id, || data.choice(&format!("{local}@{id}/{NAME_KEY}")).ok()?);
+            names.extend(ids.into_iter().filter_map(player).map(|player| player.name));
+        }
+        Ok(names)
+    }
+
+    fn facts(&self) -> Box<dyn Note> {
+        Box::new(KeyedNote { access: self.0.clone(), name: "$facts".into() })
+    }
+
+    fn protect_secrets(&self, modules: &[Arc<Module>]) -> Result<(), Error> {
+        let mut secret_keys = Vec::new();
+        for module in modules {
+            for setting in module.settings.iter().filter(|it| it.is_secret() && it.is_persistent())
+            {
+                secret_keys.extend(module.spellings(setting));
+            }
+        }
+        if secret_keys.is_empty() {
+            return Ok(());
+        }
+        let data = (self.0)(true)?;
+        data.close_to_other_users();
+        let mut changes = Vec::new();
+        for key in data.choice_keys("").into_iter().filter(|key| !key.starts_with(LOCAL_CHOICES)) {
+            let player_end =
+                if key.starts_with('@') { key.find('/').map_or(0, |at| at + 1) } else { 0 };
+            let (mut path, local) = (path_of(&key[player_end..]), format!("{LOCAL_CHOICES}{key}"));
+            let holder = path
+                .first()
+                .is_some_and(|it| version_held_by(it).is_some())
+                .then(|| path.remove(0));
+            if !secret_keys.contains(&path) {
+                continue;
+            }
+            if data.choice::<Value>(&local)?.is_none() {
+                changes.push((local, data.choice::<Value>(&key)?));
+            }
+            if let (Some(holder), Some((_, section))) = (holder, path.split_last()) {
+                let mark = key_of(&[&[holder], section, &[VERSION.into()]].concat());
+                changes.push((
+                    format!("{LOCAL_CHOICES}{}{mark}", &key[..player_end]),
+                    Some(Value::Bool(true)),
+                ));
+            }
+            changes.push((key, None));
+        }
+        if !changes.is_empty() {
+            data.set_choices(&changes)?;
+        }
+        Ok(())
     }
 }
 
-impl ChoiceStore for KeyedChoices {
-    fn get(&self, module: &Arc<Module>, field: usize) -> Result<Option<StoredChoice>, Error> {
-        let data = (self.access)(false)?;
-        if let Some(table) = self.older_table(&data, module) {
-            return Ok(choice_in(module, field, &table.root).cloned().map(Ok));
-        }
-        for key in self.keys(module, field) {
-            match data.choice(&key) {
-                // A value that JSON cannot hold is a bad choice, and no failure of the store.
-                Err(userdata::Error::WrongType { message, .. }) => {
-                    return Ok(Some(Err(ValueError::new(ProblemKind::RefusedByType, message))));
-                }
-                Ok(None) => {}
-                found => return Ok(found?.map(Ok)),
-            }
-        }
-        Ok(None)
+impl Store for KeyedChoices {
+    fn add_modules(&self, modules: &[Arc<Module>]) {
+        lock(&self.contents).add_modules(modules);
+    }
+
+    fn contents(&self) -> Result<MutexGuard<'_, Contents>, Error> {
+        Ok(self.contents_in(&(self.access)(false)?))
     }
 
     fn check(&self, _: &[ChoiceEdit]) -> Result<(), Error> {
@@ -76,35 +133,27 @@ impl ChoiceStore for KeyedChoices {
         if is_read_only { Err(userdata::Error::ReadOnly.into()) } else { Ok(()) }
     }
 
-    fn edit(&self, edits: &[ChoiceEdit], record: Option<Value>) -> Result<(), Error> {
-        let (data, mut changes) = ((self.access)(true)?, Vec::new());
-        for of_module in edits.chunk_by(|a, b| Arc::ptr_eq(&a.module, &b.module)) {
-            changes.extend(self.copies_for(&data, &of_module[0].module));
-            for edit in of_module {
-                // The choice goes under the setting's key, and stays under no former one.
-                let mut choice = edit.choice.clone();
-                changes.extend(self.keys(&edit.module, edit.field).map(|key| (key, choice.take())));
+    fn edit(&self, edits: &[ChoiceEdit]) -> Result<(), Error> {
+        self.change(|contents| {
+            edits
+                .iter()
+                .for_each(|edit| contents.set(&edit.module, edit.name, edit.choice.clone()));
+            if let Some(name) = self.player.name_to_store() {
+                contents.put(vec![NAME_KEY.into()], Some(name.into()));
             }
-        }
-        if let Some(name) = self.player.name_to_store().filter(|_| !edits.is_empty()) {
-            changes.push((format!("{}{NAME_KEY}", self.prefix), Some(name.into())));
-        }
-        let record = record.map(|it| (&*self.player.id, Some(it).filter(|it| !it.is_null())));
-        Ok(data.set_choices(&changes, record)?)
+        })
     }
 
-    fn may_import(&self) -> bool {
-        (self.access)(false)
-            .is_ok_and(|data| data.choice_keys(&(self.prefix.clone() + IMPORTED)).is_empty())
+    fn settle(&self, module: &Arc<Module>) -> Result<(), Error> {
+        self.change(|contents| drop(contents.settle(module)))
     }
 
-    fn mark_imported(&self) -> Result<(), Error> {
-        Ok((self.access)(true)?
-            .set_choices(&[(self.prefix.clone() + IMPORTED, Some(true))], None)?)
+    fn mark(&self, name: &'static str, value: Option<Value>) -> Result<(), Error> {
+        self.change(|contents| contents.put(vec![name.into()], value))
     }
 
-    fn record(&self) -> Option<Value> {
-        (self.access)(false).ok()?.start_record(&self.player.id)
+    fn record(&self) -> &dyn Note {
+        &self.record
     }
 
     fn flush(&self) -> Result<(), Error> {
@@ -112,147 +161,152 @@ impl ChoiceStore for KeyedChoices {
     }
 
     fn flush_or_begin(&self) -> Result<(), Error> {
-        Ok((self.access)(false)?.flush_or_begin()?)
+        self.record.flush()
     }
 
     fn delete(&self) -> Result<bool, Error> {
         let keys = self.own_keys(&(self.access)(false)?);
-        if keys.is_empty() && self.record().is_none() {
+        if keys.is_empty() && self.record.get().is_null() {
             return Ok(false);
         }
-        let data = (self.access)(true)?;
         let removals: Vec<_> =
             keys.iter().map(|key| (self.prefix.clone() + key, None::<Value>)).collect();
-        data.set_choices(&removals, Some((&self.player.id, None)))?;
-        Ok(data.flush_or_begin().map(|()| !keys.is_empty())?)
+        (self.access)(true)?.set_choices(&removals)?;
+        self.record.set(Value::Null)?;
+        self.flush_or_begin().map(|()| !keys.is_empty())
     }
 
     fn remarks(&self, registry: &Registry) -> Vec<Finding> {
         let Ok(data) = (self.access)(false) else { return Vec::new() };
-        let mut findings = Vec::new();
-        for module in &registry.versioned {
-            let Some(Upgraded { root, failures }) = self.older_table(&data, module) else {
-                continue;
-            };
-            let failures = failures.into_iter();
-            findings
-                .extend(failures.map(|(key, error)| remark(Some(&path::join("", &key)), error)));
-            let table = root.at(&module.section()).and_then(Value::as_table);
-            for name in table.iter().flat_map(|it| it.keys()).filter(|name| *name != VERSION) {
-                let key = path::join(&module.mount.path, std::slice::from_ref(name));
-                if registry.locate(&key).is_none() && registry.sections.entry(&key).is_none() {
-                    let message = "is no setting, so this choice has no effect after the migration";
-                    let error = ValueError::unknown_key(None).with_message(message.to_owned());
-                    findings.push(remark(Some(&key), error));
-                }
+        let contents = &mut *self.contents_in(&data);
+        let mut findings = migration_remarks(contents, registry);
+        // A value that JSON cannot hold, as an import may bring, is a bad choice and no failure of the store.
+        for key in
+            self.own_keys(&data).iter().filter(|key| contents.root.at(&path_of(key)).is_none())
+        {
+            if let Err(userdata::Error::WrongType { message, .. }) =
+                data.choice::<Value>(&(self.prefix.clone() + key))
+            {
+                findings
+                    .push(remark(Some(key), ValueError::new(ProblemKind::RefusedByType, message)));
             }
         }
         findings
     }
-
-    fn others(&self, modules: &[Arc<Module>]) -> Value {
-        let Ok(data) = (self.access)(false) else { return Value::Null };
-        let mut versions = BTreeMap::new();
-        for key in self.own_keys(&data) {
-            let mark =
-                key.strip_prefix(VERSION).and_then(|rest| rest.strip_prefix('/')?.rsplit_once('/'));
-            let (section, version) = match mark {
-                Some((section, version)) => (section, version.parse().unwrap_or(1)),
-                None if key.starts_with('$') => continue,
-                None => (key.rsplit_once('.').unwrap_or_default().0, 1),
-            };
-            let newest = versions.entry(section.to_owned()).or_insert(version);
-            *newest = version.max(*newest);
-        }
-        let mut root = Value::Null;
-        for module in modules {
-            versions.remove(&module.mount.path);
-        }
-        for (section, version) in versions {
-            self.read_table(&data, &section, version, &mut root);
-        }
-        for module in modules {
-            module
-                .all_former_keys()
-                .iter()
-                .for_each(|(_, key)| drop(root.take(&path::split(key), 0)));
-        }
-        root
-    }
 }
 
 impl KeyedChoices {
-    /// A setting's key in the present version, and then its former ones.
-    fn keys(&self, module: &Module, field: usize) -> impl Iterator<Item = String> {
-        let (setting, start) = (&module.settings[field], self.start_of(module.version()));
-        let keys = [setting.key().to_owned()].into_iter().chain(module.former_keys(setting));
-        keys.map(move |key| [&*start, &key].concat())
+    fn contents_in(&self, data: &UserData) -> MutexGuard<'_, Contents> {
+        let mut contents = lock(&self.contents);
+        let revision = Some(data.choices_revision(&self.prefix));
+        if std::mem::replace(&mut *lock(&self.revision), revision) != revision {
+            *contents = Contents::new(self.read(data), None, false, contents.modules().to_vec());
+        }
+        contents
     }
 
-    fn start_of(&self, version: u32) -> String {
-        if version == 1 { self.prefix.clone() } else { format!("{}$v{version}/", self.prefix) }
+    /// Makes a change in the tree, and then stores each key that it has touched.
+    fn change(&self, change: impl FnOnce(&mut Contents)) -> Result<(), Error> {
+        let data = (self.access)(true)?;
+        let contents = &mut *self.contents_in(&data);
+        change(contents);
+        let stored = |path: Path| {
+            let is_mark = path.last().is_some_and(|name| name == VERSION);
+            let value = if is_mark { Some(&Value::Bool(true)) } else { contents.root.at(&path) };
+            (self.prefix.clone() + &key_of(&path), value)
+        };
+        let changes: Vec<_> = contents.changed.drain(..).map(stored).collect();
+        if changes.is_empty() {
+            return Ok(());
+        }
+        let outcome = data.set_choices(&changes);
+        // After a failure, or if somebody else has written too, the tree is read again.
+        let mut revision = lock(&self.revision);
+        *revision = revision.filter(|_| outcome.is_ok()).map(|(store, count)| (store, count + 1));
+        Ok(outcome?)
     }
 
-    /// What the marks of a module's versions start with.
-    fn marks_of(&self, module: &Module) -> String {
-        format!("{}{VERSION}/{}/", self.prefix, module.mount.path)
+    /// Its keys as one tree, as a file would hold them.
+    fn read(&self, data: &UserData) -> Value {
+        let (mut root, mut tables) = (Value::Null, Vec::new());
+        for key in self.own_keys(data) {
+            let mut path = path_of(&key);
+            let version = path.first().and_then(|holder| version_held_by(holder));
+            match version.filter(|_| key.starts_with(VERSION)) {
+                Some(version) => {
+                    root.put(&path, Some(Value::Number(Number::Unsigned(version.into()))));
+                    path.pop();
+                    tables.push(path);
+                }
+                None => root.put(&path, data.choice(&(self.prefix.clone() + &key)).ok().flatten()),
+            }
+        }
+        for table in tables {
+            let fingerprint = [&table[..], &[BASE.into(), FINGERPRINT.into()]].concat();
+            if root.at(&fingerprint).is_none() {
+                root.put(&fingerprint, Some(UNKNOWN_BASE.into()));
+            }
+        }
+        root
     }
 
     /// Without the prefix.
     fn own_keys(&self, data: &UserData) -> Vec<String> {
         let mut keys = data.choice_keys(&self.prefix);
-        keys.retain(|key| !key.starts_with('@'));
+        keys.retain(|key| !key.starts_with('@') && !key.starts_with(LOCAL_CHOICES));
         keys
     }
+}
 
-    /// The migrated choices of the latest older version, while this one has none of its own.
-    fn older_table(&self, data: &UserData, module: &Arc<Module>) -> Option<Upgraded> {
-        if module.version() == 1 {
-            return None;
-        }
-        let marked = data.choice_keys(&self.marks_of(module));
-        let marked = marked.iter().filter_map(|version| version.parse::<u32>().ok());
-        let from = marked.filter(|version| *version <= module.version()).max().unwrap_or(1);
-        if from == module.version() {
-            return None;
-        }
-        let mut root = Value::Null;
-        self.read_table(data, &module.mount.path, from, &mut root);
-        for (_, former) in module.all_former_keys() {
-            if let Ok(Some(choice)) = data.choice(&(self.start_of(from) + &former)) {
-                root.put(&path::split(&former), Some(choice));
-            }
-        }
-        upgraded(module, &root)
+impl Note for KeyedNote {
+    fn get(&self) -> Value {
+        (self.access)(false).ok().and_then(|data| data.note(&self.name)).unwrap_or_default()
     }
 
-    /// Puts one version of a section's table into `root`, as a file would have it.
-    fn read_table(&self, data: &UserData, section: &str, version: u32, root: &mut Value) {
-        let dot = if section.is_empty() { "" } else { "." };
-        let start = [&self.start_of(version), section, dot].concat();
-        let place = |name: &str| [&path::split(section)[..], &[name.into()]].concat();
-        let is_name = |rest: &&String| !rest.contains('.') && !rest.starts_with(['@', '$']);
-        for name in data.choice_keys(&start).iter().filter(is_name) {
-            if let Ok(Some(choice)) = data.choice(&[&*start, name].concat()) {
-                root.put(&place(name), Some(choice));
-            }
-        }
-        if version > 1 {
-            root.put(&place(VERSION), Some(Value::Number(Number::Unsigned(version.into()))));
-        }
+    fn set(&self, value: Value) -> Result<(), Error> {
+        Ok((self.access)(true)?.set_note(&self.name, Some(&value).filter(|it| !it.is_null()))?)
     }
 
-    /// What the first write of a version stores besides its own choice.
-    fn copies_for(&self, data: &UserData, module: &Arc<Module>) -> Vec<(String, Option<Value>)> {
-        let Some(Upgraded { root, .. }) = self.older_table(data, module) else {
-            return Vec::new();
-        };
-        let mark = format!("{}{}", self.marks_of(module), module.version());
-        let mut copies = vec![(mark, Some(Value::Bool(true)))];
-        for field in 0..module.settings.len() {
-            let key = self.keys(module, field).next();
-            copies.extend(key.zip(choice_in(module, field, &root).cloned().map(Some)));
-        }
-        copies
+    fn flush(&self) -> Result<(), Error> {
+        Ok((self.access)(false)?.flush_or_begin()?)
     }
+
+    /// Only one process has the store, so another game is another `Config` in this one.
+    fn claim(&self) -> Option<Claim> {
+        match (self.access)(false) {
+            Ok(data) => data.claim_note(&self.name).map(|claim| Box::new(claim) as Claim),
+            Err(_) => Some(Box::new(())),
+        }
+    }
+}
+
+/// Where a key's value stands in the tree. A version's mark stands for the `$version` of its table.
+fn path_of(key: &str) -> Path {
+    let names = |dotted: &str| dotted.split_terminator('.').map(Text::from).collect::<Path>();
+    let mark = key.strip_prefix(VERSION).and_then(|rest| rest.strip_prefix('/')?.rsplit_once('/'));
+    if let Some((section, version)) = mark {
+        return [vec![format!("$v{version}").into()], names(section), vec![VERSION.into()]]
+            .concat();
+    }
+    match key.split_once('/').filter(|(holder, _)| version_held_by(holder).is_some()) {
+        Some((holder, rest)) => [vec![holder.into()], names(rest)].concat(),
+        None => names(key),
+    }
+}
+
+/// The other way round.
+fn key_of(path: &[Text]) -> String {
+    let Some(version) = path.first().and_then(|holder| version_held_by(holder)) else {
+        return path.join(".");
+    };
+    match &path[1..] {
+        [section @ .., last] if last == VERSION => {
+            format!("{VERSION}/{}/{version}", section.join("."))
+        }
+        rest => format!("$v{version}/{}", rest.join(".")),
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

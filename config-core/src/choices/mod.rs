@@ -1,27 +1,31 @@
 //! Where the player's choices are kept: in text files or in `UserData`, for each player and for the
-//! device, with the safe start's record. It knows of no running game.
+//! device. It knows of no running game.
+//!
+//! [`Choices`] has all the stores of one configuration. Each is a [`Store`](store::Store), whose
+//! [`Contents`](contents::Contents) is one tree with a table for each version of each module.
 
+mod all_stores;
+mod contents;
+mod facts;
 mod file;
-mod file_home;
-mod file_mistakes;
-mod file_writing;
-mod guarded;
+mod import_mark;
 #[cfg(feature = "userdata")]
 mod in_user_data;
-mod keeper;
 mod parts;
+mod places;
 mod player;
+mod players;
 mod safe_start;
 mod store;
-mod table;
 mod tuning;
-mod write_behind;
+mod versions;
 
-pub(crate) use file_home::FileHome;
-pub(crate) use file_mistakes::{not_kept, read_choices};
+pub(crate) use all_stores::Choices;
+pub(crate) use file::{FileHome, not_kept, read_choices};
 #[cfg(feature = "userdata")]
 pub(crate) use in_user_data::UserDataHome;
-pub(crate) use keeper::{Choices, Places, Profile};
-pub(crate) use store::ChoiceEdit;
+pub(crate) use parts::without_part;
+pub(crate) use places::{Places, PlayerStores};
+pub(crate) use store::{ChoiceEdit, notice};
 #[cfg(feature = "remote")]
 pub(crate) use tuning::CachedTuning;

@@ -1,44 +1,48 @@
 //! A choice, part by part. Somebody else may change one key binding while the game changes another,
-//! so a choice is rewritten or taken back only where it has to be.
+//! so a choice is rewritten or taken back only where it has to be. `None` is no choice at all.
 
-use crate::value::merge::MergeRule;
+use crate::declare::Module;
+use crate::value::merge::{MergeRule, Merging};
+use crate::value::shape::ANY;
 use crate::value::{Path, Table, Text, Value};
 
-/// The smallest parts in which two choices differ.
-pub(super) fn changed_parts(
-    rule: MergeRule,
-    old: Option<&Value>,
-    new: Option<&Value>,
-) -> Vec<Path> {
-    if old == new {
-        return Vec::new();
+/// How the member `name` of a module's table merges. One that is no setting is a single part.
+pub(super) fn rule_of<'a>(module: &'a Module, name: &str) -> MergeRule<'a> {
+    match module.mount.declaration.key_index.field(name) {
+        Some(field) => module.settings[field].merge_rule(),
+        None => MergeRule::new(&ANY, Merging::Whole),
     }
-    let (Some(old_members), Some(new_members)) = (members(rule, old), members(rule, new)) else {
-        return vec![Path::new()];
-    };
-    let added = new_members.keys().filter(|name| !old_members.contains(name));
-    let mut parts = Vec::new();
-    for name in old_members.keys().chain(added) {
-        let rule = rule.child(new.or(old), name);
-        let inner = changed_parts(rule, old_members.get(name), new_members.get(name));
-        parts.extend(inner.into_iter().map(|path| [std::slice::from_ref(name), &path].concat()));
-    }
-    if parts.is_empty() { vec![Path::new()] } else { parts }
 }
 
-/// As much of `path` as names a part that `choice` can give or lack on its own.
-pub(super) fn separate_part<'p>(
-    mut rule: MergeRule,
-    mut choice: Option<&Value>,
-    path: &'p [Text],
-) -> &'p [Text] {
-    for (depth, name) in path.iter().enumerate() {
-        if members(rule, choice).is_none() {
-            return &path[..depth];
+/// `into`, with the parts at `paths` as `from` has or lacks them.
+pub(super) fn copy_parts<'p>(
+    rule: MergeRule,
+    from: Option<&Value>,
+    mut into: Option<Value>,
+    paths: impl IntoIterator<Item = &'p Path>,
+) -> Option<Value> {
+    for path in paths {
+        // A part of a list or an enum cannot go alone.
+        let mut path = &path[..];
+        for choice in from.into_iter().chain(&into) {
+            if rule.is_inside_leaf(choice, path) {
+                path = rule.leaf_holding(choice, path);
+            }
         }
-        (rule, choice) = (rule.child(choice, name), choice.and_then(|it| it.child(name)));
+        match from.and_then(|from| from.at(path)) {
+            Some(part) => into.get_or_insert_default().put(path, Some(part.clone())),
+            None => into = into.and_then(|choice| without_part(rule, choice, path)),
+        }
     }
-    path
+    into
+}
+
+/// The choice without the part at `path`, unless that lies inside a value which does not merge.
+pub(crate) fn without_part(rule: MergeRule, mut choice: Value, path: &[Text]) -> Option<Value> {
+    if rule.is_inside_leaf(&choice, path) || choice.take(path, 0).is_none() {
+        return Some(choice);
+    }
+    Some(choice).filter(|rest| !rest.as_table().is_none_or(Table::is_empty))
 }
 
 /// `present`, with the change from `before` to `after` undone wherever `after` still stands.
@@ -47,30 +51,7 @@ pub(super) fn undone(
     present: Option<&Value>,
     (before, after): (Option<&Value>, Option<&Value>),
 ) -> Option<Value> {
-    const SLOT: Text = Text::new_static("choice");
-    let part = |choice: Option<&Value>, path: &Path| choice?.at(path).cloned();
-    let mut holder = Value::Table(present.map(|it| (SLOT, it.clone())).into_iter().collect());
-    for path in changed_parts(rule, before, after) {
-        if part(present, &path) == part(after, &path) {
-            put_part(&mut holder, &[&[SLOT], &path[..]].concat(), 0, part(before, &path));
-        }
-    }
-    holder.make_table().remove(&SLOT)
-}
-
-/// Puts `part` at `path`. `None` takes it out, with the tables that this empties after the first
-/// `kept` names.
-pub(super) fn put_part(root: &mut Value, path: &[Text], kept: usize, part: Option<Value>) {
-    match part {
-        Some(_) => root.put(path, part),
-        None => drop(root.take(path, kept)),
-    }
-}
-
-/// The members of a choice that merges. One that is absent has none.
-fn members(rule: MergeRule, choice: Option<&Value>) -> Option<Table> {
-    match choice {
-        Some(choice) => rule.joining(choice).cloned(),
-        None => rule.joins().then(Table::default),
-    }
+    let mut paths = rule.changed_leaves(before, after);
+    paths.retain(|path| present.and_then(|it| it.at(path)) == after.and_then(|it| it.at(path)));
+    copy_parts(rule, before, present.cloned(), &paths)
 }

@@ -63,7 +63,7 @@ impl Migrate {
         }
         // Only a file that loads is written. It need not give what another layer will.
         game.builder.choices = Default::default();
-        match game.builder.embedded(name.to_string(), &bytes).load() {
+        match game.builder.for_tool().embedded(name.to_string(), &bytes).load() {
             Err(Error::Load(problems))
                 if problems
                     .iter()

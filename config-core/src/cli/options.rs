@@ -138,8 +138,7 @@ impl Game {
     /// Loads the settings for a command that only reads them. It neither makes a store nor writes to
     /// one, works beside a running game, and is no start for [`Builder::safe_start`]. A store that cannot be read is only a warning.
     pub fn load_for_reading(&self) -> Result<Config, Error> {
-        let mut builder = self.builder.clone();
-        (builder.choices.has_safe_start, builder.choices.import) = (false, None);
+        let mut builder = self.builder.clone().for_tool();
         if let Some(store) = self.opened_store() {
             return builder.user_data(store).load();
         }

@@ -10,13 +10,15 @@ use serde_json::Value;
 use super::build_settings::BuildSettings;
 use super::changes::Changes;
 use super::handles::SettingRef;
+use super::player::UNKEPT;
 use super::state::Config;
 use super::watch::ModuleWatcher;
 use crate::declare::{Address, Registry, SettingId, SettingInfo, Settings};
 use crate::error::Error;
 use crate::problem::Problem;
-use crate::stack::finding::list_problems;
+use crate::stack::finding::{Finding, Gravity, list_problems};
 use crate::stack::{Explanation, Mode, Origin, View, text};
+use crate::value::{ProblemKind, ValueError};
 
 impl Config {
     /// What was resolved at start-up.
@@ -164,7 +166,11 @@ impl Config {
     /// The library prints nothing, so show these.
     pub fn warnings(&self) -> Vec<Problem> {
         let mut warnings = self.state().stack.problems(Mode::Running);
-        warnings.extend(list_problems(self.inner.choices.remarks(&self.registry()), Mode::Running));
+        let mut remarks = self.inner.choices.remarks(&self.registry());
+        let unkept =
+            Finding::new(Gravity::Notice, None, ValueError::new(ProblemKind::NoStore, UNKEPT));
+        remarks.extend(self.unkept_choices().iter().map(|key| unkept.clone().with_key(key)));
+        warnings.extend(list_problems(remarks, Mode::Running));
         warnings
     }
 

@@ -44,8 +44,7 @@ pub struct Builder {
     pub(crate) choices: Places,
     /// Even if this system has no files.
     has_file_for_choices: bool,
-    /// A pointer, so that a game without an import links none of its code.
-    pub(super) before_load: Option<fn(&mut Self)>,
+    pub(super) import: Option<super::import::Import>,
 }
 
 /// A file is read only by `load`.
@@ -198,16 +197,18 @@ impl Builder {
 
     /// Gets the player out of a choice that stops the game, such as a resolution that shows nothing.
     ///
-    /// After two starts in a row that never reached [`Config::mark_started`], the next takes back
-    /// what was changed on this device since the last start that did. Its
-    /// [warnings](Config::warnings) name each key and value. Each `load` waits for the disk, and
-    /// counts as a start unless it fails.
+    /// After two starts in a row that never reached [`Config::mark_started`], the next takes back the
+    /// `confirm`, readonly and `persist(device)` settings that were changed on this device since the last
+    /// start that did. After two more that crash, it takes back the other changes too. Its
+    /// [warnings](Config::warnings) name each key and value, and [`Config::restore_taken_back`] undoes it.
+    ///
+    /// Each `load` waits for the disk. It counts as a start unless it fails, or another game is still starting.
     ///
     /// ```
     /// # use config_core::{Config, Settings};
     /// # #[derive(Settings)]
     /// # #[settings(module = "view")]
-    /// # struct View { #[setting(read_write, persist, default = 1280)] width: u32 }
+    /// # struct View { #[setting(read_write, persist, confirm, default = 1280)] width: u32 }
     /// # let temporary = tempfile::tempdir()?;
     /// # let folder = temporary.path();
     /// let game = Config::builder().module::<View>().player_file(folder.join("player.toml"));
@@ -328,7 +329,9 @@ impl Builder {
             let message = "choices are not kept: a web page has no files, so add `user_data`";
             self = self.warn(message.into());
         }
-        self.before_load.take().into_iter().for_each(|prepare| prepare(&mut self));
+        if let Some(import) = self.import.take() {
+            import(&mut self)?;
+        }
         let registry = Arc::new(Registry::new(self.modules).map_err(Error::Declaration)?);
         let overrides = Pending::Ready("--set".into(), Content::Overrides(self.overrides).into());
         let sources = self.sources.into_iter().chain([(LayerKind::Override, overrides)]);
@@ -350,21 +353,23 @@ impl Builder {
         }
         let profile = if cfg!(debug_assertions) { "debug" } else { "release" };
         let built_in = vec![System::NAME.to_owned(), profile.to_owned()];
-        let mut tags = Tags { built_in, ..Tags::default() };
+        let mut tags = Tags::default();
+        tags.built_in = built_in;
         for tag in self.tags {
             tags.built_in.retain(|earlier| *earlier != tag);
             tags.given.retain(|earlier| *earlier != tag);
             tags.given.push(tag);
         }
-        tags.facts.extend(self.facts.into_iter().map(|(name, value)| (name.into(), value)));
-        tags.facts_at_start = tags.facts.clone();
 
         let choices = Choices::open(self.choices, &registry.modules)?;
+        let facts = self.facts.into_iter().map(|(name, value)| (name.into(), value));
+        tags.set_first_facts(facts.collect(), choices.facts.all());
         choices.start_tuning(&mut layers);
-        let loaded = choices.layers(&choices.current(), &registry.modules, 0).and_then(|chosen| {
-            layers.extend(chosen);
-            Stack::load(registry.clone(), layers, tags.into(), self.mode).map_err(Error::Load)
-        });
+        let loaded =
+            choices.first_layers(&choices.current(), &registry.modules, 0).and_then(|chosen| {
+                layers.extend(chosen);
+                Stack::load(registry.clone(), layers, tags.into(), self.mode).map_err(Error::Load)
+            });
         choices.finish_load(&registry.modules, loaded.is_ok());
         Ok(Config::new(loaded?, files, choices))
     }
@@ -396,15 +401,21 @@ impl Builder {
     pub(crate) fn trying_tuning(mut self, name: &str, text: &[u8]) -> Self {
         self.sources.retain(|(kind, _)| matches!(kind, LayerKind::File | LayerKind::Provided));
         (self.choices, self.overrides, self.mode) = (Places::default(), Vec::new(), Mode::Lenient);
+        self.import = None;
         let content = Content::text(&name.into(), text);
         self.with(LayerKind::CachedRemote, Pending::Ready(name.into(), content.into()))
     }
 
     /// Adds a warning about the player's layer.
-    pub(crate) fn warn(self, message: String) -> Self {
-        let notice = crate::value::ValueError::new(crate::value::ProblemKind::StoreNotice, message);
-        let content = Content::Unreadable(crate::stack::finding::Gravity::Notice, notice);
-        self.with(LayerKind::Player, Pending::Ready("player".into(), content.into()))
+    pub(crate) fn warn(mut self, message: String) -> Self {
+        self.choices.notices.push(crate::choices::notice(message));
+        self
+    }
+
+    /// For a load that is no run of the game: it is not counted as a start, and imports nothing.
+    pub(crate) fn for_tool(mut self) -> Self {
+        (self.choices.has_safe_start, self.choices.is_for_tool, self.import) = (false, true, None);
+        self
     }
 
     #[cfg(feature = "publish")]

@@ -11,21 +11,20 @@ use std::sync::{Arc, MutexGuard, PoisonError};
 use super::changes::Change;
 use super::module_draft::{ModuleDraft, ResolvedDraft};
 use super::published::Snapshot;
-use super::setting_draft::ChoiceDraft;
 use super::state::Config;
 use super::write::{Action, Write};
-use crate::choices::{ChoiceEdit, Profile};
+use crate::choices::{ChoiceEdit, PlayerStores};
 use crate::declare::SettingId;
+use crate::declare::validate::despite_panics;
 use crate::error::Error;
 use crate::problem::{Problem, Problems};
 use crate::stack::finding::{Finding, Gravity, list_problems};
-use crate::stack::{Layer, LayerId, Mode, Patch, Reader, Tags};
+use crate::stack::{Layer, LayerId, Mode, Patch, Patches, Reader, Tags};
 use crate::value::ProblemKind;
 use crate::writer_lock::WriterGuard;
 
 pub(super) struct Commit<'a> {
     pub config: &'a Config,
-    _writer: WriterGuard<'a>,
     pub modules: BTreeMap<usize, ModuleDraft>,
     removed_layers: Vec<LayerId>,
     /// Each with what its reading found.
@@ -37,9 +36,26 @@ pub(super) struct Commit<'a> {
     /// New ones, if a fact changes.
     pub tags: Option<Arc<Tags>>,
     /// Another player, whose layers the commit puts in force.
-    pub new_player: Option<Profile>,
+    pub new_player: Option<Arc<PlayerStores>>,
     /// What is wrong with the presets' tables, if layers change; each with its module.
     pub preset_findings: Vec<(usize, Finding)>,
+    /// `None` for a commit that is only looked at, and never finished.
+    _writing: Option<Writing<'a>>,
+}
+
+/// Keeps other writers waiting.
+pub(super) struct Writing<'a> {
+    config: &'a Config,
+    guard: Option<WriterGuard<'a>>,
+}
+
+/// However a write ends, the guards that the game's code has dropped in the middle of it are released.
+impl Drop for Writing<'_> {
+    fn drop(&mut self) {
+        self.guard = None;
+        let released = std::mem::take(&mut *self.config.released());
+        released.into_iter().for_each(|layer| self.config.release(layer));
+    }
 }
 
 /// What a commit did.
@@ -61,9 +77,14 @@ struct Verdict {
 impl Config {
     /// Other writers wait until the commit is finished or dropped.
     pub(super) fn begin(&self) -> Result<Commit<'_>, Error> {
-        Ok(Commit {
+        Ok(Commit { _writing: Some(self.lock_writer()?), ..self.draft() })
+    }
+
+    /// A commit for seeing what writes would come to. It keeps nobody waiting.
+    pub(super) fn draft(&self) -> Commit<'_> {
+        Commit {
             config: self,
-            _writer: self.lock_writer()?,
+            _writing: None,
             modules: BTreeMap::new(),
             removed_layers: Vec::new(),
             added_layers: Vec::new(),
@@ -72,14 +93,15 @@ impl Config {
             tags: None,
             new_player: None,
             preset_findings: Vec::new(),
-        })
+        }
     }
 
-    pub(super) fn lock_writer(&self) -> Result<WriterGuard<'_>, Error> {
-        self.inner.writer.acquire().ok_or_else(|| {
+    pub(super) fn lock_writer(&self) -> Result<Writing<'_>, Error> {
+        let Some(guard) = self.inner.writer.acquire() else {
             let reason = "cannot be called from inside a `validate` function or an `update`";
-            Error::not_writable("set", ProblemKind::NestedWrite, reason)
-        })
+            return Err(Error::not_writable("set", ProblemKind::NestedWrite, reason));
+        };
+        Ok(Writing { config: self, guard: Some(guard) })
     }
 
     /// A commit of nothing but these writes.
@@ -95,7 +117,7 @@ impl Config {
         commit.remove_layer(layer);
         commit.lets_others_give_way = true;
         // With no write and no new layer, there is nothing in it to refuse.
-        let _ = commit.finish();
+        despite_panics(|| drop(commit.finish()));
     }
 
     fn released(&self) -> MutexGuard<'_, Vec<LayerId>> {
@@ -119,13 +141,18 @@ impl Commit<'_> {
             Action::Set(_) | Action::SetOnRestart(_) | Action::Reset | Action::ClearTweak
         );
         draft.outlasts_previews |= is_lasting;
-        #[cfg(feature = "editor")]
-        if let Action::Unsaved(_, super::write::UnsavedAction::Propose(_)) = action {
+        #[cfg(any(feature = "console", feature = "editor"))]
+        if let Action::Tune { takes_readonly: true, .. } = action {
             draft.changes_unsaved = true;
         }
         let draft = draft.setting(id.field);
-        if is_kept && is_lasting && draft.choice.is_none() {
-            draft.start_choice(config.inner.choices.get(module, id.field)?);
+        if is_kept
+            && is_lasting
+            && draft.choice.is_none()
+            && let Some((layer, stored)) =
+                config.inner.choices.start_write(module, setting, &draft.patches)?
+        {
+            draft.start_choice(setting, layer, stored);
         }
         draft.apply(setting, path, action).map_err(|error| Error::invalid(setting, error))
     }
@@ -136,16 +163,18 @@ impl Commit<'_> {
         self.removed_layers.push(layer);
     }
 
-    /// Takes an edit's preview away, as a part of writes that take its place.
-    pub fn remove_preview(&mut self, layer: LayerId) {
-        let modules = self.config.state().stack.modules_with(layer);
-        modules.into_iter().for_each(|module| self.module(module).remove_patches(layer));
+    /// Takes away what an overlay shows of one setting.
+    pub fn hide(&mut self, overlay: LayerId, id: SettingId) {
+        let is_shown = |patch: &Patch| patch.source.layer == overlay;
+        if self.module(id.module).stack.fields[id.field].iter().any(is_shown) {
+            self.module(id.module).setting(id.field).patches.retain(|patch| !is_shown(patch));
+        }
     }
 
     /// A setting's patches, with what the commit has done so far.
-    pub fn patches(&self, id: SettingId) -> Vec<Patch> {
+    pub fn patches(&self, id: SettingId) -> Patches {
         match self.modules.get(&id.module).and_then(|draft| draft.settings.get(&id.field)) {
-            Some(draft) => draft.patches.to_vec(),
+            Some(draft) => draft.patches.clone(),
             None => self.config.patches(id),
         }
     }
@@ -180,10 +209,7 @@ impl Commit<'_> {
     pub fn finish(mut self) -> Result<Committed, Error> {
         let verdict = self.check()?;
         self.store_choices()?;
-        let (config, committed) = (self.config, self.publish(verdict));
-        let released = std::mem::take(&mut *config.released());
-        released.into_iter().for_each(|layer| config.release(layer));
-        Ok(committed)
+        Ok(self.publish(verdict))
     }
 
     pub fn module(&mut self, index: usize) -> &mut ModuleDraft {
@@ -199,7 +225,7 @@ impl Commit<'_> {
             for (field, setting_draft) in &mut draft.settings {
                 let setting = &draft.stack.module.settings[*field];
                 if !setting.is_preset() {
-                    let recorded = setting_draft.record_player_choice(setting);
+                    let recorded = setting_draft.record_choice(setting);
                     recorded.map_err(|error| Error::invalid(setting, error))?;
                 }
             }
@@ -222,7 +248,7 @@ impl Commit<'_> {
             }
         }
         let modules: Vec<_> = self.modules.values().map(|draft| draft.resolve(mode)).collect();
-        let warnings = if self.changes_layers() {
+        let warnings = if self.changes_layers() || self.lets_others_give_way {
             self.check_layers(&modules, mode)?
         } else {
             self.check_writes(&modules, mode).map(|()| Vec::new())?
@@ -275,11 +301,13 @@ impl Commit<'_> {
             if let Some(finding) =
                 resolved.new_findings.iter().find(|finding| !is_tolerable(finding))
             {
-                let key = match &finding.key {
-                    Some(key) if !finding.breaks_rule() => key,
-                    _ => draft.stack.module.name(),
+                let module = &draft.stack.module;
+                let key = match (&finding.key, finding.field) {
+                    _ if finding.breaks_rule() => module.name(),
+                    (_, Some(field)) if finding.has_given_way() => module.settings[field].key(),
+                    (key, _) => key.as_deref().unwrap_or(module.name()),
                 };
-                return Err(Error::refused_write(key, finding.error.clone()));
+                return Err(Error::refused_write(key, finding.as_refusal()));
             }
         }
         Ok(())
@@ -287,26 +315,52 @@ impl Commit<'_> {
 
     fn store_choices(&mut self) -> Result<(), Error> {
         let choices = &self.config.inner.choices;
-        if let Some(profile) = self.new_player.take() {
-            choices.settle(&profile, &self.config.registry().modules);
-            choices.switch_to(profile);
+        if let Some(player) = self.new_player.take() {
+            choices.settle(&player, &self.config.registry().modules);
+            choices.switch_to(player);
         }
         let mut edits = Vec::new();
-        for ModuleDraft { stack, settings, .. } in self.modules.values() {
+        for ModuleDraft { stack, settings, .. } in self.modules.values_mut() {
+            let (module, mut hidden) = (&stack.module, Vec::new());
             for (field, draft) in settings {
+                let Some(choice) = draft.choice.take() else { continue };
+                let (setting, layer) = (&module.settings[*field], choice.source.layer);
+                let name = setting.field.key;
+                hidden.extend(
+                    choice
+                        .hidden_beneath
+                        .iter()
+                        .map(|path| (layer, [&[name.into()], &path[..]].concat())),
+                );
                 // A file may have gained a choice since it was read, and a reset is for that too.
-                let is_due = |choice: &&ChoiceDraft| {
-                    let setting = &stack.module.settings[*field];
-                    choice.has_changed || choice.has_resets() && choices.is_in_file(setting)
-                };
-                if let Some(choice) = draft.choice.as_deref().filter(is_due) {
-                    edits.push(ChoiceEdit {
-                        module: stack.module.clone(),
-                        field: *field,
-                        choice: choice.stored.clone(),
-                        written: choice.written_parts(),
-                    });
+                if choice.has_changed || !choice.touched.is_empty() && choices.is_file(layer) {
+                    let stored = draft
+                        .patches
+                        .iter()
+                        .find(|patch| patch.is_of(layer))
+                        .map(|it| it.given(setting));
+                    edits.push((
+                        layer,
+                        ChoiceEdit {
+                            module: module.clone(),
+                            name,
+                            choice: stored,
+                            touched: choice.touched,
+                        },
+                    ));
                 }
+            }
+            hidden.sort_by_key(|(layer, _)| layer.rank());
+            for keys in hidden.chunk_by(|a, b| a.0 == b.0) {
+                let layer = keys[0].0;
+                edits.push((
+                    layer,
+                    choices.ignoring(
+                        layer,
+                        module,
+                        keys.iter().map(|it| it.1.clone()).collect(),
+                    )?,
+                ));
             }
         }
         if edits.is_empty() { Ok(()) } else { choices.edit(edits) }
@@ -341,7 +395,10 @@ impl Commit<'_> {
             // With this last other reference gone, the stack is changed in place.
             drop(stack);
             let stack = Arc::make_mut(&mut state.stack.modules[module]);
-            settings.into_iter().for_each(|(field, draft)| stack.fields[field] = draft.patches);
+            for (field, mut draft) in settings {
+                draft.patches.expect(None);
+                stack.fields[field] = draft.patches;
+            }
             stack.findings = resolved.findings;
             if let Some(inactive) = inactive {
                 stack.inactive = inactive;

@@ -5,13 +5,18 @@ use std::sync::Arc;
 
 use super::layers::LayerUpdate;
 use super::state::Config;
+use crate::choices::notice;
 use crate::error::Error;
-use crate::stack::Tags;
+use crate::stack::finding::list_problems;
+use crate::stack::{Mode, Tags};
 
 impl Config {
     /// As [`Builder::fact`](crate::Builder::fact), for a fact that is known only now, such as the
-    /// GPU's name. Readonly settings keep to the facts of the start, and the result warns of each
-    /// that this one would have changed.
+    /// GPU's name.
+    ///
+    /// It is remembered on this device, beside the player's choices. So a readonly setting that it changes
+    /// is pending, and has that value from the next start on. A remembered fact counts only for readonly
+    /// settings, gives way to the builder's, and lapses after a run that has ended without setting it.
     ///
     /// ```
     /// # use config_core::{Config, Settings};
@@ -35,12 +40,20 @@ impl Config {
             let stack = &self.state().stack;
             (Tags::clone(&stack.tags), stack.layers.clone())
         };
-        tags.facts.insert(name.into(), value.to_string());
+        let (value, remembered) = (value.to_string(), &self.inner.choices.facts);
+        tags.set_fact(name, value.clone(), remembered.has_place());
         commit.tags = Some(Arc::new(tags));
         for layer in layers.into_iter().filter(|layer| layer.content.has_conditions()) {
             commit.remove_layer(layer.id);
             commit.add_layer(layer)?;
         }
-        commit.finish().map(|committed| self.layer_update(committed))
+        let mut update = self.layer_update(commit.finish()?);
+        // If the next start depends on it, a crash must not lose it. Any other fact can wait for the end of the run.
+        let flush = |()| if update.needs_restart.is_empty() { Ok(()) } else { remembered.flush() };
+        if let Err(error) = remembered.set(name, &value).and_then(flush) {
+            let warning = notice(format!("the fact `{name}` cannot be remembered: {error}"));
+            update.warnings.extend(list_problems(vec![warning], Mode::Running));
+        }
+        Ok(update)
     }
 }

@@ -1,10 +1,10 @@
 //! The editor's unsaved changes, which are all meant for the last settings file.
 
-use super::unsaved::{Removal, Unsaved};
-use super::write::UnsavedAction;
+use super::overlay::{Overlay, Removal};
+use super::write::{Action, Write};
 use crate::declare::{Address, SettingId};
 use crate::error::Error;
-use crate::stack::written::{Input, tree_in};
+use crate::stack::written::Input;
 use crate::stack::{LayerId, LayerKind, Patch, View};
 use crate::value::diff::{common_path, rebase};
 use crate::value::{Path, ProblemKind, Value};
@@ -22,14 +22,14 @@ pub(crate) struct Heights {
     pub in_file: Vec<Path>,
 }
 
-impl Unsaved {
+impl Overlay {
     /// Gives a whole setting the value that a save is to write, even if it is readonly. If the owner
     /// made `value` from `seen`, only the difference counts, so that a stale page undoes nobody's change.
     pub fn propose(&mut self, key: &str, value: Value, seen: Option<Value>) -> Result<(), Error> {
         let id = self.config.address(key)?.id;
         let (shape, top) = (&self.config.published().setting(id).shape, self.heights(key)?.top);
         let value = match seen.filter(|seen| *seen != top && !value.is_scalar()) {
-            Some(seen) => rebase(shape, Some(&seen), Some(&value), Some(&top)).unwrap_or(value),
+            Some(seen) => rebase(shape, &seen, &value, &top),
             None => value,
         };
         self.replace_changes(id, value)?;
@@ -41,7 +41,7 @@ impl Unsaved {
             && !self.has_removal(id)
             && !is_faulted()
         {
-            self.config.write([self.write(id, Path::new(), UnsavedAction::Restore(Vec::new()))])?;
+            self.write(id, [Action::Restore(self.layer, Vec::new())])?;
         }
         Ok(())
     }
@@ -66,7 +66,7 @@ impl Unsaved {
     /// others have previewed on top since, or the row would not seem to change.
     pub fn undo(&mut self, key: &str) -> Result<(), Error> {
         let id = self.config.address(key)?.id;
-        self.config.write([self.write(id, Path::new(), UnsavedAction::Undo)])?;
+        self.write(id, [Action::Undo(self.layer)])?;
         self.removals.retain(|removal| removal.id != id);
         Ok(())
     }
@@ -83,8 +83,7 @@ impl Unsaved {
         let (setting, patches) = (&stack.module.settings[id.field], &stack.fields[id.field]);
         let above_files = LayerId::new(LayerKind::Provided, 0);
         let file = self.config.inner.files.last().map_or(above_files, |(layer, _)| *layer);
-        let others: Vec<_> =
-            patches.iter().filter(|it| it.source.layer != self.layer).cloned().collect();
+        let others = patches.only(|it| it.source.layer != self.layer);
         let is_files_own = |Patch { source, .. }: &&Patch| {
             source.layer == file && source.origin.tag().is_none() && source.preset.is_none()
         };
@@ -92,19 +91,23 @@ impl Unsaved {
             |part: &Path| self.removals.iter().any(|it| it.id == id && part.starts_with(&it.path));
         let in_file = patches.iter().filter(is_files_own).flat_map(|patch| patch.parts(setting));
         Ok(Heights {
-            beneath_file: tree_in(setting, patches, View::NOW.below(file)),
-            with_file: tree_in(setting, patches, View::NOW.up_to(file)),
-            without_changes: tree_in(setting, &others, View::NOW),
-            top: tree_in(setting, patches, View::NOW),
+            beneath_file: patches.tree(setting, View::NOW.below(file)),
+            with_file: patches.tree(setting, View::NOW.up_to(file)),
+            without_changes: others.tree(setting, View::NOW),
+            top: patches.tree(setting, View::NOW),
             has_changes: !self.own_patches(&stack, id.field).is_empty(),
             in_file: in_file.filter(|part| !is_reset(part)).collect(),
         })
     }
 
     fn replace_changes(&self, id: SettingId, value: Value) -> Result<(), Error> {
-        let actions =
-            [UnsavedAction::Restore(Vec::new()), UnsavedAction::Propose(Input::Tree(value))];
-        self.config.write(actions.map(|action| self.write(id, Path::new(), action)))
+        let tune =
+            Action::Tune { layer: self.layer, input: Input::Tree(value), takes_readonly: true };
+        self.write(id, [Action::Restore(self.layer, Vec::new()), tune])
+    }
+
+    fn write(&self, id: SettingId, actions: impl IntoIterator<Item = Action>) -> Result<(), Error> {
+        self.config.write(actions.into_iter().map(|action| Write { id, path: Path::new(), action }))
     }
 
     fn has_removal(&self, id: SettingId) -> bool {

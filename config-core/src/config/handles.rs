@@ -12,8 +12,8 @@ use crate::declare::codec::typed;
 use crate::declare::erased::{AnyValue, erase};
 use crate::declare::{SettingId, SettingInfo};
 use crate::error::Error;
-use crate::stack::Origin;
 use crate::stack::written::Input;
+use crate::stack::{LayerId, Origin};
 
 /// A read/write setting. Cheap to clone, and usable from any thread.
 ///
@@ -74,8 +74,8 @@ impl<T: Clone + Send + Sync + 'static> Live<T> {
     /// Changes the value, and takes over from any temporary one.
     ///
     /// A `persist` setting is also kept as the player's choice, so it has this value at the next
-    /// start too, unless that is outranked. Of a larger value, a part that a variable or override
-    /// gave, and that this write did not change, is not kept.
+    /// start too, unless that is outranked. Of a larger value, a part that a variable, an override,
+    /// a preview or the console gave, and that this write did not change, is not kept.
     ///
     /// # Errors
     /// If the value breaks its `range` or a `validate` function, even just without the temporary
@@ -122,12 +122,12 @@ impl<T: Clone + Send + Sync + 'static> Live<T> {
 
     /// Changes the value for this run only, as for a preview. A console's `save` leaves it out.
     pub fn set_temporary(&self, value: T) -> Result<(), Error> {
-        self.setting.write(Action::SetTemporary(Input::Typed(erase(value))))
+        self.setting.write(Action::Show(LayerId::TEMPORARY, Input::Typed(erase(value))))
     }
 
     /// Goes back to the value from before any [`set_temporary`](Self::set_temporary).
     pub fn clear_temporary(&self) -> Result<(), Error> {
-        self.setting.write(Action::ClearTemporary)
+        self.setting.write(Action::Hide(LayerId::TEMPORARY))
     }
 
     /// A watcher of the changes from now on.

@@ -4,12 +4,12 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use super::state::Config;
-use crate::declare::{Module, Mount, Registry, SettingId, Settings, ShapeCache};
+use crate::declare::{Module, Mount, Registry, Settings, ShapeCache};
 use crate::error::Error;
 use crate::problem::Problems;
 use crate::stack::finding::{Finding, list_problems};
-use crate::stack::presets::{Presets, out_of_reach};
-use crate::stack::{Layer, ModuleStack, Patch, Reader, Resolved, Tags};
+use crate::stack::presets::out_of_reach;
+use crate::stack::{Layer, ModuleStack, NewModules, Patch, Reader, Resolved, Tags};
 
 impl Config {
     /// Adds a module after loading, as for a plugin, and gives its handles. Its values come from
@@ -63,48 +63,33 @@ impl Config {
             (registry.modules.len() - 1, self.inner.mode, self.state().stack.tags.clone());
         layers.retain(|layer| !layer.id.policy().is_stored);
         let (choices, modules) = (&self.inner.choices, std::slice::from_ref(&module));
+        choices.add_modules(modules);
         let player = choices.current();
-        layers.extend(choices.layers(&player, modules, index)?);
-        let mut stack = ModuleStack::new(module.clone());
-        let mut has_errors = false;
-        for layer in &layers {
-            let mut sink = |id: SettingId, patch| {
-                if id.module == index {
-                    stack.add(id.field, patch);
-                }
-            };
-            let reading = Reader::new(registry, &tags, &mut sink).only_for(&module).read(layer);
-            has_errors |= reading.findings.iter().any(|finding| finding.is_error(mode));
-        }
-        let of_presets = self.apply_presets(registry, &mut stack);
-        has_errors |= of_presets.iter().any(|it| it.is_error(mode));
-        let values = stack.first_values();
+        layers.extend(choices.first_layers(&player, modules, index)?);
+        // Only a preset reaches from one module into another.
+        let earlier = if registry.presets.is_empty() {
+            Vec::new()
+        } else {
+            self.state().stack.modules.clone()
+        };
+        let mut new = NewModules::load(registry, Some(&earlier), &layers, &tags);
+        let (mut stack, values) = (new.modules.remove(0), new.values.remove(0));
         stack.findings.extend(keys_of_earlier_modules(registry, &tags, &layers));
-        if !has_errors && !stack.findings.iter().any(|finding| finding.is_error(mode)) {
+        if !new
+            .layer_findings
+            .iter()
+            .chain(&new.preset_findings)
+            .chain(&stack.findings)
+            .any(|it| it.is_error(mode))
+        {
             choices.settle(&player, modules);
             return Ok((stack, values));
         }
         // Now it is worth reading everything, for the suggestions.
         let read = |layer| Reader::new(registry, &tags, &mut |_, _| {}).read(layer).findings;
         let findings =
-            layers.iter().flat_map(read).chain(of_presets).chain(stack.findings).collect();
+            layers.iter().flat_map(read).chain(new.preset_findings).chain(stack.findings).collect();
         Err(Error::Load(Problems(list_problems(findings, mode))))
-    }
-
-    /// Gives the new module's settings their presets' tables, and says what is wrong with those.
-    fn apply_presets(&self, registry: &Registry, new: &mut ModuleStack) -> Vec<Finding> {
-        if registry.presets.is_empty() {
-            return Vec::new();
-        }
-        let mut modules = self.state().stack.modules.clone();
-        let index = modules.len();
-        modules.push(Arc::new(new.clone()));
-        let presets = Presets::of_modules(registry, &modules);
-        for (member, choice) in presets.members().filter(|(member, _)| member.module == index) {
-            let chosen = modules[choice.module].choices(choice.field);
-            presets.apply(member, registry.setting(member), &chosen, &mut new.fields[member.field]);
-        }
-        presets.findings.into_iter().filter(|(of, _)| *of == index).map(|(_, it)| it).collect()
     }
 }
 

@@ -140,7 +140,7 @@ impl Menu {
     /// In the order of declaration. When nothing has changed since the last call, this allocates
     /// nothing.
     pub fn rows(&mut self, edit: &Edit) -> &[Row] {
-        let config = &edit.config;
+        let config = edit.config();
         let state = Some((config.identity(), config.revision(), edit.state()));
         if self.made_for != state {
             (self.rows, self.made_for) = (Vec::new(), state);
@@ -213,16 +213,18 @@ impl<'a> Facts<'a> {
     fn new(config: &'a Config, edit: &Edit, id: SettingId) -> Self {
         let setting = config.published().setting(id);
         let (value, patches) = (setting.tree(&edit.value(id)), edit.patches(id));
-        let unedited = edit.sketch().settings.get(&id).map(|it| setting.tree(&it.before));
+        let unedited = edit.changes().previews.get(&id).map(|it| setting.tree(&it.before));
         let view = menu_view(setting.tier(), &patches);
         let (stack, _) = config.module_state(id.module);
         let gave_way = |patch: &Patch| {
-            let broken =
-                stack.findings.iter().filter(|it| it.field == Some(id.field) && it.breaks_rule());
+            let broken = stack
+                .findings
+                .iter()
+                .filter(|it| it.field == Some(id.field) && it.breaks_rule() && it.rejects_patch);
             let mut sources = broken.filter_map(|finding| finding.source.as_ref());
             unedited.is_none() && sources.any(|source| Arc::ptr_eq(source, &patch.source))
         };
-        let counted = patches.into_iter().rev().filter(|it| view.sees(it) && !gave_way(it));
+        let counted = patches.iter().rev().filter(|it| view.sees(it) && !gave_way(it));
         let counted: Vec<_> = counted.map(|it| (it.clone(), it.parts(setting))).collect();
         let can_be_kept = config.inner.choices.keeps(setting);
         let lock = match setting.tier() {

@@ -8,6 +8,8 @@ mod cell;
 mod changes;
 mod commit;
 mod edit;
+mod edit_changes;
+mod edit_preview;
 mod facts;
 #[cfg(feature = "editor")]
 mod file_edits;
@@ -20,20 +22,19 @@ mod layers;
 pub mod menu;
 mod mirror;
 mod module_draft;
+mod overlay;
 mod player;
 mod presets;
 mod published;
 #[cfg(feature = "watch")]
 mod reload;
+mod reread_choices;
 #[cfg(any(feature = "console", feature = "editor"))]
 mod save;
 mod setting_draft;
-mod sketch;
 mod state;
 mod transaction;
 mod trial;
-#[cfg(any(feature = "console", feature = "editor"))]
-mod unsaved;
 mod watch;
 mod write;
 
@@ -46,6 +47,10 @@ pub use freezable::{Freezable, freezable};
 pub use handles::{Live, ReadOnly, live, read_only};
 pub use layers::LayerUpdate;
 pub use mirror::Mirror;
+#[cfg(any(feature = "console", feature = "editor"))]
+pub(crate) use overlay::Overlay;
+#[cfg(feature = "console")]
+pub(crate) use overlay::OverlayState;
 #[cfg(feature = "watch")]
 pub(crate) use reload::Follower;
 #[cfg(any(feature = "console", feature = "editor"))]
@@ -53,8 +58,4 @@ pub(crate) use save::Save;
 pub use state::Config;
 pub use transaction::{Target, Transaction};
 pub use trial::Trial;
-#[cfg(any(feature = "console", feature = "editor"))]
-pub(crate) use unsaved::Unsaved;
-#[cfg(feature = "console")]
-pub(crate) use unsaved::UnsavedState;
 pub use watch::{ModuleWatcher, Watcher};

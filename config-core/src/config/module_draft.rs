@@ -8,7 +8,7 @@ use super::setting_draft::SettingDraft;
 use crate::declare::Tier;
 use crate::stack::finding::Finding;
 use crate::stack::record::would_be_lost;
-use crate::stack::{LayerId, Mode, ModuleStack, Patch, Resolved, Selection, View};
+use crate::stack::{LayerId, Mode, ModuleStack, Patch, Patches, Resolved, Selection, View};
 
 pub(super) struct ModuleDraft {
     /// The module as it is.
@@ -58,7 +58,7 @@ impl ModuleDraft {
     pub fn add_patch(&mut self, field: usize, patch: Patch) {
         self.note_layer(patch.source.layer);
         if patch.source.is_active {
-            patch.add_to(&mut self.setting(field).patches);
+            self.setting(field).patches.add(patch);
         } else {
             self.inactive().push((field, patch));
         }
@@ -97,7 +97,7 @@ impl ModuleDraft {
         findings.extend(self.check_inactive());
         let mut new_findings = self.new_among(findings.clone(), || self.stack.findings.clone());
 
-        let has_previews = |(_, patches): &(usize, &[Patch])| {
+        let has_previews = |(_, patches): &(usize, &Patches)| {
             patches.last().is_some_and(|top| !View::WITHOUT_PREVIEWS.includes(top.source.layer))
         };
         // Otherwise the previews could not be taken back.
@@ -158,7 +158,7 @@ impl ModuleDraft {
     fn check_choices(&self, selection: &Selection, mode: Mode) -> Vec<Finding> {
         let changed = |draft: &SettingDraft| draft.choice.as_ref().is_some_and(|c| c.has_changed);
         let is_read_back =
-            |draft: &SettingDraft| draft.choice.as_ref().is_some_and(|c| c.expected.is_some());
+            |draft: &SettingDraft| draft.choice.as_ref().is_some_and(|c| c.has_values());
         let has_rule = self.stack.module.has_rule();
         if !self.settings.values().any(|draft| changed(draft) && (has_rule || !is_read_back(draft)))
         {
@@ -173,9 +173,11 @@ impl ModuleDraft {
         // A choice that was set aside before may be so again, with the same words and a new value.
         let is_about_new_choice = |finding: &Finding| {
             let draft = finding.field.and_then(|field| self.settings.get(&field));
-            let is_choice =
-                finding.source.as_ref().is_some_and(|s| s.layer == LayerId::NEW_CHOICES);
-            is_choice && finding.breaks_rule() && draft.is_some_and(is_read_back)
+            let is_choice = finding.source.as_ref().is_some_and(|s| s.is_new_choice);
+            is_choice
+                && finding.breaks_rule()
+                && finding.rejects_patch
+                && draft.is_some_and(is_read_back)
         };
         let (mut lost, others): (Vec<_>, Vec<_>) =
             findings.into_iter().partition(is_about_new_choice);
@@ -215,7 +217,11 @@ impl ModuleDraft {
         findings.retain(|finding| {
             let draft = finding.field.and_then(|field| self.settings.get(&field));
             let is_own = draft.zip(finding.source.as_ref()).is_some_and(|(d, s)| d.has_written(s));
-            is_own || !known.contains(&finding.identity())
+            // What a choice has that this build cannot read is no write's doing, even if its index has moved.
+            let is_left_over = finding.is_about_choice()
+                && !finding.is_objection()
+                && draft.is_some_and(|it| it.choice.is_some());
+            is_own || !is_left_over && !known.contains(&finding.identity())
         });
         findings
     }

@@ -6,17 +6,38 @@ use super::state::Config;
 use crate::error::Error;
 use crate::stack::finding::list_problems;
 use crate::stack::{LayerId, Mode};
+use crate::value::ProblemKind;
+
+pub(super) const UNKEPT: &str =
+    "was set, and will be lost at the exit: give the builder `player_file` or `user_data`";
 
 impl Config {
     /// Returns once every choice so far is on the disk.
     ///
-    /// A `set` never waits for that. Its choice is written within a second, and when the last clone
-    /// and handle of this `Config` is dropped, which `std::process::exit` does not do.
+    /// A `set` never waits for that. Its choice is written within a second, when the last clone
+    /// and handle of this `Config` is dropped, and when the process exits.
     ///
     /// # Errors
-    /// If a write fails. The choices stay in memory, and are tried again.
+    /// If a write fails. The choices stay in memory, and are tried again. Also if a `persist` setting
+    /// was set in a game that has no store for it.
     pub fn flush(&self) -> Result<(), Error> {
-        self.inner.choices.flush()
+        self.inner.choices.flush()?;
+        let unkept = self.unkept_choices().into_iter().next();
+        unkept.map_or(Ok(()), |key| Err(Error::not_writable(&key, ProblemKind::NoStore, UNKEPT)))
+    }
+
+    /// The keys of the `persist` settings that were set, and that no store keeps.
+    pub(super) fn unkept_choices(&self) -> Vec<String> {
+        let (modules, mut keys) = (self.state().stack.modules.clone(), Vec::new());
+        for stack in &modules {
+            for (setting, patches) in stack.module.settings.iter().zip(&stack.fields) {
+                let is_set = || patches.iter().any(|patch| patch.is_of(LayerId::RUNTIME));
+                if setting.is_persistent() && !self.inner.choices.keeps(setting) && is_set() {
+                    keys.push(setting.key().to_owned());
+                }
+            }
+        }
+        keys
     }
 
     /// Tells the [safe start](crate::Builder::safe_start) that the game has come up, so the choices
@@ -28,7 +49,7 @@ impl Config {
 
     /// The name of the player whose choices are in force. Without a name given, it is `""`.
     pub fn player(&self) -> String {
-        self.inner.choices.current().name
+        self.inner.choices.current().name.clone()
     }
 
     /// The names of the players that have stored choices or have played in this launch, sorted. The
@@ -68,19 +89,19 @@ impl Config {
         if self.player() == name {
             return Ok(LayerUpdate::default());
         }
-        let profile = choices.open_profile(name, &self.registry().modules)?;
+        let player = choices.open_player(name, &self.registry().modules)?;
         let mut commit = self.begin()?;
         let registry = self.registry();
-        commit.remove_layer(LayerId::PLAYER);
-        commit.remove_layer(LayerId::NEW_CHOICES);
+        let layers = choices.first_layers(&player, &registry.modules, 0)?;
+        layers.iter().for_each(|layer| commit.remove_layer(layer.id));
         commit.clear_what_the_player_set();
-        for layer in choices.layers(&profile, &registry.modules, 0)? {
+        for layer in layers {
             commit.add_layer(layer)?;
         }
         commit.lets_others_give_way = true;
-        commit.new_player = Some(profile.clone());
+        commit.new_player = Some(player.clone());
         let mut update = self.layer_update(commit.finish()?);
-        choices.flush_while_starting(&profile);
+        choices.flush_while_starting(&player);
         update.warnings.extend(list_problems(choices.remarks(&registry), Mode::Running));
         Ok(update)
     }

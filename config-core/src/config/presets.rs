@@ -11,8 +11,7 @@ use crate::error::Error;
 use crate::problem::Problem;
 use crate::stack::finding::list_problems;
 use crate::stack::presets::{Presets, choices};
-use crate::stack::written::tree_in;
-use crate::stack::{LayerId, ModuleStack, Patch, View};
+use crate::stack::{LayerId, ModuleStack, Patch, Patches, View};
 use crate::value::{ProblemKind, ValueError};
 
 impl Config {
@@ -66,12 +65,8 @@ impl Config {
         }
     }
 
-    pub(super) fn presets(&self) -> Presets {
-        let stack = &self.state().stack;
-        if stack.registry.presets.is_empty() {
-            return Presets::default();
-        }
-        Presets::of_modules(&stack.registry, &stack.modules)
+    pub(super) fn presets(&self) -> Arc<Presets> {
+        self.state().stack.presets()
     }
 
     /// Warnings of the readonly keys that the presets among `changed` have left behind.
@@ -102,19 +97,19 @@ impl Config {
         &self,
         choice: SettingId,
         presets: &Presets,
-        patches_of: impl Fn(SettingId) -> Vec<Patch>,
+        patches_of: impl Fn(SettingId) -> Patches,
     ) -> Option<String> {
-        let value = |id, patches: &[Patch]| {
+        let value = |id, patches: &Patches| {
             let setting = self.published().setting(id);
-            tree_in(setting, patches, menu_view(setting.tier(), patches))
+            patches.tree(setting, menu_view(setting.tier(), patches))
         };
         for member in presets.members_of(choice) {
             let (setting, all) = (self.published().setting(member), patches_of(member));
             let is_tweak = |patch: &Patch| {
                 patch.source.preset.is_none() && patch.source.layer.rank() >= LayerId::PLAYER.rank()
             };
-            let untweaked: Vec<_> = all.iter().filter(|patch| !is_tweak(patch)).cloned().collect();
-            let untweaked = tree_in(setting, &untweaked, menu_view(setting.tier(), &all));
+            let untweaked =
+                all.only(|patch| !is_tweak(patch)).tree(setting, menu_view(setting.tier(), &all));
             let (tweaked, parts) = (value(member, &all), presets.parts(member, setting));
             if parts.iter().any(|part| tweaked.at(part) != untweaked.at(part)) {
                 return None;
@@ -157,7 +152,7 @@ impl Commit<'_> {
                 let id = SettingId { module: *module, field: *field };
                 let setting = published.setting(id);
                 if setting.is_preset() {
-                    draft.record_player_choice(setting).map_err(|e| Error::invalid(setting, e))?;
+                    draft.record_choice(setting).map_err(|e| Error::invalid(setting, e))?;
                     chosen.insert(id);
                 }
             }
@@ -173,8 +168,7 @@ impl Commit<'_> {
             return Ok(());
         }
         let inactive = (0..stacks.len()).map(|module| self.inactive(&stacks, module));
-        let (before, after) =
-            (Presets::of_modules(&registry, &stacks), Presets::gather(&registry, inactive));
+        let (before, after) = (self.config.presets(), Presets::gather(&registry, inactive));
         let members: BTreeSet<_> = before.members().chain(after.members()).collect();
         let changes_layers = self.changes_layers();
         for (member, choice) in members {

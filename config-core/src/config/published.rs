@@ -7,10 +7,10 @@ use foldhash::HashMap;
 use serde::de::DeserializeOwned;
 
 use crate::declare::erased::AnyValue;
-use crate::declare::{Address, Module, Registry, SettingId, SettingInfo, Settings};
+use crate::declare::{Address, Checked, Module, Registry, SettingId, SettingInfo, Settings};
 use crate::error::Error;
 use crate::stack::{Origin, Resolved};
-use crate::value::{ProblemKind, Text, Value, ValueError};
+use crate::value::{ProblemKind, Text, ValueError};
 
 pub(super) struct Published {
     /// The modules of the load. Their keys are looked up here, without a lock.
@@ -109,8 +109,7 @@ impl Published {
     pub fn get<T: DeserializeOwned>(&self, id: SettingId, path: &[Text]) -> Result<T, Error> {
         let module = self.module(id.module);
         let setting = &module.module.settings[id.field];
-        let tree = setting.tree(&module.current.load().values[id.field].value);
-        read_part(setting, &tree, path)
+        read_part(setting, &module.current.load().values[id.field].value, path)
     }
 
     pub fn current(&self, id: SettingId) -> Resolved {
@@ -142,15 +141,17 @@ impl Snapshot {
     }
 }
 
-/// The part at `path` of `tree`, which is a value of `setting`.
+/// The part at `path` of a value of `setting`.
 #[inline]
 pub(super) fn read_part<T: DeserializeOwned>(
     setting: &SettingInfo,
-    tree: &Value,
+    value: &Checked,
     path: &[Text],
 ) -> Result<T, Error> {
     let absent =
         || ValueError::new(ProblemKind::NoSuchPart, "the value has no such part at present");
-    let value = tree.at(path).ok_or_else(absent).and_then(|part| Ok(T::deserialize(part)?));
-    value.map_err(|error| Error::invalid(setting, error.under(path)))
+    let part =
+        if path.is_empty() { Some(setting.tree(value)) } else { setting.part_of(value, path) };
+    let read = part.ok_or_else(absent).and_then(|part| Ok(T::deserialize(&part)?));
+    read.map_err(|error| Error::invalid(setting, error.under(path)))
 }

@@ -2,10 +2,15 @@
 
 use std::io;
 
+use super::commit::Commit;
 use super::layers::LayerUpdate;
 use super::state::Config;
+use crate::choices::read_choices;
 use crate::error::Error;
-use crate::stack::{Content, Layer};
+use crate::files::SettingsFile;
+use crate::problem::Problems;
+use crate::stack::finding::list_problems;
+use crate::stack::{Content, Layer, LayerId, Mode};
 use crate::value::ProblemKind;
 
 /// What reading a file gave, in a form that can be compared.
@@ -21,7 +26,11 @@ pub(crate) struct Follower {
 impl Follower {
     /// Reads the `index`th of [`Config::files`], and gives its content once, when that has settled.
     pub fn settled(&mut self, config: &Config, index: usize) -> Option<FileContent> {
-        let content = config.read_file(index);
+        self.take(config.read_file(index))
+    }
+
+    /// The same for any file, with the `content` that it has now.
+    pub fn take(&mut self, content: FileContent) -> Option<FileContent> {
         if self.last_content.as_ref() != Some(&content) {
             (self.last_content, self.is_handled) = (Some(content), false);
             return None;
@@ -59,6 +68,38 @@ impl Config {
             return Some(Err(Error::file(&file.path, ProblemKind::EmptyFile, reason)));
         }
         Some(self.replace_file_layer(new))
+    }
+
+    /// The files of the present player's choices, and of the device's.
+    pub(crate) fn choice_files(&self) -> Vec<SettingsFile> {
+        self.inner.choices.files()
+    }
+
+    /// Takes a hand edit of one of those, which now has `content`. `None` if it has changed no value,
+    /// as after the game's own write.
+    pub(crate) fn reload_choices(
+        &self,
+        file: &SettingsFile,
+        content: &[u8],
+    ) -> Option<Result<LayerUpdate, Error>> {
+        let layer = file.layer(LayerId::PLAYER, Ok(content));
+        if matches!(&*layer.content, Content::Document(document) if !document.errors.is_empty()) {
+            let findings = read_choices(&self.registry(), &layer, &mut |_, _| {});
+            return Some(Err(Error::Load(Problems(list_problems(findings, Mode::Running)))));
+        }
+        if layer.content.is_broken() && content.contains(&0) {
+            return None;
+        }
+        let known = self.warnings();
+        self.inner.choices.refresh();
+        let update = self.begin().and_then(Commit::finish_with_stored_choices).map(|update| {
+            let warnings = self
+                .warnings()
+                .into_iter()
+                .filter(|it| !known.iter().any(|old| old.title() == it.title()));
+            LayerUpdate { warnings: warnings.collect(), ..update }
+        });
+        Some(update).filter(|it| !it.as_ref().is_ok_and(|update| *update == LayerUpdate::default()))
     }
 
     fn replace_file_layer(&self, layer: Layer) -> Result<LayerUpdate, Error> {

@@ -4,15 +4,15 @@ use std::fs;
 use std::sync::Arc;
 
 use super::commit::Commit;
+use super::overlay::{Overlay, Removal, TunedSetting};
 use super::state::Config;
-use super::unsaved::{Removal, Unsaved, UnsavedSetting};
-use super::write::UnsavedAction;
+use super::write::{Action, Write};
 use crate::declare::PRESETS;
 use crate::error::Error;
 use crate::files::{SettingsFile, TextFile};
 use crate::stack::record::{Recording, SeenChange};
 use crate::stack::versions::roots_of_file;
-use crate::stack::written::{tree_in, without_command_line};
+use crate::stack::written::without_command_line;
 use crate::stack::{Layer, LayerId, LayerKind, Origin, Patch, Source, View};
 use crate::value::diff::changed_paths;
 use crate::value::{Path, Value, path};
@@ -21,7 +21,7 @@ use crate::value::{Path, Value, path};
 pub(crate) struct Save {
     pub file: TextFile,
     pub bytes: Vec<u8>,
-    pub settings: Vec<UnsavedSetting>,
+    pub settings: Vec<TunedSetting>,
     /// The file's layer, if the game loaded it.
     layer: Option<LayerId>,
 }
@@ -35,7 +35,7 @@ impl Config {
 
 impl Save {
     /// Reads the file as it is now, and works out its new content.
-    pub fn plan(owner: &Unsaved, file: &SettingsFile) -> Result<Self, Error> {
+    pub fn plan(owner: &Overlay, file: &SettingsFile) -> Result<Self, Error> {
         let real = |file: &SettingsFile| {
             fs::canonicalize(&file.path).unwrap_or_else(|_| file.path.clone())
         };
@@ -66,7 +66,7 @@ impl Save {
     ///
     /// The commit is rehearsed first, so that no bad file is written, and made last, so that nobody
     /// who sets a value waits for the disk.
-    pub fn write(&self, owner: &Unsaved) -> Result<Vec<String>, Error> {
+    pub fn write(&self, owner: &Overlay) -> Result<Vec<String>, Error> {
         let (config, file) = (&owner.config, &self.file.file);
         let _disk = config.lock_disk();
         let Some(id) = self.layer else {
@@ -83,17 +83,21 @@ impl Save {
         Ok(self.settings.iter().filter_map(|saved| outranked(config, id, saved)).collect())
     }
 
-    fn commit<'a>(&self, owner: &'a Unsaved, layer: &Layer) -> Result<Commit<'a>, Error> {
+    fn commit<'a>(&self, owner: &'a Overlay, layer: &Layer) -> Result<Commit<'a>, Error> {
         let mut commit = owner.config.begin()?;
         commit.remove_layer(layer.id);
         commit.add_layer(layer.clone())?;
-        for UnsavedSetting { id, patches: saved, .. } in &self.settings {
+        for TunedSetting { id, patches: saved, .. } in &self.settings {
             // What was changed again since the plan is not in the file, and stays unsaved.
             let mut left = owner.own_patches(&owner.config.module_state(id.module).0, id.field);
             left.retain(|patch| {
                 !saved.iter().any(|saved| Arc::ptr_eq(&saved.source, &patch.source))
             });
-            commit.write(owner.write(*id, Path::new(), UnsavedAction::Restore(left)))?;
+            commit.write(Write {
+                id: *id,
+                path: Path::new(),
+                action: Action::Restore(owner.layer, left),
+            })?;
         }
         Ok(commit)
     }
@@ -102,7 +106,7 @@ impl Save {
 fn write_setting(
     file: &mut TextFile,
     source: &Arc<Source>,
-    changed: &UnsavedSetting,
+    changed: &TunedSetting,
     removals: &[&Removal],
 ) -> Result<(), Error> {
     let (setting, module) = (changed.setting(), &changed.stack.module);
@@ -111,20 +115,14 @@ fn write_setting(
     let key = module.spellings(setting).find(|key| file.root.at(key).is_some());
     let key = key.unwrap_or_else(|| path::split(setting.key()));
 
-    let (beneath, avoids_null) = (View::NEXT_START.below(source.layer), !file.has_null());
     let patches = &changed.stack.fields[changed.id.field];
-    let start = |held| {
-        let lower = patches.iter().filter(|patch| beneath.sees(patch));
-        let mut recording = Recording::new(setting, lower.collect(), source.clone(), held);
-        recording.avoids_null = avoids_null;
-        recording
-    };
-    let invalid = |error| Error::invalid(setting, error);
-    let (mut held, mut before) = (file.root.at(&key).cloned(), changed.before());
+    let mut lasting = patches.only(|patch| View::NEXT_START.below(source.layer).sees(patch));
+    let mut recording = Recording::new(setting, &mut lasting, source.clone());
+    recording.avoids_null = !file.has_null();
+    recording.hold(file.root.at(&key).cloned());
+    let (invalid, mut before) = (|error| Error::invalid(setting, error), changed.before());
     for Removal { path, beneath, .. } in removals {
-        let mut recording = start(held);
-        recording.forget(path);
-        held = recording.finish().map_err(invalid)?.0;
+        recording.forget(path).map_err(invalid)?;
         before.put(path, beneath.at(path).cloned());
     }
     // After a reset, only what has been changed again since is written.
@@ -132,8 +130,7 @@ fn write_setting(
         [] => changed.patches.iter().map(|patch| patch.path.clone()).collect(),
         _ => changed_paths(&setting.shape, &before, &setting.tree(&after)),
     };
-    let mut recording = start(held);
-    let keepable = recording.old_value().clone();
+    let keepable = recording.next_start().tree(setting);
     let change = SeenChange {
         paths: &paths,
         before: &before,
@@ -141,10 +138,12 @@ fn write_setting(
         without_command_line: &without_command_line(setting, patches, &before),
         after: &after,
     };
-    let (held, _) = recording.add(&change).and_then(|()| recording.finish()).map_err(invalid)?;
+    if !paths.is_empty() {
+        recording.add(&change).map_err(invalid)?;
+    }
     let says_nothing =
         |held: &Value| setting.merges_entries() && held.as_table().is_some_and(|it| it.is_empty());
-    match held.filter(|held| !says_nothing(held)) {
+    match recording.held().filter(|held| !says_nothing(held)) {
         Some(held) => file.root.put(&key, Some(held)),
         None => module.spellings(setting).for_each(|key| file.remove(&key)),
     }
@@ -152,10 +151,10 @@ fn write_setting(
 }
 
 /// Says so if a higher layer, or a `when` section of the file, decides a part that was saved.
-fn outranked(config: &Config, file: LayerId, saved: &UnsavedSetting) -> Option<String> {
+fn outranked(config: &Config, file: LayerId, saved: &TunedSetting) -> Option<String> {
     let (setting, field) = (saved.setting(), saved.id.field);
     let (stack, running) = config.module_state(saved.id.module);
-    let now = tree_in(setting, &stack.fields[field], View::WITHOUT_PREVIEWS);
+    let now = stack.fields[field].tree(setting, View::WITHOUT_PREVIEWS);
     let wanted = setting.tree_or_null(saved.after().ok()?.as_ref());
     let is_higher = |giver: &&Patch| {
         giver.source.layer.rank() > file.rank()

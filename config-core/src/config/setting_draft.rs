@@ -3,13 +3,10 @@
 use std::sync::Arc;
 
 use super::write::Action;
-#[cfg(any(feature = "console", feature = "editor"))]
-use super::write::UnsavedAction;
-use crate::declare::{Checked, SettingInfo};
+use crate::choices::without_part;
+use crate::declare::SettingInfo;
 use crate::stack::record::{Recording, SeenChange};
-use crate::stack::written::{
-    self, Input, WrittenPart, strict_value, take_back, tree_in, without_command_line,
-};
+use crate::stack::written::{self, take_back, value_with, without_command_line};
 use crate::stack::{LayerId, LayerKind, Origin, Patch, PatchContent, Patches, Source, View};
 use crate::value::path::PathSet;
 use crate::value::{Path, Value, ValueError};
@@ -22,19 +19,18 @@ pub(super) struct SettingDraft {
     pub choice: Option<Box<ChoiceDraft>>,
 }
 
-/// The player's choice is worked out last, since halfway through a transaction the value need not
-/// be valid.
-#[derive(Default)]
+/// The player's choice is patched last, since halfway through a transaction the value need not be valid.
 pub(super) struct ChoiceDraft {
-    /// What the store is to hold, and whether that differs from what it does.
-    pub stored: Option<Value>,
+    /// Of the layer that keeps it.
+    pub source: Arc<Source>,
+    /// The parts of the stored choice that were written or reset, and whether that has changed anything.
+    pub touched: Vec<Path>,
     pub has_changed: bool,
-    /// The value that the next start must then have.
-    pub expected: Option<Checked>,
+    /// The parts that were reset, and that a store beneath this one has.
+    pub hidden_beneath: Vec<Path>,
     /// The patches without this commit's values: what its writer saw.
     seen: Patches,
     set_paths: Vec<Path>,
-    reset_paths: Vec<Path>,
     for_restart: Patches,
 }
 
@@ -43,12 +39,28 @@ impl SettingDraft {
         Self { patches, new_sources: Default::default(), choice: None }
     }
 
-    /// `stored` is fresh from the store, which another `Config` may share.
-    pub fn start_choice(&mut self, stored: Option<Value>) {
+    /// `stored` is fresh from the store of `layer`, which another `Config` may share.
+    pub fn start_choice(&mut self, setting: &SettingInfo, layer: LayerId, stored: Option<Value>) {
+        let source =
+            Arc::new(Source { is_new_choice: true, ..Source::plain(layer, Origin::Player) });
+        let seen = self.patches.clone();
+        let mut recording = Recording::new(setting, &mut self.patches, source.clone());
+        let is_known = match (recording.held(), &stored) {
+            (Some(held), Some(stored)) => held.is_identical(stored),
+            (held, stored) => held.is_none() && stored.is_none(),
+        };
+        if !is_known {
+            recording.hold(stored);
+        }
+        let (touched, hidden_beneath, set_paths, for_restart) = Default::default();
         self.choice = Some(Box::new(ChoiceDraft {
-            stored,
-            seen: self.patches.clone(),
-            ..Default::default()
+            source,
+            touched,
+            has_changed: false,
+            hidden_beneath,
+            seen,
+            set_paths,
+            for_restart,
         }));
     }
 
@@ -71,102 +83,115 @@ impl SettingDraft {
         action: Action,
     ) -> Result<(), ValueError> {
         match action {
-            Action::Set(input) => {
-                let parts = self.parts(setting, path, input, View::WITHOUT_PREVIEWS)?;
-                let paths = parts.iter().map(|part| &part.path);
-                if self.patches.iter().any(|patch| patch.source.layer.is_preview()) {
-                    take_back(&mut self.patches, &PathSet::new(paths.clone()), LayerId::is_preview);
-                }
-                if let Some(choice) = &mut self.choice {
-                    take_back(&mut choice.for_restart, &PathSet::new(paths.clone()), |_| true);
-                    choice.set_paths.extend(paths.cloned());
-                }
-                let source = self.new_source(LayerId::RUNTIME, Origin::Runtime);
-                written::write(&mut self.patches, &source, parts);
-            }
-            Action::SetTemporary(input) => {
-                let parts = self.parts(setting, path, input, View::NOW)?;
-                let source = self.new_source(LayerId::TEMPORARY, Origin::Temporary);
-                written::write(&mut self.patches, &source, parts);
-            }
+            Action::Set(input) => self.set(setting, path, input),
             Action::SetOnRestart(input) => {
-                let parts = self.parts(setting, path, input, View::NEXT_START)?;
-                let source = self.new_source(LayerId::NEW_CHOICES, Origin::Player);
-                if let Some(choice) = &mut self.choice {
-                    written::write(&mut choice.for_restart, &source, parts);
-                }
+                let parts = input.into_parts(setting, path, &mut self.patches, View::NEXT_START)?;
+                let source = self.new_source(LayerId::RUNTIME, Origin::Player);
+                let Some(choice) = &mut self.choice else { return Ok(()) };
+                written::write(setting, &mut choice.for_restart, &source, parts)
             }
-            Action::Preview(layer, input) => {
-                let parts = self.parts(setting, path, input, View::NOW)?;
+            Action::Reset | Action::ClearTweak => self.reset(setting, path),
+            Action::Show(layer, input) => {
+                let parts = input.into_parts(setting, path, &mut self.patches, View::NOW)?;
                 let source = self.new_source(layer, Origin::Temporary);
-                written::write(&mut self.patches, &source, parts);
+                written::write(setting, &mut self.patches, &source, parts)
             }
-            Action::Reset | Action::ClearTweak => self.reset(setting, path)?,
-            Action::ClearTemporary => self.clear(path, LayerId::TEMPORARY),
+            Action::Hide(layer) => {
+                take_back(&mut self.patches, &PathSet::new([&path].into_iter()), |of| of == layer);
+                Ok(())
+            }
             #[cfg(any(feature = "console", feature = "editor"))]
-            Action::Unsaved(layer, action) => self.change_unsaved(setting, path, layer, action)?,
+            Action::Tune { layer, input, .. } => {
+                let parts = input.into_parts(setting, path, &mut self.patches, View::NOW)?;
+                let source = self.new_source(layer, Origin::Temporary);
+                let parts = written::only_changes(setting, parts, &source, &self.patches);
+                written::write(setting, &mut self.patches, &source, parts)
+            }
+            #[cfg(any(feature = "console", feature = "editor"))]
+            Action::Restore(layer, patches) => {
+                self.patches.retain(|patch| !patch.is_of(layer));
+                patches.into_iter().for_each(|patch| self.patches.add(patch));
+                Ok(())
+            }
+            #[cfg(feature = "editor")]
+            Action::Undo(layer) => {
+                let mut is_later = false;
+                self.patches.retain(|patch| {
+                    is_later |= patch.is_of(layer);
+                    !is_later || patch.source.layer.is_forced()
+                });
+                Ok(())
+            }
         }
+    }
+
+    /// Patches the stored choice with the values that were written.
+    pub fn record_choice(&mut self, setting: &SettingInfo) -> Result<(), ValueError> {
+        let Self { patches, new_sources, choice } = self;
+        if let Some(choice) = choice.as_deref_mut().filter(|choice| choice.has_values()) {
+            let before = choice.seen.tree(setting, View::WITHOUT_PREVIEWS);
+            let keepable = without_command_line(setting, &choice.seen, &before);
+            let mut record = |patches: &mut Patches, paths: &[Path], after| {
+                let Some(after) = &after else { return Ok(()) };
+                let mut recording = Recording::new(setting, patches, choice.source.clone());
+                let (before, keepable) = (&before, &keepable);
+                recording.add(&SeenChange {
+                    paths,
+                    before,
+                    keepable,
+                    without_command_line: keepable,
+                    after,
+                })?;
+                choice.touched.extend(recording.touched);
+                Ok::<_, ValueError>(())
+            };
+            if !choice.set_paths.is_empty() {
+                let is_own =
+                    |source: &Arc<Source>| new_sources.iter().any(|own| Arc::ptr_eq(own, source));
+                let after = patches.fold(setting, View::WITHOUT_PREVIEWS).strictly(is_own)?;
+                record(patches, &choice.set_paths, after)?;
+            }
+            if !choice.for_restart.is_empty() {
+                let paths: Vec<_> =
+                    choice.for_restart.iter().map(|patch| patch.path.clone()).collect();
+                let after = value_with(setting, patches, View::NEXT_START, &choice.for_restart)?;
+                record(patches, &paths, after)?;
+            }
+            choice.has_changed |= !choice.touched.is_empty();
+        }
+        self.drop_idle_removals(setting);
         Ok(())
     }
 
-    #[cfg(any(feature = "console", feature = "editor"))]
-    fn change_unsaved(
+    fn set(
         &mut self,
         setting: &SettingInfo,
         path: Path,
-        layer: LayerId,
-        action: UnsavedAction,
+        input: written::Input,
     ) -> Result<(), ValueError> {
-        let write_changes = |draft: &mut Self, input| {
-            let current = tree_in(setting, &draft.patches, View::NOW);
-            let parts = Input::into_parts(input, setting, path.clone(), || current.clone())?;
-            let source = draft.new_source(layer, Origin::Temporary);
-            let lasting = tree_in(setting, &draft.patches, View::NEXT_START);
-            let parts = written::only_changes(setting, parts, &source, [&current, &lasting]);
-            written::write(&mut draft.patches, &source, parts);
-            Ok::<_, ValueError>(())
-        };
-        match action {
-            #[cfg(feature = "console")]
-            UnsavedAction::Set(input) => write_changes(self, input)?,
-            #[cfg(feature = "console")]
-            UnsavedAction::Clear => self.clear(path, layer),
-            #[cfg(feature = "editor")]
-            UnsavedAction::Propose(input) => write_changes(self, input)?,
-            #[cfg(feature = "editor")]
-            UnsavedAction::Undo => {
-                let first = self.patches.iter().position(|patch| is_own(patch, layer));
-                let later: Vec<_> =
-                    self.patches.drain(first.unwrap_or(self.patches.len())..).collect();
-                self.patches
-                    .extend(later.into_iter().filter(|patch| patch.source.layer.is_forced()));
-            }
-            UnsavedAction::Restore(patches) => {
-                self.patches.retain(|patch| !is_own(patch, layer));
-                patches.into_iter().for_each(|patch| patch.add_to(&mut self.patches));
-            }
+        let mut parts =
+            input.into_parts(setting, path, &mut self.patches, View::WITHOUT_PREVIEWS)?;
+        if self.patches.iter().any(|patch| patch.source.layer.is_overlay()) {
+            let changed = parts
+                .iter_mut()
+                .flat_map(|part| written::without_overlays(setting, &self.patches, part));
+            let changed: Vec<_> = changed.collect();
+            take_back(&mut self.patches, &PathSet::new(changed.iter()), LayerId::is_overlay);
         }
-        Ok(())
-    }
-
-    fn parts(
-        &self,
-        setting: &SettingInfo,
-        path: Path,
-        input: Input,
-        view: View,
-    ) -> Result<Vec<WrittenPart>, ValueError> {
-        input.into_parts(setting, path, || tree_in(setting, &self.patches, view))
-    }
-
-    fn new_source(&mut self, layer: LayerId, origin: Origin) -> Arc<Source> {
-        let source = Source::new(layer, origin);
-        self.new_sources.push(source.clone());
-        source
-    }
-
-    fn clear(&mut self, path: Path, layer: LayerId) {
-        take_back(&mut self.patches, &PathSet::new([&path].into_iter()), |of| of == layer);
+        let paths = || parts.iter().map(|part| &part.path);
+        if self.patches.iter().any(|patch| patch.source.layer == LayerId::TEMPORARY) {
+            take_back(&mut self.patches, &PathSet::new(paths()), |layer| {
+                layer == LayerId::TEMPORARY
+            });
+        }
+        if let Some(choice) = &mut self.choice {
+            if !choice.for_restart.is_empty() {
+                take_back(&mut choice.for_restart, &PathSet::new(paths()), |_| true);
+            }
+            choice.set_paths.extend(paths().cloned());
+        }
+        let source = self.new_source(LayerId::RUNTIME, Origin::Runtime);
+        written::write(setting, &mut self.patches, &source, parts)
     }
 
     fn reset(&mut self, setting: &SettingInfo, path: Path) -> Result<(), ValueError> {
@@ -179,95 +204,61 @@ impl SettingDraft {
         take_back(&mut choice.for_restart, &paths, |_| true);
         choice.set_paths.retain(|set| !paths.covers(set));
 
-        let mut recording = recording(setting, &self.patches, choice.stored.clone());
-        recording.forget(&path);
-        choice.reset_paths.push(path.clone());
-        let (stored, _) = recording.finish()?;
-        choice.store(&mut self.patches, stored);
+        // A choice beneath this store is shared with other machines. It stays there, and only this one ignores it.
+        let layer = choice.source.layer;
+        let shared: Vec<_> =
+            self.patches.iter().filter(|it| it.is_stored() && !it.is_of(layer)).cloned().collect();
+        for patch in shared {
+            let given = patch.given(setting);
+            let left = without_part(setting.merge_rule(), given.clone(), &path);
+            if left != Some(given) {
+                Recording::new(setting, &mut self.patches, patch.source).hold(left);
+                choice.hidden_beneath.push(path.clone());
+                choice.has_changed = true;
+            }
+        }
+        let mut recording = Recording::new(setting, &mut self.patches, choice.source.clone());
+        let held = recording.held();
+        recording.forget(&path)?;
+        choice.has_changed |= held.is_some() || recording.held().is_some();
+        choice.touched.extend(recording.touched);
+        choice.seen.retain(|patch| !patch.is_stored());
+        self.patches
+            .iter()
+            .filter(|patch| patch.is_stored())
+            .for_each(|patch| choice.seen.add(patch.clone()));
         Ok(())
     }
 
-    /// Works out what to store for the values that were written.
-    pub fn record_player_choice(&mut self, setting: &SettingInfo) -> Result<(), ValueError> {
-        let Some(choice) = &self.choice else { return Ok(()) };
-        if choice.set_paths.is_empty() && choice.for_restart.is_empty() {
-            return Ok(());
+    /// Removing an entry that no lower layer has needs no patch, or each name that came and went would leave one.
+    fn drop_idle_removals(&mut self, setting: &SettingInfo) {
+        let Self { patches, new_sources, .. } = self;
+        let is_new_removal = |patch: &Patch| {
+            matches!(&patch.content, PatchContent::Written(written) if written.value.is_none())
+                && patch.is_of(LayerId::RUNTIME)
+                && new_sources.iter().any(|own| Arc::ptr_eq(own, &patch.source))
+        };
+        if patches.iter().any(is_new_removal) {
+            let beneath =
+                patches.only(|patch| !is_new_removal(patch)).fold(setting, View::WITHOUT_PREVIEWS);
+            let (is_sound, tree) =
+                (beneath.findings.iter().all(|it| !it.rejects_patch), beneath.tree(setting));
+            patches.retain(|patch| {
+                !(is_sound && is_new_removal(patch) && tree.at(&patch.path).is_none())
+            });
         }
-        let before = tree_in(setting, &choice.seen, View::WITHOUT_PREVIEWS);
-        let keepable = without_command_line(setting, &choice.seen, &before);
-        let restart_paths: Vec<_> =
-            choice.for_restart.iter().map(|patch| patch.path.clone()).collect();
-        let writes = [
-            (&choice.set_paths, View::WITHOUT_PREVIEWS, &[][..]),
-            (&restart_paths, View::NEXT_START, &choice.for_restart[..]),
-        ];
-        let mut recording = recording(setting, &self.patches, choice.stored.clone());
-        for (paths, view, on_top) in writes.into_iter().filter(|(paths, ..)| !paths.is_empty()) {
-            let patches = self.patches.iter().filter(|patch| view.sees(patch));
-            let after = strict_value(setting, patches.chain(on_top), |patch| {
-                self.has_written(&patch.source)
-            })?;
-            if let Some(after) = &after {
-                recording.add(&SeenChange {
-                    paths,
-                    before: &before,
-                    keepable: &keepable,
-                    without_command_line: &keepable,
-                    after,
-                })?;
-            }
-        }
-        let (stored, expected) = recording.finish()?;
-        if let Some(choice) = self.choice.as_mut().filter(|_| expected.is_some()) {
-            choice.store(&mut self.patches, stored);
-            (choice.expected, choice.has_changed) = (expected, true);
-        }
-        Ok(())
+    }
+
+    fn new_source(&mut self, layer: LayerId, origin: Origin) -> Arc<Source> {
+        let source = Source::new(layer, origin);
+        self.new_sources.push(source.clone());
+        source
     }
 }
 
 impl ChoiceDraft {
-    pub fn has_resets(&self) -> bool {
-        !self.reset_paths.is_empty()
+    /// Whether a value was written, and not only a reset.
+    pub fn has_values(&self) -> bool {
+        !self.set_paths.is_empty() || !self.for_restart.is_empty()
     }
-
-    pub fn written_parts(&self) -> Vec<Path> {
-        let for_restart = self.for_restart.iter().map(|patch| &patch.path);
-        self.reset_paths.iter().chain(&self.set_paths).chain(for_restart).cloned().collect()
-    }
-
-    fn store(&mut self, patches: &mut Patches, stored: Option<Value>) {
-        // A choice that could not even be read is `None` here too, and goes with a reset.
-        self.has_changed |= stored != self.stored || patches.iter().any(is_choice);
-        for patches in [patches, &mut self.seen] {
-            patches.retain(|patch| !is_choice(patch));
-            if let Some(value) = stored.clone() {
-                Patch::whole(choice_source(), PatchContent::Value(value)).add_to(patches);
-            }
-        }
-        self.stored = stored;
-    }
-}
-
-fn is_choice(patch: &Patch) -> bool {
-    patch.source.layer.policy().is_stored && patch.source.preset.is_none()
-}
-
-#[cfg(any(feature = "console", feature = "editor"))]
-fn is_own(patch: &Patch, layer: LayerId) -> bool {
-    patch.source.layer == layer && patch.source.preset.is_none()
-}
-
-fn choice_source() -> Arc<Source> {
-    Source::new(LayerId::NEW_CHOICES, Origin::Player)
-}
-
-fn recording<'a>(
-    setting: &'a SettingInfo,
-    patches: &'a [Patch],
-    stored: Option<Value>,
-) -> Recording<'a> {
-    let beneath = View::NEXT_START.below(LayerId::PLAYER);
-    let lower = patches.iter().filter(|patch| beneath.sees(patch));
-    Recording::new(setting, lower.collect(), choice_source(), stored)
 }

@@ -12,7 +12,7 @@ use super::published::{Published, Snapshot};
 use crate::choices::Choices;
 use crate::declare::SettingId;
 use crate::files::SettingsFile;
-use crate::stack::{LayerId, Loaded, Mode, ModuleStack, Patch, Stack};
+use crate::stack::{LayerId, Loaded, Mode, ModuleStack, Patches, Stack};
 use crate::writer_lock::WriterLock;
 
 /// A game's settings. Clones are cheap and share everything.
@@ -39,7 +39,8 @@ pub struct Config {
     pub(super) inner: Arc<Inner>,
 }
 
-/// Its three locks are taken in the order in which they stand here.
+/// The order of the locks is `disk`, `writer`, a `UserData`'s writer, and then those that are held only for a moment.
+/// The game's code runs under the two writers' locks alone, and `writer_lock.rs` keeps it to that order.
 pub(super) struct Inner {
     /// Held across the I/O of a save or a reload, so that neither undoes the other. No write of a
     /// value needs it.
@@ -55,7 +56,7 @@ pub(super) struct Inner {
     pub build_settings: BuildSettings,
     /// The layers that are files on disk, lowest first.
     pub files: Vec<(LayerId, SettingsFile)>,
-    pub choices: Choices,
+    pub choices: Arc<Choices>,
     /// How many edits, guards, consoles and editors there have been.
     owners: AtomicU32,
     /// Counts the commits.
@@ -75,7 +76,7 @@ impl Config {
     pub(super) fn new(
         Loaded { stack, values, undeclared }: Loaded,
         files: Vec<(LayerId, SettingsFile)>,
-        choices: Choices,
+        choices: Arc<Choices>,
     ) -> Self {
         let published = Arc::new(Published::new(stack.registry.clone(), values));
         let (cells, subscribers) = Default::default();
@@ -127,8 +128,8 @@ impl Config {
     }
 
     /// A copy of one setting's patches.
-    pub(super) fn patches(&self, id: SettingId) -> Vec<Patch> {
-        self.state().stack.modules[id.module].fields[id.field].to_vec()
+    pub(super) fn patches(&self, id: SettingId) -> Patches {
+        self.state().stack.modules[id.module].fields[id.field].clone()
     }
 
     #[cfg(any(feature = "console", feature = "watch"))]

@@ -1,4 +1,3 @@
-use std::any::type_name;
 use std::fmt;
 
 use serde::Serialize;
@@ -10,8 +9,9 @@ use super::write::{Action, Write};
 use crate::declare::erased::erase;
 use crate::declare::{Address, Entry, SettingId, Tier, is_within};
 use crate::error::Error;
+use crate::stack::LayerId;
 use crate::stack::written::Input;
-use crate::value::{Path, ValueError, encode};
+use crate::value::{Path, ValueError, encode_exactly};
 
 /// Writes that are validated and published together, by [`Config::transaction`].
 pub struct Transaction<'a> {
@@ -46,7 +46,7 @@ impl Transaction<'_> {
 
     /// As [`Live::set_temporary`] or [`Config::set_temporary`].
     pub fn set_temporary<V>(&mut self, target: impl Target<V>, value: V) -> Result<(), Error> {
-        self.give(target, value, Action::SetTemporary)
+        self.give(target, value, |input| Action::Show(LayerId::TEMPORARY, input))
     }
 
     /// As [`Config::set_on_restart`].
@@ -63,7 +63,7 @@ impl Transaction<'_> {
     /// As [`Config::clear_temporary`].
     pub fn clear_temporary(&mut self, key: &str) -> Result<(), Error> {
         let Address { id, path, .. } = self.config.address(key)?;
-        self.writes.push(Write { id, path, action: Action::ClearTemporary });
+        self.writes.push(Write { id, path, action: Action::Hide(LayerId::TEMPORARY) });
         Ok(())
     }
 
@@ -164,14 +164,9 @@ mod sealed {
         fn input(self, config: &Config, value: V) -> Result<Sealed, Error> {
             let Address { id, path, .. } = config.address(self)?;
             let setting = config.published().setting(id);
-            let tree = encode(&value)
+            let tree = encode_exactly(&value)
                 .map_err(|error| Error::invalid(setting, ValueError::from(error).under(&path)))?;
-            // `V` need not be `'static`, so its name is all there is to compare.
-            let own_type = (setting.codec.identity)().type_name;
-            let is_own_type =
-                path.is_empty() && type_name::<V>().trim_start_matches('&') == own_type;
-            let input = if is_own_type { Input::CompleteTree(tree) } else { Input::Tree(tree) };
-            Ok(Sealed(id, path, input))
+            Ok(Sealed(id, path, Input::Tree(tree)))
         }
     }
 

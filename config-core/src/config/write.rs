@@ -18,34 +18,28 @@ pub(super) struct Write {
 #[derive(Clone)]
 pub(super) enum Action {
     Set(Input),
-    SetTemporary(Input),
     SetOnRestart(Input),
     Reset,
     /// As `Reset`, for a key of a preset that is being chosen. Any setting takes it.
     ClearTweak,
-    ClearTemporary,
-    /// Writes to an edit's own layer.
-    Preview(LayerId, Input),
-    /// Changes a layer of unsaved changes.
+    /// Writes to a temporary layer: the game's own, or an overlay.
+    Show(LayerId, Input),
+    /// Takes a part out of such a layer.
+    Hide(LayerId),
+    /// As `Show`, but only of the parts that differ, since the overlay is to be saved. If it
+    /// `takes_readonly`, such a setting gets a value for the next start.
     #[cfg(any(feature = "console", feature = "editor"))]
-    Unsaved(LayerId, UnsavedAction),
-}
-
-#[cfg(any(feature = "console", feature = "editor"))]
-#[derive(Clone)]
-pub(super) enum UnsavedAction {
-    #[cfg(feature = "console")]
-    Set(Input),
-    #[cfg(feature = "console")]
-    Clear,
-    /// As `Set`, but a readonly setting takes it too, as a value for the next start.
+    Tune {
+        layer: LayerId,
+        input: Input,
+        takes_readonly: bool,
+    },
+    /// Puts these in the place of all the overlay's patches for the setting.
+    #[cfg(any(feature = "console", feature = "editor"))]
+    Restore(LayerId, Vec<Patch>),
+    /// Takes the overlay's patches away, with the temporary ones that were written over them.
     #[cfg(feature = "editor")]
-    Propose(Input),
-    /// Takes the layer's patches away, with the previews that were written over them.
-    #[cfg(feature = "editor")]
-    Undo,
-    /// Puts these in the place of all the layer's patches for the setting.
-    Restore(Vec<Patch>),
+    Undo(LayerId),
 }
 
 /// What an action asks of a setting.
@@ -84,7 +78,7 @@ impl Action {
         patches: &[Patch],
     ) -> Result<(), Error> {
         let is_write = self.gives_value() || matches!(self, Self::Reset);
-        if !is_write || matches!(self, Self::Preview(..)) {
+        if !is_write || matches!(self, Self::Show(layer, _) if layer.is_overlay()) {
             return Ok(());
         }
         let mut forced = patches.iter().rev().take_while(|patch| patch.source.layer.is_forced());
@@ -136,20 +130,16 @@ impl Action {
         let needs =
             |gives_value, changes_it_now| Needs { gives_value, changes_it_now, stores: false };
         match self {
-            Self::Set(_) | Self::SetTemporary(_) | Self::Preview(..) => needs(true, true),
+            Self::Set(_) | Self::Show(..) => needs(true, true),
             Self::ClearTweak => needs(false, false),
             Self::SetOnRestart(_) => Needs { stores: true, ..needs(true, false) },
-            Self::Reset | Self::ClearTemporary => needs(false, true),
-            #[cfg(feature = "console")]
-            Self::Unsaved(_, UnsavedAction::Set(_)) => needs(true, true),
-            #[cfg(feature = "console")]
-            Self::Unsaved(_, UnsavedAction::Clear) => needs(false, true),
-            #[cfg(feature = "editor")]
-            Self::Unsaved(_, UnsavedAction::Propose(_)) => needs(true, false),
-            #[cfg(feature = "editor")]
-            Self::Unsaved(_, UnsavedAction::Undo) => needs(false, false),
+            Self::Reset | Self::Hide(_) => needs(false, true),
             #[cfg(any(feature = "console", feature = "editor"))]
-            Self::Unsaved(_, UnsavedAction::Restore(patches)) => needs(!patches.is_empty(), false),
+            Self::Tune { takes_readonly, .. } => needs(true, !takes_readonly),
+            #[cfg(any(feature = "console", feature = "editor"))]
+            Self::Restore(_, patches) => needs(!patches.is_empty(), false),
+            #[cfg(feature = "editor")]
+            Self::Undo(_) => needs(false, false),
         }
     }
 }

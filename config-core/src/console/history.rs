@@ -2,14 +2,14 @@
 
 use std::collections::VecDeque;
 
-use crate::config::UnsavedState;
+use crate::config::OverlayState;
 use crate::value::Value;
 
 const MAX_STEPS: usize = 256;
 
 /// How a whole setting or variable was before a change.
 pub(super) enum Earlier {
-    Setting { key: String, changes: UnsavedState },
+    Setting { key: String, changes: OverlayState },
     Variable { name: String, value: Value },
 }
 

@@ -8,7 +8,7 @@ use super::history::History;
 use super::reply::{Answer, Failure, Reply};
 use super::syntax::{self, Line, MAX_LINE, TOO_LONG};
 use super::variables::Variable;
-use crate::config::Unsaved;
+use crate::config::Overlay;
 use crate::declare::is_within;
 use crate::format::{decode, read_file};
 use crate::value::shorten;
@@ -23,7 +23,7 @@ const MAX_NOTICES: usize = 256;
 pub(super) struct Interpreter<S> {
     pub config: Config,
     /// The settings that were tuned here.
-    pub unsaved: Unsaved,
+    pub unsaved: Overlay,
     pub variables: BTreeMap<String, Variable<S>>,
     pub commands: BTreeMap<String, Command<S>>,
     pub cheats: bool,
@@ -48,7 +48,7 @@ impl<S: 'static> Interpreter<S> {
     pub fn new(config: Config) -> Self {
         let (variables, commands, history, watched_variables) = Default::default();
         Self {
-            unsaved: Unsaved::new(&config),
+            unsaved: Overlay::new(&config),
             config,
             variables,
             commands,

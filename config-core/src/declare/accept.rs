@@ -4,17 +4,23 @@ use super::built::BuildVariable;
 use super::codec::Primitive;
 use super::erased::Erased;
 use super::setting::{Checked, SettingInfo};
+use super::validate::ask;
 use crate::value::check::{Check, Doubt, is_plainly_right};
 use crate::value::diff::with_omitted_fields;
 use crate::value::shape::Form;
-use crate::value::{ProblemKind, Value, ValueError, ValueKind};
+use crate::value::{Number, ProblemKind, Text, Value, ValueError, ValueKind};
 
 impl SettingInfo {
     /// Decodes a complete value, which is within the limits of the shape, and checks the result.
     #[inline]
     pub(crate) fn accept(&self, value: &Value) -> Result<Checked, ValueError> {
         let typed = (self.codec.decode)(value)?;
-        if self.is_exact() { self.validated(typed, None) } else { self.accept_typed(typed) }
+        if self.is_exact() {
+            return self.validated(typed, None);
+        }
+        let mut checked = self.accept_typed(typed)?;
+        checked.reads_back = checked.parts.as_ref().is_some_and(|parts| parts.is_identical(value));
+        Ok(checked)
     }
 
     /// The value, if it is a valid number, `bool` or text for a setting of such a type. Nearly all
@@ -33,7 +39,7 @@ impl SettingInfo {
             {
                 self.accept_typed(typed).ok()
             }
-            _ => Some(Checked { typed, parts: None }),
+            _ => Some(Checked::new(typed, None)),
         }
     }
 
@@ -66,17 +72,51 @@ impl SettingInfo {
 
     #[inline]
     fn validated(&self, typed: Erased, parts: Option<Value>) -> Result<Checked, ValueError> {
-        if let Some(Err(reason)) = self.field.validate.map(|validate| validate(&*typed)) {
+        if let Some(Err(reason)) = self.field.validate.map(|validate| ask(validate, &*typed)) {
             let kind = ProblemKind::RefusedByValidate { reason: reason.clone() };
             return Err(ValueError::new(kind, reason));
         }
-        Ok(Checked { typed, parts })
+        Ok(Checked::new(typed, parts))
     }
 
     /// Whether the type reads `value` back from its own tree. It does not with a field that serde
     /// skips, or with integer keys inside a tagged enum.
     pub(crate) fn survives_encoding(&self, value: &Checked) -> bool {
-        self.is_exact() || self.decodes_to(&self.tree(value), &value.typed)
+        self.is_exact() || value.reads_back || self.decodes_to(&self.tree(value), &value.typed)
+    }
+
+    /// `value`, with a note of whether it [survives](Self::survives_encoding), so that nobody decodes it again.
+    pub(crate) fn read_back(&self, value: Checked) -> Checked {
+        Checked { reads_back: self.survives_encoding(&value), ..value }
+    }
+
+    /// The part at `path`, even if `skip_serializing_if` has left it out of the tree.
+    pub(crate) fn part_of(&self, value: &Checked, path: &[Text]) -> Option<Value> {
+        let tree = self.tree(value);
+        if let Some(part) = tree.at(path) {
+            return Some(part.clone());
+        }
+        let depth = (0..path.len()).rfind(|depth| tree.at(&path[..*depth]).is_some())?;
+        let (holder, field) = (&path[..depth], &path[..=depth]);
+        let shape = self.shape.at(Some(&tree), holder);
+        let shape = tree.at(holder).and_then(|it| shape.variant_of(it)).unwrap_or(shape);
+        let shape = &shape.field(&path[depth])?.shape;
+        // serde tells nobody the value of a field that it skips. So the likely ones are tried, and the
+        // right one is that with which the tree still decodes to the same.
+        let of_default = self.default().and_then(|it| self.tree(&it).at(field).cloned());
+        let usual = [
+            Value::Bool(true),
+            Value::Number(Number::Unsigned(1)),
+            Value::Table(Default::default()),
+        ];
+        let choices = shape.choices().into_iter().map(Value::from);
+        let guesses = shape.empty_value().into_iter().chain(of_default).chain(choices).chain(usual);
+        let filled = guesses.map(|guess| {
+            let mut filled = tree.clone();
+            filled.put(field, Some(guess));
+            filled
+        });
+        filled.into_iter().find(|filled| self.decodes_to(filled, &value.typed))?.at(path).cloned()
     }
 
     fn decodes_to(&self, tree: &Value, typed: &Erased) -> bool {

@@ -24,7 +24,7 @@ pub struct Codec {
     pub(crate) decode: Decode,
     pub(crate) encode: Encode,
     pub(crate) equal: fn(&AnyValue, &AnyValue) -> bool,
-    /// Clones a value into an `Option` of its type.
+    /// Clones a value into a place of its type, or into an `Option` of that.
     pub(crate) clone_into: fn(&AnyValue, &mut dyn Any),
     pub(crate) erase_clone: fn(&AnyValue) -> Erased,
     pub(crate) schema: fn(&mut SchemaGenerator) -> Schema,
@@ -60,7 +60,7 @@ impl Codec {
             }),
             ..Self::with::<T, S>(
                 |value| decoded(T::deserialize(value)),
-                |value| typed::<T>(value).serialize(Encoder),
+                |value| typed::<T>(value).serialize(Encoder::<false>),
             )
         }
     }
@@ -73,6 +73,8 @@ impl Codec {
             clone_into: |value, slot| {
                 if let Some(slot) = slot.downcast_mut() {
                     *slot = value.downcast_ref::<T>().cloned();
+                } else if let Some(place) = slot.downcast_mut::<T>() {
+                    *place = typed::<T>(value).clone();
                 }
             },
             erase_clone: |value| erase(typed::<T>(value).clone()),
@@ -177,6 +179,10 @@ pub fn decoded<T: Plain>(result: Result<T, SerdeError>) -> Result<Erased, SerdeE
 
 pub fn typed<T: 'static>(value: &AnyValue) -> &T {
     value.downcast_ref().expect("the derive gives a field's table row the field's own type")
+}
+
+pub fn typed_mut<T: 'static>(value: &mut AnyValue) -> &mut T {
+    value.downcast_mut().expect("the derive gives a rule its own struct")
 }
 
 pub fn verdict(result: Result<(), impl Display>) -> Result<(), String> {

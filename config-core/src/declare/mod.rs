@@ -18,6 +18,7 @@ pub(crate) mod settings;
 mod spelling;
 #[doc(hidden)]
 pub(crate) mod table;
+pub(crate) mod validate;
 mod variable_names;
 
 pub(crate) use module::Module;

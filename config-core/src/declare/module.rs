@@ -4,10 +4,11 @@ use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 
-use super::erased::AnyValue;
+use super::erased::Erased;
 use super::modules::Mount;
 use super::setting::{Home, SettingInfo, ShapeCache};
 use super::spelling::variable_name;
+use super::validate::LastStruct;
 use crate::value::{Path, path};
 
 pub(crate) struct Module {
@@ -17,6 +18,7 @@ pub(crate) struct Module {
     pub depends_on_build: bool,
     /// The fields by the ends of their variables' names, once one of those is asked for.
     by_variable: OnceLock<HashMap<String, usize>>,
+    last_struct: LastStruct,
 }
 
 impl Module {
@@ -30,7 +32,8 @@ impl Module {
         }
         let depends_on_build =
             settings.iter().any(|it| it.is_fixed_by_build() || it.missing_feature().is_some());
-        let module = Self { mount, settings, depends_on_build, by_variable: OnceLock::new() };
+        let (by_variable, last_struct) = Default::default();
+        let module = Self { mount, settings, depends_on_build, by_variable, last_struct };
         module.check_defaults().map(|()| module)
     }
 
@@ -66,13 +69,12 @@ impl Module {
 
     /// Whether the struct has a `validate` function: a rule across its fields.
     pub fn has_rule(&self) -> bool {
-        self.mount.declaration.validate.is_some()
+        self.mount.declaration.rule.is_some()
     }
 
     /// Runs that rule over a value for each field.
-    pub fn check_rule<'a>(&self, values: impl Iterator<Item = &'a AnyValue>) -> Result<(), String> {
-        let Some(validate) = self.mount.declaration.validate else { return Ok(()) };
-        validate(&*(self.mount.build)(&values.collect::<Vec<_>>()))
+    pub fn check_rule<'a>(&self, values: impl Iterator<Item = &'a Erased>) -> Result<(), String> {
+        self.last_struct.check_rule(&self.mount, values.cloned().collect())
     }
 
     /// The former keys of all its settings, each with its field.
@@ -109,7 +111,7 @@ impl Module {
         let values: Option<Vec<_>> = self.settings.iter().map(SettingInfo::base_value).collect();
         // With a `required` setting, the defaults alone are no struct.
         let Some(values) = values else { return Ok(()) };
-        self.check_rule(values.iter().map(|value| &*value.typed))
+        self.check_rule(values.iter().map(|value| &value.typed))
             .map_err(|reason| format!("the defaults of `{}` are not valid: {reason}", self.name()))
     }
 }

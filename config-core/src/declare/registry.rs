@@ -89,7 +89,19 @@ impl Registry {
         self.by_type.entry(mount.type_id).or_default().push(index);
         self.modules.push(module.clone());
         if module.version() > 1 {
-            self.versioned.push(module.clone());
+            // A key that has moved to another module is first converted by the one that it came from.
+            let takes_others_keys = |it: &Arc<Module>| {
+                it.mount
+                    .declaration
+                    .fields
+                    .iter()
+                    .flat_map(|field| field.aliases)
+                    .any(|alias| alias.contains('.'))
+            };
+            let place = self
+                .versioned
+                .partition_point(|it| takes_others_keys(it) <= takes_others_keys(&module));
+            self.versioned.insert(place, module.clone());
         }
 
         let presets = module.settings.iter().enumerate().filter(|(_, setting)| setting.is_preset());

@@ -75,6 +75,24 @@ pub(crate) struct Checked {
     pub typed: Erased,
     /// The tree of a list or table, so that reading one part does not encode them all.
     pub(super) parts: Option<Value>,
+    /// Whether `parts` is known to decode to `typed`.
+    pub(super) reads_back: bool,
+}
+
+impl Checked {
+    #[inline]
+    pub(super) fn new(typed: Erased, parts: Option<Value>) -> Self {
+        Self { typed, parts, reads_back: false }
+    }
+
+    pub fn reads_back(&self) -> bool {
+        self.reads_back
+    }
+
+    /// Whether decoding `tree` is known to give this value.
+    pub fn is_read_from(&self, tree: &Value) -> bool {
+        self.reads_back && self.parts.as_ref().is_some_and(|parts| parts.is_identical(tree))
+    }
 }
 
 /// A setting's `range`, or the lack of one.
@@ -281,7 +299,7 @@ impl SettingInfo {
     pub(crate) fn default(&self) -> Option<Checked> {
         match &self.made_default {
             Some(made) => Some(Checked::clone(made)),
-            None => Some(Checked { typed: (self.field.default?)(), parts: None }),
+            None => Some(Checked::new((self.field.default?)(), None)),
         }
     }
 
@@ -301,6 +319,17 @@ impl SettingInfo {
             Limits::Known(bounds) => bounds,
             Limits::Computed(bounds) => bounds,
         }
+    }
+
+    /// Its position in its module.
+    pub(crate) fn index(&self) -> usize {
+        self.index as usize
+    }
+
+    /// Whether it is a plain number, `bool` or text, with no `validate` function.
+    #[inline]
+    pub(crate) fn is_primitive(&self) -> bool {
+        self.primitive.is_some()
     }
 
     pub(crate) fn merges_entries(&self) -> bool {

@@ -20,13 +20,20 @@ pub struct Declaration {
     /// The crate that declares it, if it names any of that crate's Cargo features.
     pub package: Option<&'static Package>,
     pub requires: Option<&'static Gate>,
-    pub validate: Option<Validator>,
+    pub rule: Option<Rule>,
     pub version: u32,
     pub migrate: Option<Migrator>,
     pub fields: &'static [Field],
     pub key_index: KeyIndex,
     /// Whether two keys differ only in case or punctuation, and so may share a variable.
     pub has_similar_keys: bool,
+}
+
+/// A struct's `validate` function.
+pub struct Rule {
+    pub validate: Validator,
+    /// One field of such a struct.
+    pub field_mut: fn(&mut AnyValue, usize) -> &mut dyn Any,
 }
 
 pub struct Package {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde_json::{Map, Value, json};
 
-use crate::config::Unsaved;
+use crate::config::Overlay;
 use crate::menu::{Lock, Menu};
 use crate::{Config, Contribution, Error, Origin, Problem, SettingInfo, Standing, Tier};
 
@@ -22,7 +22,7 @@ impl Rows {
     pub fn since(
         &mut self,
         config: &Config,
-        unsaved: &Unsaved,
+        unsaved: &Overlay,
         known: Option<u64>,
     ) -> Result<Value, Error> {
         let revision = config.revision();
@@ -87,7 +87,7 @@ pub(super) fn by_setting<'a>(
     found
 }
 
-fn row(config: &Config, unsaved: &Unsaved, setting: &SettingInfo) -> Result<Value, Error> {
+fn row(config: &Config, unsaved: &Overlay, setting: &SettingInfo) -> Result<Value, Error> {
     let mut explanation = config.explain(setting.key())?;
     // An unsaved change is kept by parts, and shown as one.
     explanation.layers.reverse();

@@ -7,7 +7,7 @@ use super::Editor;
 use super::build::Build;
 use super::files::Files;
 use super::rows::{self, Rows};
-use crate::config::{Save, Unsaved};
+use crate::config::{Overlay, Save};
 use crate::files::{SettingsFile, TextFile};
 use crate::value::{self, ValueError};
 use crate::{Error, Problem, ProblemKind, SettingInfo};
@@ -28,7 +28,7 @@ pub(super) enum Call {
 pub(super) struct Session {
     editor: Editor,
     /// The changes that were made in the page.
-    unsaved: Unsaved,
+    unsaved: Overlay,
     files: Files,
     rows: Rows,
     build: Build,
@@ -41,7 +41,7 @@ impl Session {
     pub fn new(editor: Editor) -> Self {
         let build = Build::new(editor.profile.clone(), editor.manifest_path.clone());
         let (rows, previewed, previews) = Default::default();
-        let (unsaved, files) = (Unsaved::new(&editor.config), Files::new(&editor.config));
+        let (unsaved, files) = (Overlay::new(&editor.config), Files::new(&editor.config));
         Self { editor, unsaved, files, rows, build, previewed, previews }
     }
 

@@ -23,13 +23,25 @@ pub(crate) struct TextFile {
     pub root: Value,
     /// The text after a migration, which the other changes then start from.
     migrated: Option<Document>,
+    /// Whether only its owner is to read it, since it holds a secret.
+    pub is_private: bool,
 }
 
 impl TextFile {
     /// `modules` are those whose values may be read or changed in it.
     pub fn open(file: &SettingsFile, modules: &[Arc<Module>]) -> Result<Self, Error> {
+        Self::open_part(file, modules, |bytes| bytes)
+    }
+
+    /// As `open`, for a file of which only what `intact` picks is worth keeping.
+    pub fn open_part(
+        file: &SettingsFile,
+        modules: &[Arc<Module>],
+        intact: impl Fn(&[u8]) -> &[u8],
+    ) -> Result<Self, Error> {
         let original = read_if_there(file)?;
-        let document = Document::parse(file.name.clone(), original.as_deref().unwrap_or_default());
+        let document =
+            Document::parse(file.name.clone(), intact(original.as_deref().unwrap_or_default()));
         let document = document
             .map_err(|reason| failure(file, unreadable_file(&reason).kind.clone(), reason))?;
         document
@@ -44,7 +56,12 @@ impl TextFile {
             return Err(failure(file, error.kind.clone(), reason));
         }
         let root = Value::Table(document.root.clone());
-        Ok(Self { file: file.clone(), original, document, root, migrated: None })
+        Ok(Self { file: file.clone(), original, document, root, migrated: None, is_private: false })
+    }
+
+    /// See [`Document::guessed`].
+    pub fn guessed(&self) -> Option<Value> {
+        self.document.guessed.clone()
     }
 
     #[cfg(any(feature = "console", feature = "editor"))]
@@ -64,6 +81,7 @@ impl TextFile {
     /// of version `unstamped` if it names none.
     ///
     /// After an error, the file is as it was, and no value of the module may be written into it.
+    #[cfg(any(feature = "cli", feature = "console", feature = "editor"))]
     pub fn upgrade(
         &mut self,
         module: &Arc<Module>,
@@ -80,7 +98,8 @@ impl TextFile {
             return Ok(());
         }
         let mut root = self.root.clone();
-        let upgrade = versions::upgrade(module, &mut root, roots, unstamped);
+        let upgrade =
+            versions::upgrade(module, &mut root, roots, unstamped, self.document.guessed.as_ref());
         if let Some((path, error)) = upgrade.failures.first() {
             return Err(refuse(path, error));
         }
@@ -143,7 +162,9 @@ impl TextFile {
             let reason = "it was changed in the meantime";
             return Err(failure(&self.file, ProblemKind::ChangedMeanwhile, reason));
         }
-        atomic_file::replace(&self.file.path, bytes).map_err(|error| io_failure(&self.file, &error))
+        let replace =
+            if self.is_private { atomic_file::replace_privately } else { atomic_file::replace };
+        replace(&self.file.path, bytes).map_err(|error| io_failure(&self.file, &error))
     }
 }
 
@@ -158,37 +179,35 @@ pub(crate) struct Difference {
 #[cfg(feature = "editor")]
 impl TextFile {
     pub fn differences(&self) -> Vec<Difference> {
-        let mut found = Vec::new();
-        let before = Value::Table(self.document.root.clone());
-        collect_differences(&mut Vec::new(), Some(&before), Some(&self.root), &mut found);
+        let (before, after) = (Value::Table(self.document.root.clone()), &self.root);
+        let (mut found, mut paths) = (
+            Vec::new(),
+            crate::value::diff::changed_paths(&crate::value::shape::ANY, &before, after),
+        );
+        paths.reverse();
+        while let Some(mut path) = paths.pop() {
+            // A list is shown whole, and a new table key by key.
+            let list =
+                (0..path.len()).find(|end| matches!(after.at(&path[..*end]), Some(Value::List(_))));
+            path.truncate(list.unwrap_or(path.len()));
+            let key = path::join("", &path);
+            match (before.at(&path), after.at(&path)) {
+                (None, Some(Value::Table(new))) if !new.is_empty() => {
+                    paths.extend(
+                        new.members()
+                            .iter()
+                            .rev()
+                            .map(|(name, _)| [&path[..], std::slice::from_ref(name)].concat()),
+                    );
+                }
+                (old, new)
+                    if old == new || found.last().is_some_and(|it: &Difference| it.key == key) => {}
+                (old, new) => {
+                    found.push(Difference { key, before: old.cloned(), after: new.cloned() })
+                }
+            }
+        }
         found
-    }
-}
-
-/// Goes into new tables too, so that each line names a whole key.
-#[cfg(feature = "editor")]
-fn collect_differences(
-    path: &mut Vec<Text>,
-    before: Option<&Value>,
-    after: Option<&Value>,
-    found: &mut Vec<Difference>,
-) {
-    let names = match (before, after) {
-        _ if before == after => return,
-        (None, Some(Value::Table(new))) if !new.is_empty() => new.keys().cloned().collect(),
-        (Some(old @ Value::Table(_)), Some(new @ Value::Table(_))) => {
-            crate::value::diff::part_names(old, new)
-        }
-        _ => {
-            let key = path::join("", path);
-            return found.push(Difference { key, before: before.cloned(), after: after.cloned() });
-        }
-    };
-    for name in names {
-        let [old, new] = [before, after].map(|value| value?.child(&name));
-        path.push(name);
-        collect_differences(path, old, new, found);
-        path.pop();
     }
 }
 

@@ -21,6 +21,9 @@ pub(crate) struct Document {
     pub errors: Vec<SyntaxError>,
     /// Whether [`typed_for`](Self::typed_for) may give another `root`.
     pub has_guesses: bool,
+    /// After that, the tree as it was without the types. A table of an older version may need it,
+    /// since today's types are not its own.
+    pub guessed: Option<Value>,
     /// Those that `root` was read with.
     types: Option<Arc<Types>>,
     /// Only messages need these, so a clean load never works them out.
@@ -54,7 +57,7 @@ impl Document {
             }
         };
         let (types, positions) = Default::default();
-        Ok(Self { name, text, format, root, errors, has_guesses, types, positions })
+        Ok(Self { name, text, format, root, errors, has_guesses, guessed: None, types, positions })
     }
 
     /// The same text as the types of `modules` read it. `None` if they make no difference in this format.
@@ -69,6 +72,7 @@ impl Document {
             root,
             errors,
             has_guesses: self.has_guesses,
+            guessed: self.guessed.clone(),
             types: None,
             positions: OnceLock::new(),
         };
@@ -83,6 +87,7 @@ impl Document {
     fn with_types(mut self, types: Option<Arc<Types>>) -> Self {
         self.types = types;
         if let Some(with_types) = self.format.syntax().with_types.filter(|_| self.has_guesses) {
+            self.guessed.get_or_insert_with(|| Value::Table(self.root.clone()));
             let mut errors = std::mem::take(&mut self.errors);
             self.root = with_types(&self.text, &self.root, self.expected(), &mut errors);
             self.errors = errors;

@@ -113,6 +113,11 @@ impl<'a> Expected<'a> {
             (Some(Declared::FormerKey(setting)), ..) => Self::Setting(setting),
             (None, Self::Top(..), WHEN) => Self::Top(types, 1),
             (None, Self::Top(..), PRESETS) => Self::Top(types, 2),
+            // Among the player's choices, `$v2` holds sections again, and `$base` a section's keys.
+            (None, _, "$base") => Self::Section(types),
+            (None, Self::Top(..), _) if name.starts_with("$v") && name != "$version" => {
+                Self::Section(types)
+            }
             _ => Self::anything(),
         }
     }

@@ -2,7 +2,6 @@
 
 use std::fs::File;
 use std::io;
-use std::path::Path;
 
 use rustix::fs::{FlockOperation, flock};
 
@@ -11,24 +10,16 @@ use super::Platform;
 pub(crate) struct Android;
 
 impl Platform for Android {
-    #[cfg(feature = "userdata")]
     fn try_lock(file: &File) -> io::Result<()> {
         Ok(flock(file, FlockOperation::NonBlockingLockExclusive)?)
     }
 
-    #[cfg(feature = "userdata")]
     fn unlock(file: &File) -> io::Result<()> {
         Ok(flock(file, FlockOperation::Unlock)?)
     }
-
-    fn take_turn(folder: &Path) -> io::Result<File> {
-        let folder = File::open(folder)?;
-        flock(&folder, FlockOperation::LockExclusive)?;
-        Ok(folder)
-    }
 }
 
-#[cfg(all(test, feature = "userdata"))]
+#[cfg(test)]
 mod tests {
     use super::*;
 

@@ -20,7 +20,6 @@ impl Platform for Apple {
         unless_unsupported(Self::sync(&File::open(folder)?).map_err(with_known_kind))
     }
 
-    #[cfg(feature = "userdata")]
     fn try_lock(file: &File) -> io::Result<()> {
         file.try_lock().map_err(|error| with_known_kind(error.into()))
     }

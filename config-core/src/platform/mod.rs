@@ -71,14 +71,10 @@ pub(crate) trait Platform {
     }
 
     /// Fails with `WouldBlock` if another has the lock, and with `Unsupported` on a disk without locks.
-    #[cfg(feature = "userdata")]
-    #[cfg_attr(all(target_family = "wasm", target_os = "unknown"), expect(dead_code))]
     fn try_lock(file: &File) -> io::Result<()> {
         Ok(file.try_lock()?)
     }
 
-    #[cfg(feature = "userdata")]
-    #[cfg_attr(all(target_family = "wasm", target_os = "unknown"), expect(dead_code))]
     fn unlock(file: &File) -> io::Result<()> {
         file.unlock()
     }
@@ -96,11 +92,33 @@ pub(crate) trait Platform {
         }
     }
 
-    /// Waits for others who have called this for `folder`, and keeps them waiting until the result
-    /// is dropped. It leaves nothing in the folder.
+    /// Fails with `WouldBlock` for others who call this for `folder`, until the result is dropped. It
+    /// leaves nothing in the folder.
     fn take_turn(folder: &Path) -> io::Result<File> {
         let folder = File::open(folder)?;
-        folder.lock().map(|()| folder)
+        Self::try_lock(&folder).map(|()| folder)
+    }
+
+    /// Takes a file or folder away from all users but its owner, on a disk that knows of such things.
+    /// On Windows, a user's own folders are closed to others already.
+    fn close_to_others(path: &Path) {
+        cfg_select! {
+            unix => {
+                use std::os::unix::fs::PermissionsExt;
+                if let Some(mode) = fs::metadata(path).ok().map(|it| it.permissions().mode()).filter(|it| it & 0o077 != 0) {
+                    let _ = fs::set_permissions(path, fs::Permissions::from_mode(mode & !0o077));
+                }
+            }
+            _ => _ = path,
+        }
+    }
+
+    /// Has the C runtime call `hook` when `main` returns or `exit` is called.
+    fn call_at_exit(hook: extern "C" fn()) {
+        cfg_select! {
+            any(unix, windows) => _ = shutdown_hooks::add_shutdown_hook(hook),
+            _ => _ = hook,
+        }
     }
 }
 

@@ -44,7 +44,10 @@ impl Platform for Windows {
     fn take_turn(folder: &Path) -> io::Result<File> {
         let mut options = File::options();
         options.write(true).create(true).share_mode(0).custom_flags(FILE_FLAG_DELETE_ON_CLOSE);
-        patiently(&BUSY_OR_DENIED, || options.open(folder.join(".writing")))
+        options.open(folder.join(".writing")).map_err(|error| match error.raw_os_error() {
+            Some(code) if BUSY_OR_DENIED.contains(&code) => io::ErrorKind::WouldBlock.into(),
+            _ => error,
+        })
     }
 }
 

@@ -35,8 +35,7 @@ impl Choice {
         };
         let source = Source::new(PROFILE, Origin::Default);
         let patch = Patch::whole(source, PatchContent::Value(value.clone()));
-        let (checked, errors) = fold(setting, [&patch].into_iter());
-        errors.into_iter().try_for_each(|error| Err(error.error))?;
+        let checked = fold(setting, [&patch].into_iter()).strictly(|_| true)?;
         let given = checked.and_then(|it| Some(((variable.text)(&*it.typed)?, setting.show(&it))));
         let (text, value) = given.ok_or_else(|| {
             let message = match setting.kind() {

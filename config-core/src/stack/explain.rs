@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::fmt;
 
-use super::finding::list_problems;
-use super::fold::{PatchError, Resolved};
+use super::finding::{Finding, list_problems};
+use super::fold::Resolved;
 use super::patch::Patch;
 use super::policy::{Lifetime, Mode, View};
 use super::resolve::ModuleStack;
@@ -106,10 +106,10 @@ impl ModuleStack {
         })
     }
 
-    fn errors_of(&self, field: usize, view: View, running: &[Resolved]) -> Vec<PatchError<'_>> {
+    fn errors_of(&self, field: usize, view: View, running: &[Resolved]) -> Vec<Finding> {
         let is_live = self.module.settings[field].tier() == Tier::ReadWrite;
         let mut errors = self.select(&[field]).resolve(view, is_live.then_some(running)).errors;
-        errors.retain(|error| error.field == field);
+        errors.retain(|error| error.field == Some(field));
         errors
     }
 
@@ -125,7 +125,7 @@ impl ModuleStack {
         let mut stacking = Stacking::new(self, field, &running[field]);
         let mut layers = Vec::new();
         for patch in patches.into_iter().rev() {
-            let own_errors = errors.iter().filter(|error| std::ptr::eq(error.patch, patch));
+            let own_errors = errors.iter().filter(|error| error.is_about(patch));
             let standing = if !patch.source.is_active {
                 Standing::Inactive
             } else if !View::NOW.sees(patch) {
@@ -135,7 +135,7 @@ impl ModuleStack {
             } else {
                 stacking.standing_of(patch, parts_in_force(setting, patch, &errors))
             };
-            let findings = own_errors.map(|error| error.finding(&self.module));
+            let findings = own_errors.cloned();
             layers.push(Contribution {
                 origin: patch.source.origin.clone(),
                 line: line_of(setting, patch),
@@ -229,10 +229,13 @@ impl<'a> Stacking<'a> {
 }
 
 /// The parts that `patch` gives, without those that were rejected.
-fn parts_in_force(setting: &SettingInfo, patch: &Patch, errors: &[PatchError]) -> Vec<Path> {
+fn parts_in_force(setting: &SettingInfo, patch: &Patch, errors: &[Finding]) -> Vec<Path> {
     let mut parts = patch.parts(setting);
-    for error in errors.iter().filter(|error| std::ptr::eq(error.patch, patch)) {
-        if error.error.is_tolerated && !error.rejects_patch {
+    for error in errors.iter().filter(|error| error.is_about(patch)) {
+        // A list of the player's counts as given even if an item of it is passed over.
+        let is_inside_part = patch.is_stored()
+            && !parts.iter().any(|part| part.starts_with(&error.error.path) && !part.is_empty());
+        if (error.error.is_tolerated || is_inside_part) && !error.rejects_patch {
             continue;
         }
         // An unknown key deep in a list costs only itself.

@@ -39,12 +39,13 @@ impl Reader<'_> {
         let tags = self.tags.for_file(conditions);
         let on: HashSet<&str> = tags.iter().map(|tag| tag.name).collect();
         let off = tagged.keys().filter(|name| !on.contains(name.as_str()));
-        let on = tags.iter().map(|tag| (tag.name, tag.is_on, tag.was_on));
-        for ((name, is_active, was_active), section) in
+        let on = tags.iter().map(|tag| (tag.name, tag.is_on, tag.is_on_at_start));
+        for ((name, is_active, is_active_at_start), section) in
             on.chain(off.map(|name| (name.as_str(), false, false))).zip(1..)
         {
             let Some(sections) = tagged.get(name) else { continue };
-            let source = Source { is_active, was_active, section, ..layer.source(Some(name)) };
+            let source =
+                Source { is_active, is_active_at_start, section, ..layer.source(Some(name)) };
             let source = Arc::new(source);
             if let Some(sections) = self.table(&source, "", sections) {
                 self.top_level(&source, sections);
@@ -139,7 +140,7 @@ impl Reader<'_> {
                         name: variant.as_str().into(),
                     },
                     is_active: false,
-                    was_active: false,
+                    is_active_at_start: false,
                     preset: Some(PresetRole::Table { choice }),
                     ..Source::clone(source)
                 };

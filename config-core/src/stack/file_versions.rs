@@ -26,7 +26,14 @@ impl Reader<'_> {
                 continue;
             }
             self.doubt_unstamped(source, module, &file, &roots);
-            for (path, error) in upgrade(module, &mut file, &roots, module.version()).failures {
+            let guessed = if let SourceText::Document(it) = &source.text {
+                it.guessed.as_ref()
+            } else {
+                None
+            };
+            for (path, error) in
+                upgrade(module, &mut file, &roots, module.version(), guessed).failures
+            {
                 self.report_at(Gravity::Invalid, source, path, error);
             }
         }

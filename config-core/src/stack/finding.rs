@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::patch::Patch;
 use super::policy::{BadValue, Mode, Rank, View};
 use super::source::{Source, SourceText};
 use crate::declare::SettingInfo;
@@ -33,6 +34,9 @@ pub(crate) struct Finding {
     pub source: Option<Arc<Source>>,
     /// The field of its module, for a problem with a setting's value.
     pub field: Option<usize>,
+    /// The patch that has such a problem, and whether none of it was used.
+    patch: Option<Box<Patch>>,
+    pub rejects_patch: bool,
     pub key: Option<String>,
     pub error: ValueError,
     mark: Mark,
@@ -50,7 +54,16 @@ enum Mark {
 impl Finding {
     pub fn new(gravity: Gravity, source: Option<&Arc<Source>>, error: ValueError) -> Self {
         let source = source.cloned();
-        Self { gravity, source, field: None, key: None, error, mark: Mark::Nothing }
+        Self {
+            gravity,
+            source,
+            field: None,
+            patch: None,
+            rejects_patch: false,
+            key: None,
+            error,
+            mark: Mark::Nothing,
+        }
     }
 
     pub fn with_key(self, key: &str) -> Self {
@@ -79,6 +92,44 @@ impl Finding {
             mark: if is_about_key { Mark::Key(in_file) } else { Mark::Value(in_file) },
             ..Self::new(gravity, Some(source), error)
         }
+    }
+
+    pub fn in_patch(
+        setting: &SettingInfo,
+        patch: &Patch,
+        error: ValueError,
+        rejects_patch: bool,
+    ) -> Self {
+        let (field, copy) = (Some(setting.index()), Some(Box::new(patch.clone())));
+        Self { field, patch: copy, rejects_patch, ..Self::in_value(setting, &patch.source, error) }
+    }
+
+    pub fn is_about(&self, patch: &Patch) -> bool {
+        self.patch.as_ref().is_some_and(|own| own.is_same(patch))
+    }
+
+    pub fn is_about_choice(&self) -> bool {
+        self.patch.as_ref().is_some_and(|patch| patch.is_stored())
+    }
+
+    /// Whether one of the game's `validate` functions objected.
+    pub fn is_objection(&self) -> bool {
+        self.breaks_rule() || matches!(self.error.kind, ProblemKind::RefusedByValidate { .. })
+    }
+
+    /// Its error, for a write that would bring it about. An entry that would have to give way is then
+    /// no place of a mistake: the written value is.
+    pub fn as_refusal(&self) -> ValueError {
+        let mut error = self.error.clone();
+        if self.has_given_way() {
+            (error.path, error.help) = (Path::new(), None);
+        }
+        error
+    }
+
+    /// Whether a part was left out so that the rest of a player's choice could pass a `validate` function.
+    pub fn has_given_way(&self) -> bool {
+        self.is_objection() && self.is_about_choice() && !self.rejects_patch
     }
 
     /// Without `may_quote` it gets no excerpt, as when the text may hold a secret.
@@ -128,7 +179,12 @@ impl Finding {
     /// Two findings have the same identity if they say the same about the same place.
     pub fn identity(&self) -> (Option<(Rank, String)>, Option<String>, String) {
         let source = self.source.as_ref().map(|s| (s.layer.rank(), s.origin.to_string()));
-        (source, self.key.clone(), self.error.message())
+        // Why one entry gives way may be put in other words once its neighbours have changed.
+        (
+            source,
+            self.key.clone(),
+            if self.has_given_way() { String::new() } else { self.error.message() },
+        )
     }
 
     fn rank(&self) -> Option<Rank> {

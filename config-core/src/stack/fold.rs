@@ -2,10 +2,13 @@
 
 use std::sync::Arc;
 
+use super::clash::most_that_passes;
 use super::finding::Finding;
 use super::patch::Patch;
+use super::policy::LayerId;
 use super::source::{Origin, Source};
-use crate::declare::{Checked, Module, SettingInfo, Tier};
+use crate::declare::salvage::Remarks;
+use crate::declare::{Checked, SettingInfo, Tier};
 use crate::value::merge::check_variant;
 use crate::value::{Value, ValueError};
 
@@ -16,13 +19,26 @@ pub(crate) struct Resolved {
     pub source: Option<Arc<Source>>,
 }
 
-/// What is wrong with a patch, or with a part of it.
-pub(crate) struct PatchError<'a> {
-    pub field: usize,
-    pub patch: &'a Patch,
-    pub error: ValueError,
-    /// False if the rest of the patch was used.
-    pub rejects_patch: bool,
+/// What some patches come to.
+#[derive(Clone, Default)]
+pub(crate) struct Folded {
+    /// `None` means that a `required` setting was not given.
+    pub value: Option<Resolved>,
+    pub findings: Vec<Finding>,
+    /// For each layer with parts that were passed over, or that stand under an alias.
+    remarks: Vec<(LayerId, Arc<Remarks>)>,
+}
+
+/// A further test that a stored choice must pass.
+pub(super) type Rule<'a> = &'a dyn Fn(&Checked) -> Result<(), ValueError>;
+
+/// One setting's value, as its patches are put on it from the lowest up.
+pub(super) struct Fold<'a> {
+    setting: &'a SettingInfo,
+    /// Its value is `None` until some patch is used.
+    so_far: Folded,
+    expected: Option<&'a Checked>,
+    rule: Option<Rule<'a>>,
 }
 
 impl Resolved {
@@ -38,33 +54,51 @@ impl Resolved {
     }
 }
 
-impl PatchError<'_> {
-    pub fn finding(&self, module: &Module) -> Finding {
-        let setting = &module.settings[self.field];
-        let mut finding = Finding::in_value(setting, &self.patch.source, self.error.clone());
-        finding.field = Some(self.field);
-        finding
+impl Folded {
+    pub fn checked(&self) -> Option<&Checked> {
+        self.value.as_ref().map(|resolved| &resolved.value)
+    }
+
+    /// `null` stands for no value.
+    pub fn tree(&self, setting: &SettingInfo) -> Value {
+        setting.tree_or_null(self.checked())
+    }
+
+    /// The value, unless something is wrong with a source that `is_strict` about.
+    pub fn strictly(
+        self,
+        is_strict: impl Fn(&Arc<Source>) -> bool,
+    ) -> Result<Option<Checked>, ValueError> {
+        match self.findings.into_iter().find(|it| it.source.as_ref().is_some_and(&is_strict)) {
+            Some(refusal) => Err(refusal.error),
+            None => Ok(self.value.map(|resolved| resolved.value)),
+        }
+    }
+
+    pub fn remarks_on(&self, layer: LayerId) -> Arc<Remarks> {
+        let found = self.remarks.iter().rfind(|(of, _)| *of == layer);
+        found.map(|(_, remarks)| remarks.clone()).unwrap_or_default()
     }
 }
 
-/// One setting's value, as its patches are put on it from the lowest up.
-pub(super) struct Fold<'s, 'p> {
-    setting: &'s SettingInfo,
-    field: usize,
-    /// `None` until some patch is used.
-    value: Option<Resolved>,
-    pub errors: Vec<PatchError<'p>>,
-}
-
-impl<'s, 'p> Fold<'s, 'p> {
+impl<'a> Fold<'a> {
     #[inline]
-    pub fn new(setting: &'s SettingInfo, field: usize) -> Self {
-        Self { setting, field, value: None, errors: Vec::new() }
+    pub fn new(setting: &'a SettingInfo) -> Self {
+        Self { setting, so_far: Folded::default(), expected: None, rule: None }
     }
 
-    /// Starts from a value that was folded before.
-    pub fn over(setting: &'s SettingInfo, field: usize, value: Option<Resolved>) -> Self {
-        Self { value, ..Self::new(setting, field) }
+    /// Starts from what was folded before.
+    pub fn over(self, beneath: Folded) -> Self {
+        Self { so_far: beneath, ..self }
+    }
+
+    /// If the patches come to the tree of `value`, that is not decoded again.
+    pub fn expecting(self, value: Option<&'a Checked>) -> Self {
+        Self { expected: value, ..self }
+    }
+
+    pub fn under_rule(self, rule: Rule<'a>) -> Self {
+        Self { rule: Some(rule), ..self }
     }
 
     /// A bad patch is passed over, and the value beneath it serves.
@@ -73,90 +107,109 @@ impl<'s, 'p> Fold<'s, 'p> {
     /// the default is `None`. So a patch is tried with all the partial ones above it; if that fails,
     /// a layer at a time; and only then alone. The usual value is thus decoded once.
     #[inline]
-    pub fn add(&mut self, patches: &[&'p Patch]) {
+    pub fn with(mut self, patches: &[&Patch]) -> Self {
         let setting = self.setting;
         for run in patches.chunk_by(|_, upper| upper.is_partial(setting)) {
-            if run.len() > 1 && self.add_together(run) {
+            if run.len() > 1 && self.rule.is_none() && self.add_together(run) {
                 continue;
             }
             for layer in run.chunk_by(|a, b| a.source.layer == b.source.layer) {
-                if layer.len() > 1 && layer.len() < run.len() && self.add_together(layer) {
+                let is_tried = layer.len() == run.len()
+                    || self.rule.is_some() && layer.iter().any(|it| it.is_stored());
+                if layer.len() > 1 && !is_tried && self.add_together(layer) {
                     continue;
                 }
                 layer.iter().for_each(|patch| self.add_alone(patch));
             }
         }
-    }
-
-    /// `None` means that a `required` setting was not given.
-    #[inline]
-    pub fn take_value(&mut self) -> Option<Resolved> {
-        let base = || Some(Resolved { value: self.setting.base_value()?, source: None });
-        self.value.take().or_else(base)
+        self
     }
 
     #[inline]
-    fn add_alone(&mut self, patch: &'p Patch) {
-        if let Some(value) = patch.plain_value(self.setting) {
-            self.value = Some(Resolved { value, source: Some(patch.source.clone()) });
-            return;
+    pub fn finish(mut self) -> Folded {
+        if self.so_far.value.is_none() {
+            self.so_far.value =
+                self.setting.base_value().map(|value| Resolved { value, source: None });
         }
-        let mut tree = if patch.is_partial(self.setting) { self.tree() } else { Value::Null };
-        let mut errors = Vec::new();
-        let mut is_used = patch.apply(self.setting, &mut tree, &mut errors);
-        if is_used {
-            match self.accept(&tree, &[patch]) {
-                Ok(value) => {
-                    self.value = Some(Resolved { value, source: Some(patch.source.clone()) })
-                }
-                Err(error) if !error.path.is_empty() && self.add_good_parts(patch) => return,
-                Err(error) => {
-                    errors.push(error);
-                    is_used = false;
-                }
+        self.so_far
+    }
+
+    #[inline]
+    fn add_alone(&mut self, patch: &Patch) {
+        match patch.plain_value(self.setting) {
+            Some(value) => self.set(value, patch),
+            None => self.add_with_care(patch),
+        }
+    }
+
+    fn add_with_care(&mut self, patch: &Patch) {
+        let setting = self.setting;
+        let needs_beneath = patch.is_partial(setting) || patch.is_stored();
+        let beneath = if needs_beneath { self.tree() } else { Value::Null };
+        let (mut tree, mut remarks) = (beneath.clone(), Remarks::default());
+        if !patch.apply(setting, &mut tree, &mut remarks) {
+            return self.report(patch, remarks, false);
+        }
+        match self.accept_alone(&tree, patch) {
+            Ok(value) => {
+                self.set(value, patch);
+                self.report(patch, remarks, true);
+            }
+            Err(_) if needs_beneath && self.add_good_parts(patch, &beneath) => {}
+            Err(error) => {
+                remarks.errors.push(error);
+                self.report(patch, remarks, false);
             }
         }
-        self.report(patch, errors, is_used);
     }
 
-    /// Changes nothing unless some of the patch is valid without the rest.
+    /// For a patch that was refused as a whole. Changes nothing unless some of it is valid without the rest.
     #[cold]
-    fn add_good_parts(&mut self, patch: &'p Patch) -> bool {
-        let mut errors = Vec::new();
-        let tree = patch
-            .is_partial(self.setting)
-            .then(|| patch.salvaged(self.setting, &self.tree(), &mut errors));
-        let Some(value) = tree.flatten().and_then(|tree| self.accept(&tree, &[patch]).ok()) else {
+    fn add_good_parts(&mut self, patch: &Patch, beneath: &Value) -> bool {
+        let Some((offer, given)) = patch.offer(self.setting, beneath) else { return false };
+        let mut remarks = Remarks::default();
+        let Some(usable) = offer.part_that_type_takes(given.clone(), &mut remarks) else {
             return false;
         };
-        self.value = Some(Resolved { value, source: Some(patch.source.clone()) });
-        self.report(patch, errors, true);
+        let mut tree = beneath.clone();
+        let accept = |tree: &Value| self.accept_alone(tree, patch);
+        let value = match offer.apply(&mut tree, &usable).and_then(|()| accept(&tree)) {
+            Ok(value) => Some(value),
+            Err(_) if patch.is_stored() => {
+                most_that_passes(&offer, (given, &usable), &accept, &mut remarks)
+            }
+            Err(_) => None,
+        };
+        let Some(value) = value else { return false };
+        self.set(value, patch);
+        self.report(patch, remarks, true);
         true
     }
 
     /// Changes nothing unless the result is valid.
-    fn add_together(&mut self, patches: &[&'p Patch]) -> bool {
-        let (mut tree, reported, mut top) = (self.tree(), self.errors.len(), None);
+    fn add_together(&mut self, patches: &[&Patch]) -> bool {
+        let (mut tree, mut applied) = (self.tree(), Vec::with_capacity(patches.len()));
         for patch in patches {
-            let mut errors = Vec::new();
-            let is_used = patch.apply(self.setting, &mut tree, &mut errors);
-            self.report(patch, errors, is_used);
-            if is_used {
-                top = Some(patch.source.clone());
-            }
+            let mut remarks = Remarks::default();
+            let is_used = patch.apply(self.setting, &mut tree, &mut remarks);
+            applied.push((*patch, remarks, is_used));
         }
-        match self.accept(&tree, patches) {
-            _ if top.is_none() => {}
-            Ok(value) => self.value = Some(Resolved { value, source: top }),
-            Err(_) => {
-                self.errors.truncate(reported);
-                return false;
-            }
+        if let Some((top, ..)) = applied.iter().rfind(|(.., is_used)| *is_used) {
+            let Ok(value) = self.accept(&tree, patches) else { return false };
+            self.set(value, top);
         }
+        applied
+            .into_iter()
+            .for_each(|(patch, remarks, is_used)| self.report(patch, remarks, is_used));
         true
     }
 
-    #[inline]
+    fn accept_alone(&self, tree: &Value, patch: &Patch) -> Result<Checked, ValueError> {
+        let value = self.accept(tree, &[patch])?;
+        self.rule.filter(|_| patch.is_stored()).map_or(Ok(()), |rule| rule(&value))?;
+        Ok(value)
+    }
+
     fn accept(&self, tree: &Value, patches: &[&Patch]) -> Result<Checked, ValueError> {
         let shape = &self.setting.shape;
         for patch in patches.iter().filter(|_| !tree.is_scalar()) {
@@ -167,50 +220,37 @@ impl<'s, 'p> Fold<'s, 'p> {
                 check_variant(shape, tree, &patch.path)?;
             }
         }
-        self.setting.accept(tree)
+        let mut decoded = self.so_far.checked().into_iter().chain(self.expected);
+        decoded
+            .find(|value| value.is_read_from(tree))
+            .cloned()
+            .map_or_else(|| self.setting.accept(tree), Ok)
     }
 
     fn tree(&self) -> Value {
-        match &self.value {
-            Some(resolved) => self.setting.tree(&resolved.value),
+        match self.so_far.checked() {
+            Some(value) => self.setting.tree(value),
             None => self.setting.tree_or_null(self.setting.default().as_ref()),
         }
     }
 
     #[inline]
-    fn report(&mut self, patch: &'p Patch, errors: Vec<ValueError>, is_used: bool) {
-        for error in errors {
-            self.errors.push(PatchError {
-                field: self.field,
-                patch,
-                error,
-                rejects_patch: !is_used,
-            });
+    fn set(&mut self, value: Checked, patch: &Patch) {
+        self.so_far.value = Some(Resolved { value, source: Some(patch.source.clone()) });
+    }
+
+    fn report(&mut self, patch: &Patch, mut remarks: Remarks, is_used: bool) {
+        let errors = std::mem::take(&mut remarks.errors).into_iter();
+        self.so_far
+            .findings
+            .extend(errors.map(|error| Finding::in_patch(self.setting, patch, error, !is_used)));
+        if !remarks.passed_over.is_empty() || !remarks.aliases.is_empty() {
+            self.so_far.remarks.push((patch.source.layer, Arc::new(remarks)));
         }
     }
 }
 
-/// As [`fold`], where nobody asks what is wrong. That spares decoding the values which a higher one replaces.
-pub(crate) fn value_of<'p>(
-    setting: &SettingInfo,
-    patches: impl Iterator<Item = &'p Patch>,
-) -> Option<Checked> {
-    let patches: Vec<_> = patches.collect();
-    let highest_whole = patches.iter().rposition(|patch| !patch.is_partial(setting)).unwrap_or(0);
-    let (value, errors) = fold(setting, patches[highest_whole..].iter().copied());
-    if highest_whole == 0 || errors.is_empty() {
-        value
-    } else {
-        fold(setting, patches.into_iter()).0
-    }
-}
-
-/// The value of `patches` alone, with what is wrong with them. It knows of no rule across fields.
-pub(crate) fn fold<'p>(
-    setting: &SettingInfo,
-    patches: impl Iterator<Item = &'p Patch>,
-) -> (Option<Checked>, Vec<PatchError<'p>>) {
-    let mut fold = Fold::new(setting, 0);
-    fold.add(&patches.collect::<Vec<_>>());
-    (fold.take_value().map(|resolved| resolved.value), fold.errors)
+/// What `patches` alone come to. It knows of no rule across fields.
+pub(crate) fn fold<'p>(setting: &SettingInfo, patches: impl Iterator<Item = &'p Patch>) -> Folded {
+    Fold::new(setting).with(&patches.collect::<Vec<_>>()).finish()
 }

@@ -11,7 +11,7 @@ use super::provided::Provided;
 use super::source::{Origin, Source, SourceText};
 use crate::declare::{CONDITIONS, Module, SettingId, variable_prefix};
 use crate::format::Document;
-use crate::value::{ProblemKind, Table, Value, ValueError};
+use crate::value::{ProblemKind, Table, Text, Value, ValueError};
 
 const MAX_QUERY_BYTES: usize = 64 << 10;
 
@@ -41,14 +41,20 @@ pub(crate) enum Content {
     },
     Overrides(Vec<String>),
     /// With the file that they are from, if there is one.
-    Choices(Vec<(SettingId, StoredChoice)>, Option<Arc<Document>>),
-    /// Such a file with its migrated content, which is read only to find its mistakes.
-    ChoiceText(Arc<Document>, Table),
+    Choices(Vec<StoredChoice>, Option<Arc<Document>>),
+    /// Such a file with its migrated content, which is read only to find its mistakes. That content
+    /// may lie under a version's name, such as `$v2`.
+    ChoiceText(Arc<Document>, Table, Option<Text>),
     Unreadable(Gravity, ValueError),
 }
 
-/// What the store holds for a setting, or why that cannot be read as a value.
-pub(crate) type StoredChoice = Result<Value, ValueError>;
+/// What a store holds for a setting.
+pub(crate) struct StoredChoice {
+    pub id: SettingId,
+    pub value: Value,
+    /// See [`Source::version_table`].
+    pub version_table: Option<Text>,
+}
 
 impl Content {
     /// The extension of `name` gives the format.
@@ -126,7 +132,7 @@ impl Layer {
         let text = match &*self.content {
             Content::Document(document)
             | Content::Choices(_, Some(document))
-            | Content::ChoiceText(document, _) => SourceText::Document(document.clone()),
+            | Content::ChoiceText(document, ..) => SourceText::Document(document.clone()),
             Content::Provided(Provided { files, .. }) => {
                 // The builder names a provider by its metadata, which says only "YAML file".
                 if let (LayerKind::Provided, Some(file)) = (self.id.kind, &files.own) {

@@ -10,7 +10,7 @@ use super::presets::Presets;
 use super::reader::Reader;
 use super::resolve::ModuleStack;
 use super::tags::Tags;
-use crate::declare::Registry;
+use crate::declare::{Registry, SettingId};
 use crate::problem::{Problem, Problems};
 use crate::value::Value;
 use crate::value::merge::union;
@@ -26,6 +26,80 @@ pub(crate) struct Stack {
     /// What is wrong with the layers and their keys. `None` after a module was added, which may
     /// have made any unknown key known.
     layer_findings: Option<Vec<Finding>>,
+    /// Their tables, once those have been asked for.
+    presets: Option<Arc<Presets>>,
+}
+
+/// What some layers say about modules that had no values yet.
+pub(crate) struct NewModules {
+    pub modules: Vec<ModuleStack>,
+    /// For each of those.
+    pub values: Vec<Vec<Resolved>>,
+    /// What is wrong with the layers and their keys, and with the presets' tables.
+    pub layer_findings: Vec<Finding>,
+    pub preset_findings: Vec<Finding>,
+    /// A table of the keys that no module declares.
+    undeclared: Value,
+}
+
+impl NewModules {
+    /// The one way to load. Without `earlier`, it loads all the modules of `registry`. With it, it loads
+    /// only the last, which has come while the game runs, and reads only its sections of each layer.
+    pub fn load(
+        registry: &Registry,
+        earlier: Option<&[Arc<ModuleStack>]>,
+        layers: &[Layer],
+        tags: &Tags,
+    ) -> Self {
+        let first = if earlier.is_some() { registry.modules.len() - 1 } else { 0 };
+        let mut modules: Vec<_> =
+            registry.modules[first..].iter().cloned().map(ModuleStack::new).collect();
+        let (mut layer_findings, mut undeclared) = (Vec::new(), Value::Table(Default::default()));
+        for layer in layers {
+            let mut sink = |id: SettingId, patch| {
+                if let Some(index) = id.module.checked_sub(first) {
+                    modules[index].add(id.field, patch);
+                }
+            };
+            let reader = Reader::new(registry, tags, &mut sink);
+            let reading =
+                if earlier.is_some() { reader.only_for(&registry.modules[first]) } else { reader }
+                    .read(layer);
+            layer_findings.extend(reading.findings);
+            if !reading.undeclared.is_null() {
+                union(&mut undeclared, &reading.undeclared);
+            }
+        }
+        let preset_findings = apply_presets(registry, earlier.unwrap_or_default(), &mut modules);
+        let values = modules.iter_mut().map(ModuleStack::first_values).collect();
+        Self { modules, values, layer_findings, preset_findings, undeclared }
+    }
+}
+
+/// Gives the `new` modules' settings their presets' tables, and says what is wrong with those.
+fn apply_presets(
+    registry: &Registry,
+    earlier: &[Arc<ModuleStack>],
+    new: &mut [ModuleStack],
+) -> Vec<Finding> {
+    if registry.presets.is_empty() {
+        return Vec::new();
+    }
+    let all = earlier.iter().map(|it| &**it).chain(&*new);
+    let (first, presets) =
+        (earlier.len(), Presets::gather(registry, all.map(|it| &it.inactive[..])));
+    for (member, choice) in presets.members().filter(|(member, _)| member.module >= first) {
+        let chooser =
+            earlier.get(choice.module).map_or_else(|| &new[choice.module - first], |it| it);
+        let chosen = chooser.choices(choice.field);
+        presets.apply(
+            member,
+            registry.setting(member),
+            &chosen,
+            &mut new[member.module - first].fields[member.field],
+        );
+    }
+    presets.findings.into_iter().filter(|(module, _)| *module >= first).map(|(_, it)| it).collect()
 }
 
 /// A stack that has no errors, and what follows from it.
@@ -45,30 +119,19 @@ impl Stack {
         mode: Mode,
     ) -> Result<Loaded, Problems> {
         layers.sort_by_key(|layer| layer.id.rank());
-        let mut modules: Vec<_> = registry.modules.iter().cloned().map(ModuleStack::new).collect();
-        let (mut layer_findings, mut undeclared) = (Vec::new(), Value::Table(Default::default()));
-        for layer in &layers {
-            let mut sink =
-                |id: crate::declare::SettingId, patch| modules[id.module].add(id.field, patch);
-            let reading = Reader::new(&registry, &tags, &mut sink).read(layer);
-            layer_findings.extend(reading.findings);
-            if !reading.undeclared.is_null() {
-                union(&mut undeclared, &reading.undeclared);
-            }
-        }
-        if !registry.presets.is_empty() {
-            let presets = Presets::of_modules(&registry, &modules);
-            for (member, choice) in presets.members() {
-                let chosen = modules[choice.module].choices(choice.field);
-                let patches = &mut modules[member.module].fields[member.field];
-                presets.apply(member, registry.setting(member), &chosen, patches);
-            }
-            layer_findings.extend(presets.findings.into_iter().map(|(_, finding)| finding));
-        }
-        let values: Vec<_> = modules.iter_mut().map(ModuleStack::first_values).collect();
+        let NewModules { modules, values, mut layer_findings, preset_findings, undeclared } =
+            NewModules::load(&registry, None, &layers, &tags);
+        layer_findings.extend(preset_findings);
         let modules = modules.into_iter().map(Arc::new).collect();
-        let mut stack =
-            Self { registry, tags, mode, layers, modules, layer_findings: Some(layer_findings) };
+        let mut stack = Self {
+            registry,
+            tags,
+            mode,
+            layers,
+            modules,
+            layer_findings: Some(layer_findings),
+            presets: None,
+        };
         if stack.findings().any(|finding| finding.is_error(mode)) {
             return Err(Problems(stack.problems(mode)));
         }
@@ -81,12 +144,18 @@ impl Stack {
             let read = |layer| {
                 Reader::new(&self.registry, &self.tags, &mut |_, _| {}).read(layer).findings
             };
-            let of_presets = Presets::of_modules(&self.registry, &self.modules).findings;
-            let all =
-                self.layers.iter().flat_map(read).chain(of_presets.into_iter().map(|it| it.1));
-            self.layer_findings = Some(all.collect());
+            let mut all: Vec<_> = self.layers.iter().flat_map(read).collect();
+            all.extend(self.presets().findings.iter().map(|(_, finding)| finding.clone()));
+            self.layer_findings = Some(all);
         }
         list_problems(self.findings().cloned().collect(), mode)
+    }
+
+    pub fn presets(&mut self) -> Arc<Presets> {
+        let inactive = self.modules.iter().map(|module| &module.inactive[..]);
+        self.presets
+            .get_or_insert_with(|| Arc::new(Presets::gather(&self.registry, inactive)))
+            .clone()
     }
 
     fn findings(&self) -> impl Iterator<Item = &Finding> {
@@ -98,13 +167,19 @@ impl Stack {
     pub fn modules_with(&self, layer: LayerId) -> Vec<usize> {
         let has_patch = |module: &ModuleStack| {
             let inactive = module.inactive.iter().map(|(_, patch)| patch);
-            module.fields.iter().flatten().chain(inactive).any(|patch| patch.source.layer == layer)
+            module
+                .fields
+                .iter()
+                .flat_map(|it| it.iter())
+                .chain(inactive)
+                .any(|patch| patch.source.layer == layer)
         };
         (0..self.modules.len()).filter(|index| has_patch(&self.modules[*index])).collect()
     }
 
     /// Takes a layer out of the list. Its patches are the caller's to remove.
     pub fn remove_layer(&mut self, id: LayerId) {
+        self.presets = None;
         self.layers.retain(|layer| layer.id != id);
         if let Some(findings) = &mut self.layer_findings {
             findings
@@ -116,6 +191,7 @@ impl Stack {
     pub fn add_layer(&mut self, layer: Layer, findings: Vec<Finding>) {
         let place = self.layers.partition_point(|lower| lower.id.rank() <= layer.id.rank());
         self.layers.insert(place, layer);
+        self.presets = None;
         if let Some(all) = &mut self.layer_findings {
             all.extend(findings);
         }
@@ -125,14 +201,14 @@ impl Stack {
     pub fn add_module(&mut self, registry: Arc<Registry>, module: ModuleStack) {
         self.registry = registry;
         self.modules.push(Arc::new(module));
-        self.layer_findings = None;
+        (self.layer_findings, self.presets) = (None, None);
     }
 }
 
 impl ModuleStack {
     /// Resolves a module that has no values yet. Unless its findings have an error, there is a value
     /// for each field.
-    pub fn first_values(&mut self) -> Vec<Resolved> {
+    fn first_values(&mut self) -> Vec<Resolved> {
         let selection = self.select_all();
         let resolution = selection.resolve(View::NOW, None);
         let mut findings = selection.findings(&resolution);

@@ -57,7 +57,13 @@ pub struct Migration {
     pub(super) moves: Vec<(Path, Path)>,
     /// A `take` and then a `set` is a move too.
     last_taken: Option<Path>,
-    /// The value that a step could not read or convert.
+    /// Whether the table names no version, so that somebody may have typed today's keys into it.
+    may_be_new: bool,
+    /// Such keys with their values, which no later step is to convert.
+    pub(super) already_new: Vec<(Path, Value)>,
+    /// The table as its format reads it without today's types, if that differs.
+    guessed: Option<Value>,
+    /// The value that a step could not read or convert, by where it stood before the first step.
     pub(super) misfit: Option<(Path, ValueError)>,
 }
 
@@ -79,16 +85,27 @@ impl Migration {
     }
 
     /// Moves a value to another key. If that has a value already, it wins, as it does over an alias.
+    ///
+    /// In a table without `$version`, a value that stands under today's key `to` was typed for today's
+    /// version. So the later steps leave it alone.
     pub fn rename(&mut self, from: &str, to: &str) -> Result<(), Error> {
         let target = self.place(to);
         if target.is_empty() {
             return Err(self.no_key());
         }
-        let Some(source) = self.find(from)? else { return Ok(()) };
-        let value = self.table.take(&source, 0);
-        if self.table.at(&target).is_none() {
-            self.table.put(&target, value);
-            self.moves.push((source, target));
+        let source = self.find(from)?.filter(|source| *source != target);
+        let value = source.as_ref().and_then(|source| self.table.take(source, 0));
+        let is_todays_key = self.module.mount.declaration.key_index.field(&target[0]).is_some();
+        let has_moved_here = self.moves.iter().any(|(_, to)| path::overlap(to, &target));
+        match (self.table.at(&target), source) {
+            (None, Some(source)) => {
+                self.table.put(&target, value);
+                self.moves.push((source, target));
+            }
+            (Some(_), _) if self.may_be_new && is_todays_key && !has_moved_here => {
+                self.already_new.extend(self.table.take(&target, 0).map(|typed| (target, typed)));
+            }
+            _ => {}
         }
         Ok(())
     }
@@ -120,8 +137,23 @@ impl Migration {
         Ok(())
     }
 
-    pub(super) fn new(module: Arc<Module>, table: Value) -> Self {
-        Self { module, table, moves: Vec::new(), last_taken: None, misfit: None }
+    pub(super) fn new(
+        module: Arc<Module>,
+        table: Value,
+        may_be_new: bool,
+        guessed: Option<Value>,
+    ) -> Self {
+        let (moves, last_taken, already_new, misfit) = Default::default();
+        Self { module, table, moves, last_taken, may_be_new, already_new, guessed, misfit }
+    }
+
+    /// Where the value at `path` stood before any step moved it.
+    fn first_place(&self, path: &Path) -> Path {
+        let back = |path: Path, (from, to): &(Path, Path)| match path.strip_prefix(&to[..]) {
+            Some(rest) => [from, rest].concat(),
+            None => path,
+        };
+        self.moves.iter().rev().fold(path.clone(), back)
     }
 
     /// Where the value of `key` is, if there is one.
@@ -164,7 +196,10 @@ impl Migration {
 
     fn read<T: DeserializeOwned>(&mut self, path: &Path) -> Result<T, Error> {
         let value = self.table.at(&self.unwrapped(path.clone())).cloned().unwrap_or_default();
-        T::deserialize(&value).map_err(|error| self.refuse(path, error.into()))
+        // In RON, `Mouse(4)` is read as a plain 4 where today's type is no enum. The old type was one.
+        let guessed = || T::deserialize(self.guessed.as_ref()?.at(&self.first_place(path))?).ok();
+        let read = T::deserialize(&value).or_else(|error| guessed().ok_or(error));
+        read.map_err(|error| self.refuse(path, error.into()))
     }
 
     fn refuse(&mut self, path: &Path, mut error: ValueError) -> Error {
@@ -173,7 +208,7 @@ impl Migration {
             error = error.redacted();
         }
         let error = ValueError::new(ProblemKind::MigrationFailed, error.message());
-        self.misfit = Some((path.clone(), error.clone()));
+        self.misfit = Some((self.first_place(path), error.clone()));
         Error::refused_write(&path::join(&self.module.mount.path, path), error)
     }
 

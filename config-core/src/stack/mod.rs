@@ -1,7 +1,9 @@
 //! The layers, and the values that follow from them. Everything here is a pure function of the
 //! layers: it takes no lock, does no I/O, and knows of no handle.
 
+mod clash;
 mod condition;
+mod conflict;
 mod explain;
 mod file_parts;
 mod file_versions;
@@ -11,6 +13,7 @@ mod layer;
 mod layers;
 pub(crate) mod migration;
 mod patch;
+mod patches;
 pub(crate) mod policy;
 pub(crate) mod presets;
 pub(crate) mod provided;
@@ -27,14 +30,15 @@ pub(crate) mod written;
 #[cfg(feature = "publish")]
 pub(crate) use condition::excludes_version;
 pub use explain::{Contribution, Explanation, Standing};
-pub(crate) use fold::{Resolved, fold};
+pub(crate) use fold::{Folded, Resolved, fold};
 pub(crate) use layer::{Content, Layer, StoredChoice};
-pub(crate) use layers::{Loaded, Stack};
+pub(crate) use layers::{Loaded, NewModules, Stack};
 pub use migration::Migration;
-pub(crate) use patch::{Patch, PatchContent, Patches};
+pub(crate) use patch::{Patch, PatchContent};
+pub(crate) use patches::Patches;
 pub(crate) use policy::{LayerId, LayerKind, Mode, View};
 pub(crate) use reader::{Reader, not_a_table};
 pub(crate) use resolve::{ModuleStack, Selection};
 pub use source::Origin;
 pub(crate) use source::Source;
-pub(crate) use tags::Tags;
+pub(crate) use tags::{Facts, Tags};

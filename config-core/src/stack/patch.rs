@@ -2,19 +2,14 @@
 
 use std::sync::Arc;
 
-use smallvec::SmallVec;
-
 use super::policy::{LayerId, LayerKind, View};
 use super::source::{PresetRole, Source};
 use super::text;
-use crate::declare::salvage::Offer;
+use crate::declare::salvage::{Offer, Remarks};
 use crate::declare::{Checked, SettingInfo};
 use crate::value::diff::common_path;
 use crate::value::merge::{MergeRule, Merging, change_at};
 use crate::value::{Path, Text, Value, ValueError};
-
-/// One setting's patches, lowest first. Most settings have at most one.
-pub(crate) type Patches = SmallVec<[Patch; 1]>;
 
 #[derive(Clone)]
 pub(crate) struct Patch {
@@ -52,27 +47,24 @@ impl Patch {
         Self { source, path: Path::new(), content }
     }
 
-    /// Puts it above the other patches of its rank.
-    #[inline]
-    pub fn add_to(self, patches: &mut Patches) {
-        if patches.is_empty() { patches.push(self) } else { self.insert_among(patches) }
+    /// Whether `layer` gives it, and not through a preset that the layer chose.
+    pub fn is_of(&self, layer: LayerId) -> bool {
+        self.source.layer == layer && self.source.preset.is_none()
     }
 
-    fn insert_among(self, patches: &mut Patches) {
-        let source = &*self.source;
-        let mut place = patches.partition_point(|p| p.source.layer.rank() <= source.layer.rank());
-        // Where a file, a `when` section or the environment has a key under both its names, the
-        // present one wins. Overrides have an order of their own.
-        let is_ordered = matches!(source.layer.kind, LayerKind::Override | LayerKind::UrlQuery);
-        if source.former_key.is_some() && !is_ordered {
-            let has_present_key = |other: &&Patch| {
-                let other = &other.source;
-                other.former_key.is_none()
-                    && (other.layer, other.origin.tag()) == (source.layer, source.origin.tag())
-            };
-            place -= patches[..place].iter().rev().take_while(has_present_key).count();
-        }
-        patches.insert(place, self);
+    /// Whether it is a player's choice.
+    #[inline]
+    pub fn is_stored(&self) -> bool {
+        self.source.layer.policy().is_stored && self.source.preset.is_none()
+    }
+
+    /// Whether `other` is this patch, or a copy of it.
+    pub fn is_same(&self, other: &Self) -> bool {
+        let has_same_text = match (&self.content, &other.content) {
+            (PatchContent::Text(a), PatchContent::Text(b)) => a == b,
+            _ => true,
+        };
+        Arc::ptr_eq(&self.source, &other.source) && self.path == other.path && has_same_text
     }
 
     /// Whether what lies beneath it still counts.
@@ -102,42 +94,33 @@ impl Patch {
 
     /// Changes `value`, which is the setting's value beneath. False if none of it could be used.
     #[inline]
-    pub fn apply(
-        &self,
-        setting: &SettingInfo,
-        value: &mut Value,
-        errors: &mut Vec<ValueError>,
-    ) -> bool {
+    pub fn apply(&self, setting: &SettingInfo, value: &mut Value, remarks: &mut Remarks) -> bool {
         let outcome = match &self.content {
-            PatchContent::Value(given) => self.merge(setting, given.clone(), value, errors),
+            PatchContent::Value(given) => self.merge(setting, given.clone(), value, remarks),
             PatchContent::Text(text) => text::parse_part(setting, Some(value), &self.path, text)
-                .and_then(|given| self.merge(setting, given, value, errors)),
+                .and_then(|given| self.merge(setting, given, value, remarks)),
             PatchContent::Unreadable(error) => Err(error.clone()),
             PatchContent::Written(written) => self.replace(setting, written, value).map(|()| true),
         };
         outcome.unwrap_or_else(|error| {
-            errors.push(error);
+            remarks.errors.push(error);
             false
         })
     }
 
-    /// `beneath` with the fields or entries of this patch that the type takes, after it has refused the whole.
-    pub fn salvaged(
-        &self,
-        setting: &SettingInfo,
-        beneath: &Value,
-        errors: &mut Vec<ValueError>,
-    ) -> Option<Value> {
+    /// Its value, and what that is offered to. `None` for text, and for what was written.
+    pub fn offer<'a>(
+        &'a self,
+        setting: &'a SettingInfo,
+        beneath: &'a Value,
+    ) -> Option<(Offer<'a>, &'a Value)> {
         let PatchContent::Value(given) = &self.content else { return None };
-        let offer = Offer {
-            setting,
-            path: &self.path,
-            rule: self.rule(setting).at(Some(beneath), &self.path),
-            beneath,
-        };
-        let (usable, mut value) =
-            (offer.part_that_type_takes(given.clone(), errors)?, beneath.clone());
-        offer.apply(&mut value, &usable).ok().map(|()| value)
+        Some((self.offer_to(setting, beneath), given))
+    }
+
+    fn offer_to<'a>(&'a self, setting: &'a SettingInfo, beneath: &'a Value) -> Offer<'a> {
+        let rule = self.rule(setting).at(Some(beneath), &self.path);
+        Offer { setting, path: &self.path, rule, beneath, is_stored: self.is_stored() }
     }
 
     #[inline]
@@ -146,15 +129,16 @@ impl Patch {
         setting: &SettingInfo,
         given: Value,
         value: &mut Value,
-        errors: &mut Vec<ValueError>,
+        remarks: &mut Remarks,
     ) -> Result<bool, ValueError> {
         if given.is_null() && null_removes(setting, value, &self.path) {
             value.put(&self.path, None);
             return Ok(true);
         }
         let rule = self.rule(setting).at(Some(value), &self.path);
-        let offer = Offer { setting, path: &self.path, rule, beneath: value };
-        let Some(usable) = offer.usable_part(given, errors) else { return Ok(false) };
+        let Some(usable) = self.offer_to(setting, value).usable_part(given, remarks) else {
+            return Ok(false);
+        };
         change_at(&setting.shape, value, &self.path, |part| rule.merge(part, &usable))?;
         Ok(true)
     }
@@ -219,7 +203,7 @@ impl View {
     /// That is this launch's variables and overrides too. But they do not hide a choice that the
     /// player has just made, or a menu would seem to ignore it.
     pub fn of_restart(patches: &[Patch]) -> Self {
-        let has_new_choice = patches.iter().any(|patch| patch.source.layer == LayerId::NEW_CHOICES);
+        let has_new_choice = patches.iter().any(|patch| patch.source.is_new_choice);
         if has_new_choice { Self::NEXT_START } else { Self::RELAUNCH }
     }
 

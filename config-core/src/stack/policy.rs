@@ -132,10 +132,8 @@ pub(crate) struct Rank {
 }
 
 impl LayerId {
-    /// The choices that were loaded.
+    /// The lowest store of the player's choices.
     pub const PLAYER: Self = Self::new(LayerKind::Player, 0);
-    /// The choices that were written since.
-    pub const NEW_CHOICES: Self = Self { owner: 1, ..Self::PLAYER };
     pub const RUNTIME: Self = Self::new(LayerKind::Runtime, 0);
     /// The game's own `set_temporary`.
     pub const TEMPORARY: Self = Self::new(LayerKind::Temporary, 0);
@@ -174,6 +172,11 @@ impl LayerId {
         self.policy().lifetime == Lifetime::Guarded
     }
 
+    /// Whether it is the temporary layer of an edit, a console or an editor.
+    pub fn is_overlay(self) -> bool {
+        self.is_preview() && self.owner != 0
+    }
+
     pub fn is_preview(self) -> bool {
         self.policy().lifetime == Lifetime::Preview
     }
@@ -202,6 +205,11 @@ impl View {
 
     const fn and(self, lifetime: Lifetime) -> Self {
         Self { lifetimes: self.lifetimes | 1 << lifetime as u8, ..self }
+    }
+
+    /// With the layers that the running game has added, and what it has set.
+    pub fn and_this_launch(self) -> Self {
+        self.and(Lifetime::ThisLaunch)
     }
 
     /// The same view, of only what lies beneath `layer`. The preset that it chose is among that.

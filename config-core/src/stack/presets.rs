@@ -9,11 +9,11 @@ use std::sync::Arc;
 
 use super::finding::{Finding, Gravity};
 use super::fold::fold;
-use super::patch::{Patch, Patches};
+use super::patch::Patch;
+use super::patches::Patches;
 use super::policy::{LayerId, LayerKind, View};
 use super::resolve::ModuleStack;
 use super::source::{Origin, PresetRole, Source};
-use super::written::tree_in;
 use crate::declare::{Registry, SettingId, SettingInfo, Tier};
 use crate::value::{Path, ProblemKind, Text, ValueError};
 
@@ -34,7 +34,7 @@ pub(crate) struct Choice {
     origin: Origin,
     /// Whether its section is on now, and with the facts of the start.
     is_active: bool,
-    was_active: bool,
+    is_active_at_start: bool,
 }
 
 impl Presets {
@@ -66,10 +66,6 @@ impl Presets {
             }
         }
         this
-    }
-
-    pub fn of_modules(registry: &Registry, modules: &[impl AsRef<ModuleStack>]) -> Self {
-        Self::gather(registry, modules.iter().map(|module| &module.as_ref().inactive[..]))
     }
 
     /// Each setting that some table gives, with its preset's choice.
@@ -112,7 +108,7 @@ impl Presets {
     ) {
         // A readonly setting hears only of the choices that a restart has.
         let reaches = |choice: &&Choice| match member.tier() {
-            Tier::ReadOnly => choice.was_active && View::RELAUNCH.includes(choice.layer),
+            Tier::ReadOnly => choice.is_active_at_start && View::RELAUNCH.includes(choice.layer),
             _ => choice.is_active,
         };
         self.put_tables(id, &choices.iter().filter(reaches).collect::<Vec<_>>(), patches);
@@ -131,7 +127,7 @@ impl Presets {
         let mut if_live = patches.clone();
         self.put_tables(id, &active, &mut if_live);
         let Choice { variant, origin, .. } = active.last()?;
-        let differs = tree_in(member, &if_live, View::NOW) != tree_in(member, patches, View::NOW);
+        let differs = if_live.tree(member, View::NOW) != patches.tree(member, View::NOW);
         differs.then(|| {
             let message = format!(
                 "does not follow the preset `{variant}`: it is read at start-up, and the choice \
@@ -178,21 +174,23 @@ pub(crate) fn choices(
 ) -> Vec<Choice> {
     let choice = |value, source: &Source| {
         let variant = Text::from(setting.tree(&value).as_text()?);
-        let Source { layer, section, is_active, was_active, .. } = *source;
+        let Source { layer, section, is_active, is_active_at_start, .. } = *source;
         Some(Choice {
             variant,
             layer,
             section,
             origin: source.origin.clone(),
             is_active,
-            was_active,
+            is_active_at_start,
         })
     };
     let default = Source::plain(LayerId::new(LayerKind::DefaultPreset, 0), Origin::Default);
-    let turned_off = inactive.iter().filter(|(of, patch)| *of == field && patch.source.was_active);
+    let turned_off =
+        inactive.iter().filter(|(of, patch)| *of == field && patch.source.is_active_at_start);
     let by_layers = patches.iter().chain(turned_off.map(|(_, patch)| patch)).filter_map(|patch| {
-        let (value, errors) = fold(setting, [patch].into_iter());
-        choice(value.filter(|_| errors.is_empty())?, &patch.source)
+        let folded = fold(setting, [patch].into_iter());
+        let is_used = folded.findings.iter().all(|finding| !finding.rejects_patch);
+        choice(folded.value.filter(|_| is_used)?.value, &patch.source)
     });
     let by_default = setting.default().and_then(|value| choice(value, &default));
     let mut all: Vec<_> = by_default.into_iter().chain(by_layers).collect();
@@ -255,11 +253,5 @@ impl ModuleStack {
     /// The [`choices`] of the preset `field`.
     pub fn choices(&self, field: usize) -> Vec<Choice> {
         choices((field, &self.module.settings[field]), &self.fields[field], &self.inactive)
-    }
-}
-
-impl AsRef<ModuleStack> for ModuleStack {
-    fn as_ref(&self) -> &Self {
-        self
     }
 }

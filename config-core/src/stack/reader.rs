@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use super::finding::{Finding, Gravity, MAX_LISTED};
-use super::layer::{Content, Layer};
+use super::layer::{Content, Layer, StoredChoice};
 use super::patch::{Patch, PatchContent};
 use super::source::{Origin, Source, SourceText};
 use super::tags::Tags;
@@ -98,9 +98,9 @@ impl<'a> Reader<'a> {
                 self.syntax_errors(&source, document, untyped);
                 self.file(layer, &source, &document.root);
             }
-            Content::ChoiceText(document, root) => {
+            Content::ChoiceText(document, root, version_table) => {
                 self.syntax_errors(&source, document, untyped);
-                self.top_level(&source, root);
+                self.top_level(&in_table(&source, version_table), root);
             }
             Content::Provided(provided) => {
                 provided.profiles.iter().for_each(|root| self.file(layer, &source, root));
@@ -116,13 +116,12 @@ impl<'a> Reader<'a> {
                 assignments.iter().for_each(|assignment| self.assignment(&source, assignment));
             }
             Content::Choices(choices, _) => {
-                for (id, choice) in choices {
-                    let content =
-                        choice.clone().map_or_else(PatchContent::Unreadable, PatchContent::Value);
+                for StoredChoice { id, value, version_table } in choices {
+                    let address = Address { id: *id, path: Path::new(), former_key: None };
                     self.take(
-                        &source,
-                        Address { id: *id, path: Path::new(), former_key: None },
-                        content,
+                        &in_table(&source, version_table),
+                        address,
+                        PatchContent::Value(value.clone()),
                     );
                 }
             }
@@ -172,7 +171,7 @@ impl<'a> Reader<'a> {
         if source.layer.is_remote() && !module.settings[id.field].is_remote() {
             return self.skip_not_remote(&module.settings[id.field], &source);
         }
-        let is_special = source.is_active != source.was_active || source.layer.is_forced();
+        let is_special = source.is_active != source.is_active_at_start || source.layer.is_forced();
         let source = if is_special && module.settings[id.field].tier() == Tier::ReadOnly {
             self.for_readonly(&module.settings[id.field], &source)
         } else {
@@ -198,20 +197,24 @@ impl<'a> Reader<'a> {
         });
     }
 
-    /// Neither a forced layer nor a fact that came after the start changes a readonly setting.
+    /// A forced layer does not change a readonly setting, and its `when` sections go by the facts of the next start.
     #[cold]
     fn for_readonly(&mut self, setting: &SettingInfo, source: &Arc<Source>) -> Arc<Source> {
         let (gravity, message, is_active) = if source.layer.is_forced() {
             (Gravity::Invalid, "is read once, at start-up, and cannot be forced", false)
         } else {
-            let message =
-                "is read at start-up, so it keeps to the facts that the builder was given";
-            (Gravity::Notice, message, source.was_active)
+            let message = "is read at start-up, and the next start will not have this fact: the builder gives another, or there is no store to remember it in";
+            (Gravity::Notice, message, source.is_active_at_start)
         };
-        let key = source.spelling(setting.key());
-        let finding =
-            Finding::new(gravity, Some(source), ValueError::new(ProblemKind::ReadOnly, message));
-        self.report(gravity, || finding.with_key(key).at_key(source.path_in_file(key, &[])));
+        if source.layer.is_forced() || self.tags.has_fact_for_this_run_only() {
+            let key = source.spelling(setting.key());
+            let finding = Finding::new(
+                gravity,
+                Some(source),
+                ValueError::new(ProblemKind::ReadOnly, message),
+            );
+            self.report(gravity, || finding.with_key(key).at_key(source.path_in_file(key, &[])));
+        }
         Arc::new(Source { is_active, ..Source::clone(source) })
     }
 
@@ -411,6 +414,13 @@ impl<'a> Reader<'a> {
             );
             self.report(Gravity::Notice, || finding(Gravity::Notice, error));
         }
+    }
+}
+
+fn in_table(source: &Arc<Source>, version_table: &Option<Text>) -> Arc<Source> {
+    match version_table {
+        None => source.clone(),
+        table => Arc::new(Source { version_table: table.clone(), ..Source::clone(source) }),
     }
 }
 

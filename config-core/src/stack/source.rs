@@ -90,13 +90,17 @@ pub(crate) struct Source {
     pub text: SourceText,
     /// False in a `when` section whose tag is off: its values are checked, and not used.
     pub is_active: bool,
-    /// The same with the facts of the start, which is what counts for a readonly setting.
-    pub was_active: bool,
+    /// The same with the facts of the next start, which is what counts for a readonly setting.
+    pub is_active_at_start: bool,
     /// 0 for a layer's own values, and then its `when` sections in their order.
     pub section: u32,
     pub preset: Option<PresetRole>,
     /// The setting's former key, if that is what was written.
     pub former_key: Option<Arc<str>>,
+    /// In a file of choices, the table of a module's version that the value is in, such as `$v2`.
+    pub version_table: Option<Text>,
+    /// Whether it is a choice that was made in this launch.
+    pub is_new_choice: bool,
 }
 
 #[derive(Clone)]
@@ -128,10 +132,12 @@ impl Source {
             origin,
             text,
             is_active: true,
-            was_active: true,
+            is_active_at_start: true,
             section: 0,
             preset,
             former_key,
+            version_table: None,
+            is_new_choice: false,
         }
     }
 
@@ -156,7 +162,9 @@ impl Source {
     pub fn path_in_file(&self, key: &str, path: &[Text]) -> Path {
         let start = match &self.origin {
             Origin::Preset { key, name } => vec![PRESETS, key, name],
-            origin => origin.tag().map_or(Vec::new(), |tag| vec![WHEN, tag]),
+            origin => origin
+                .tag()
+                .map_or(Vec::from_iter(self.version_table.as_deref()), |tag| vec![WHEN, tag]),
         };
         let key = key.split('.').filter(|name| !name.is_empty());
         start.into_iter().chain(key).map(Text::from).chain(path.iter().cloned()).collect()

@@ -5,6 +5,7 @@ use crate::declare::SettingInfo;
 use crate::format::parse_json_value;
 use crate::value::bounds::Bounds;
 use crate::value::check::Check;
+pub(super) use crate::value::check::switch;
 use crate::value::shape::{Form, Shape};
 use crate::value::{Number, Text, Value, ValueError};
 
@@ -51,14 +52,6 @@ fn parse_or_null(shape: &Shape, takes_null: bool, text: &str) -> Result<Value, V
             let (json, plain) = (parse_json(text)?, Value::from(text));
             Ok(if json.is_scalar() && !suits(&json) && suits(&plain) { plain } else { json })
         }
-    }
-}
-
-pub(super) fn switch(text: &str) -> Option<bool> {
-    match text.trim().to_ascii_lowercase().as_str() {
-        "true" | "on" | "yes" | "1" => Some(true),
-        "false" | "off" | "no" | "0" => Some(false),
-        _ => None,
     }
 }
 

@@ -68,11 +68,14 @@ pub(crate) fn roots_of_file(file: &Value, has_presets: bool) -> Vec<Path> {
 
 /// Migrates the module's table in each of the `roots` of `file`. One without a `$version` has that
 /// of the file's own table, or else `unstamped`. One that is newer is left as it is.
+///
+/// `guessed` is the file as its format reads it without today's types, if that differs.
 pub(crate) fn upgrade(
     module: &Arc<Module>,
     file: &mut Value,
     roots: &[Path],
     unstamped: u32,
+    guessed: Option<&Value>,
 ) -> Upgrade {
     let (mut all, of_file) = (Upgrade::default(), version_in(module, file));
     for place in roots {
@@ -80,7 +83,9 @@ pub(crate) fn upgrade(
         let (Ok(own), inherited) = (version_in(module, root), &of_file) else { continue };
         let from = own.or(inherited.as_ref().ok().map(|version| version.unwrap_or(unstamped)));
         let Some(from) = from.filter(|from| *from < module.version()) else { continue };
-        let Upgrade { moves, failures } = migrate_root(module, root, from);
+        let may_be_new = from == 1 && own.or(inherited.clone().ok().flatten()).is_none();
+        let guessed = guessed.and_then(|file| file.at(place)?.at(&module.section()));
+        let Upgrade { moves, failures } = migrate_root(module, root, from, may_be_new, guessed);
         if own.is_some() {
             stamp(module, root);
         }
@@ -95,7 +100,7 @@ pub(crate) fn upgrade(
 pub(crate) fn changed_if_old(module: &Arc<Module>, root: &Value) -> Vec<Path> {
     let (mut migrated, section) = (root.clone(), module.section());
     // A value that an old version could not have had shows that the table is not old.
-    if !migrate_root(module, &mut migrated, 1).failures.is_empty() {
+    if !migrate_root(module, &mut migrated, 1, true, None).failures.is_empty() {
         return Vec::new();
     }
     let (Some(old), Some(new)) = (root.at(&section), migrated.at(&section)) else {
@@ -127,7 +132,13 @@ pub(crate) fn move_former_key(
     moved
 }
 
-fn migrate_root(module: &Arc<Module>, root: &mut Value, from: u32) -> Upgrade {
+fn migrate_root(
+    module: &Arc<Module>,
+    root: &mut Value,
+    from: u32,
+    may_be_new: bool,
+    guessed: Option<&Value>,
+) -> Upgrade {
     let (mut done, section) = (Upgrade::default(), module.section());
     let Some(migrate) = module.mount.declaration.migrate else { return done };
     // The function sees only its own table, so a former key in another section is brought there.
@@ -137,8 +148,9 @@ fn migrate_root(module: &Arc<Module>, root: &mut Value, from: u32) -> Upgrade {
             done.moves.extend(move_former_key(module, field, root));
         }
     }
-    let has_values =
-        |table: &&mut Value| table.as_table().is_some_and(|it| it.keys().any(|key| key != VERSION));
+    let has_values = |table: &&mut Value| {
+        table.as_table().is_some_and(|it| it.keys().any(|key| !key.starts_with('$')))
+    };
     let Some(table) = root.at_mut(&section).filter(has_values) else { return done };
     let in_root = |path: &[Text]| [&section[..], path].concat();
     let failed = |reason: String| {
@@ -146,19 +158,15 @@ fn migrate_root(module: &Arc<Module>, root: &mut Value, from: u32) -> Upgrade {
         ValueError::new(ProblemKind::MigrationFailed, message)
     };
     loop {
-        let mut values = Migration::new(module.clone(), table.clone());
+        let mut values =
+            Migration::new(module.clone(), table.clone(), may_be_new, guessed.cloned());
         let Err(reason) = migrate(from, &mut values) else {
             *table = values.table;
+            values.already_new.into_iter().for_each(|(path, value)| table.put(&path, Some(value)));
             done.moves.extend(values.moves.iter().map(|(from, to)| (in_root(from), in_root(to))));
             return done;
         };
         if let Some((path, error)) = values.misfit.filter(|_| done.failures.len() < MAX_MISFITS) {
-            // An earlier step may have moved it.
-            let back = |path: Path, (from, to): &(Path, Path)| match path.strip_prefix(&to[..]) {
-                Some(rest) => [from, rest].concat(),
-                None => path,
-            };
-            let path = values.moves.iter().rev().fold(path, back);
             let before = table.clone();
             if table.take(&path, 0).is_some() && *table != before {
                 done.failures.push((in_root(&path), failed(error.message())));

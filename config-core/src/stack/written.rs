@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
-use super::fold::{fold, value_of};
-use super::patch::{Patch, PatchContent, Patches, Written, null_removes};
+use super::fold::{Fold, Folded};
+use super::patch::{Patch, PatchContent, Written, null_removes};
+use super::patches::Patches;
 use super::policy::{LayerId, View};
 use super::source::Source;
 use crate::declare::erased::Erased;
-use crate::declare::salvage::Offer;
+use crate::declare::salvage::{Offer, Remarks};
 use crate::declare::{Checked, SettingInfo};
 use crate::value::diff::{changed_paths, common_path, rebase, with_omitted_fields};
-use crate::value::merge::{MergeRule, Merging};
+use crate::value::merge::{MergeRule, Merging, check_variant};
 use crate::value::path::PathSet;
 use crate::value::{Path, Value, ValueError};
 
@@ -20,8 +21,6 @@ pub(crate) enum Input {
     Typed(Erased),
     /// A value by name. A struct keeps the fields that it lacks.
     Tree(Value),
-    /// A value by name that had the setting's own type, so a field that it lacks is empty.
-    CompleteTree(Value),
     /// Only the parts in which `after` differs from `before`.
     Changes { before: Checked, after: Erased },
 }
@@ -53,41 +52,58 @@ impl WrittenPart {
 }
 
 impl Input {
-    /// Checks the value as far as it can be checked alone. `current` gives the setting's value.
+    /// Checks the value as far as it can be checked alone. A value by name goes on top of what
+    /// `patches` give in `view`.
     pub fn into_parts(
         self,
         setting: &SettingInfo,
         path: Path,
-        current: impl FnOnce() -> Value,
+        patches: &mut Patches,
+        view: View,
     ) -> Result<Vec<WrittenPart>, ValueError> {
         match self {
             Self::Typed(typed) => {
                 Ok(vec![WrittenPart::checked(setting, setting.accept_typed(typed)?)])
             }
             Self::Changes { before, after } => {
-                let after = setting.accept_typed(after)?;
+                let after = setting.read_back(setting.accept_typed(after)?);
                 // Parts go through the tree, which would lose a field that serde skips.
-                if !setting.survives_encoding(&after) && !setting.are_equal(&before, &after) {
+                if !after.reads_back() && !setting.are_equal(&before, &after) {
                     return Ok(vec![WrittenPart::checked(setting, after)]);
                 }
-                Ok(changed_parts(setting, &setting.tree(&before), &setting.tree(&after)))
-            }
-            Self::CompleteTree(given) => {
-                let encodes_alike = |filled: &Value| {
-                    let codec = setting.codec;
-                    (codec.decode)(filled)
-                        .and_then(|typed| (codec.encode)(&*typed))
-                        .is_ok_and(|it| it == given)
-                };
-                let filled = with_omitted_fields(&setting.shape, &given).filter(encodes_alike);
-                exact_part(setting, path, filled.unwrap_or(given), &Value::Null)
+                let parts = changed_parts(setting, &setting.tree(&before), &setting.tree(&after));
+                patches.expect(Some(after));
+                Ok(parts)
             }
             Self::Tree(given) if path.is_empty() && given.is_scalar() => {
                 exact_part(setting, path, given, &Value::Null)
             }
-            Self::Tree(given) => named_parts(setting, path, given, &current()),
+            Self::Tree(given) => {
+                let current = patches.tree(setting, view);
+                match completed(setting, &path, &given, &current) {
+                    Some(complete) => exact_part(setting, path, complete, &current),
+                    None => named_parts(setting, path, given, &current),
+                }
+            }
         }
     }
+}
+
+/// A struct by name keeps the fields that it lacks. But one of the setting's own type lacks a field only
+/// because `skip_serializing_if` left it out, as with a list that was emptied. It is taken to be of that
+/// type if the type would write just the same, and this then gives it with those fields put back.
+fn completed(setting: &SettingInfo, path: &Path, given: &Value, current: &Value) -> Option<Value> {
+    if !given.may_omit_fields() {
+        return None;
+    }
+    let encodes_alike = |part: &Value| {
+        let (mut whole, codec) = (current.clone(), setting.codec);
+        whole.put(path, Some(part.clone()));
+        let written = (codec.decode)(&whole).and_then(|typed| (codec.encode)(&*typed));
+        written.is_ok_and(|written| written.at(path) == Some(given))
+    };
+    let filled = with_omitted_fields(setting.shape.at(Some(current), path), given);
+    filled.into_iter().chain([given.clone()]).find(encodes_alike)
 }
 
 fn named_parts(
@@ -109,7 +125,7 @@ fn named_parts(
     if rule.joins_entries() || rule.joining(&given).is_none() {
         return exact_part(setting, path, given, current);
     }
-    let offer = Offer { setting, path: &path, rule, beneath: current };
+    let offer = Offer { setting, path: &path, rule, beneath: current, is_stored: false };
     let given = checked_value(&offer, given)?;
     let mut after = current.clone();
     offer.apply(&mut after, &given)?;
@@ -137,15 +153,18 @@ fn exact_part(
     current: &Value,
 ) -> Result<Vec<WrittenPart>, ValueError> {
     let rule = MergeRule::new(setting.shape.at(Some(current), &path), Merging::Whole);
-    let given = checked_value(&Offer { setting, path: &path, rule, beneath: current }, given)?;
+    let given = checked_value(
+        &Offer { setting, path: &path, rule, beneath: current, is_stored: false },
+        given,
+    )?;
     Ok(vec![WrittenPart::new(path, Some(given))])
 }
 
 /// A write is all or nothing, so even an unknown key refuses it.
 fn checked_value(offer: &Offer, given: Value) -> Result<Value, ValueError> {
-    let mut errors = Vec::new();
-    let usable = offer.usable_part(given, &mut errors);
-    errors.into_iter().next().map_or(Ok(usable.unwrap_or_default()), Err)
+    let mut remarks = Remarks::default();
+    let usable = offer.usable_part(given, &mut remarks);
+    remarks.errors.into_iter().next().map_or(Ok(usable.unwrap_or_default()), Err)
 }
 
 fn changed_parts(setting: &SettingInfo, before: &Value, after: &Value) -> Vec<WrittenPart> {
@@ -154,7 +173,9 @@ fn changed_parts(setting: &SettingInfo, before: &Value, after: &Value) -> Vec<Wr
     if paths.iter().any(|path| before.at(path).is_none()) {
         let mut patched = before.clone();
         paths.iter().for_each(|path| patched.put(path, after.at(path).cloned()));
-        if let Ok(patched) = setting.accept(&patched) {
+        if !patched.is_identical(after)
+            && let Ok(patched) = setting.accept(&patched)
+        {
             paths.extend(changed_paths(&setting.shape, &setting.tree(&patched), after));
         }
     }
@@ -162,38 +183,101 @@ fn changed_parts(setting: &SettingInfo, before: &Value, after: &Value) -> Vec<Wr
     paths.into_iter().map(part).collect()
 }
 
-/// Of `parts`, only what differs from `current`, so that a neighbour stays whoever's it was. Parts
+/// The value of `patches` in `view` with `parts` on top, if that is valid.
+pub(crate) fn value_with(
+    setting: &SettingInfo,
+    patches: &Patches,
+    view: View,
+    parts: &[Patch],
+) -> Result<Option<Checked>, ValueError> {
+    let mut beneath: Folded = patches.fold(setting, view);
+    beneath.findings.clear();
+    Fold::new(setting)
+        .over(beneath)
+        .with(&parts.iter().collect::<Vec<_>>())
+        .finish()
+        .strictly(|_| true)
+}
+
+/// Of `parts`, only what differs from the value now, so that a neighbour stays whoever's it was. Parts
 /// that change nothing at all stay as they were given, and so do those whose changes would mean
-/// nothing in the `lasting` value, such as a field of an `Option` that is `None` there.
+/// nothing at the next start, such as a field of an `Option` that is `None` there.
 #[cfg(any(feature = "console", feature = "editor"))]
 pub(crate) fn only_changes(
     setting: &SettingInfo,
     parts: Vec<WrittenPart>,
     source: &Arc<Source>,
-    [current, lasting]: [&Value; 2],
+    patches: &Patches,
 ) -> Vec<WrittenPart> {
-    let (mut after, mut errors) = (current.clone(), Vec::new());
-    for part in &parts {
-        part.clone().into_patch(source).apply(setting, &mut after, &mut errors);
-    }
+    let on_top: Vec<_> = parts.iter().map(|part| part.clone().into_patch(source)).collect();
     // The type's own spelling is compared, so that an alias or an omitted field is no change.
-    let Ok(after) = setting.accept(&after).map(|checked| setting.tree(&checked)) else {
-        return parts;
-    };
-    let changes = changed_parts(setting, current, &after);
+    let Ok(Some(after)) = value_with(setting, patches, View::NOW, &on_top) else { return parts };
+    let (after, lasting) = (setting.tree(&after), patches.tree(setting, View::NEXT_START));
+    let changes = changed_parts(setting, &patches.tree(setting, View::NOW), &after);
     let stands_alone = |change: &WrittenPart| {
-        common_path(&setting.shape, lasting, &after, &change.path).len() == change.path.len()
+        common_path(&setting.shape, &lasting, &after, &change.path).len() == change.path.len()
     };
-    let are_enough = !changes.is_empty() && changes.iter().all(stands_alone);
-    if errors.is_empty() && are_enough { changes } else { parts }
+    if !changes.is_empty() && changes.iter().all(stands_alone) { changes } else { parts }
+}
+
+/// Takes out of `part` what its writer has only copied from an overlay, and gives the paths that it
+/// does change. While a width is on trial, `set(Display { vsync: false, ..get() })` is about `vsync` alone.
+pub(crate) fn without_overlays(
+    setting: &SettingInfo,
+    patches: &Patches,
+    part: &mut WrittenPart,
+) -> Vec<Path> {
+    let shown = patches.tree(setting, View::NOW);
+    let plain = patches.only(|patch| !patch.source.layer.is_overlay()).tree(setting, View::NOW);
+    let (Some(shown), Some(given), Some(plain)) =
+        (shown.at(&part.path), &part.written.value, plain.at(&part.path))
+    else {
+        return vec![part.path.clone()];
+    };
+    let shape = setting.shape.at(None, &part.path);
+    if given.is_scalar() || shape.is_duration() || shown == plain {
+        return vec![part.path.clone()];
+    }
+    let changed = changed_paths(shape, shown, given)
+        .into_iter()
+        .map(|it| [&part.path[..], &it].concat())
+        .collect();
+    part.written =
+        Written { value: Some(rebase(shape, shown, given, plain)), ..Written::default() };
+    changed
 }
 
 /// Puts the parts on top of the layer of `source`, in place of its patches that they cover.
-pub(crate) fn write(patches: &mut Patches, source: &Arc<Source>, parts: Vec<WrittenPart>) {
+pub(crate) fn write(
+    setting: &SettingInfo,
+    patches: &mut Patches,
+    source: &Arc<Source>,
+    parts: Vec<WrittenPart>,
+) -> Result<(), ValueError> {
     let covered = PathSet::new(parts.iter().map(|part| &part.path));
-    let is_own = |old: &Patch| old.source.layer == source.layer && old.source.preset.is_none();
-    patches.retain(|old| !is_own(old) || !covered.covers(&old.path));
-    parts.into_iter().for_each(|part| part.into_patch(source).add_to(patches));
+    patches.retain(|old| !old.is_of(source.layer) || !covered.covers(&old.path));
+    // After a whole map was set, a write of one entry goes into that patch, so that patches do not pile up.
+    let is_whole =
+        |old: &Patch| old.is_of(LayerId::RUNTIME) && old.path.is_empty() && !old.has_holes();
+    let whole = patches
+        .iter()
+        .rposition(|old| old.is_of(source.layer))
+        .filter(|at| is_whole(&patches[*at]));
+    let Some(whole) = whole.filter(|_| !parts.is_empty() && !setting.shape.has_flattened_enum())
+    else {
+        parts.into_iter().for_each(|part| patches.add(part.into_patch(source)));
+        return Ok(());
+    };
+    let (mut value, mut remarks) = (patches[whole].given(setting), Remarks::default());
+    for part in parts.into_iter().map(|part| part.into_patch(source)) {
+        part.apply(setting, &mut value, &mut remarks);
+        remarks
+            .errors
+            .pop()
+            .map_or_else(|| check_variant(&setting.shape, &value, &part.path), Err)?;
+    }
+    *patches.get_mut(whole) = WrittenPart::new(Path::new(), Some(value)).into_patch(source);
+    Ok(())
 }
 
 /// Takes back what some layers wrote at `paths`. A patch that gives more than that gets a hole.
@@ -205,33 +289,17 @@ pub(crate) fn take_back(
     // A preset's table goes only with its choice.
     let is_concerned = |old: &Patch| is_concerned(old.source.layer) && old.source.preset.is_none();
     patches.retain(|old| !is_concerned(old) || !paths.covers(&old.path));
-    for old in patches.iter_mut().filter(|old| is_concerned(old)) {
-        let PatchContent::Written(written) = &mut old.content else { continue };
+    for index in 0..patches.len() {
+        let old = &patches[index];
         let holes: Vec<Path> = paths.inside(&old.path).map(<[_]>::to_vec).collect();
-        if !holes.is_empty() {
+        if is_concerned(old)
+            && !holes.is_empty()
+            && let PatchContent::Written(written) = &mut patches.get_mut(index).content
+        {
             let written = Arc::make_mut(written);
             written.holes.retain(|hole| !paths.covers(hole));
             written.holes.extend(holes);
         }
-    }
-}
-
-/// The tree of a setting's value in `view`, or `null` if it has none there.
-pub(crate) fn tree_in(setting: &SettingInfo, patches: &[Patch], view: View) -> Value {
-    let value = value_of(setting, patches.iter().filter(|patch| view.sees(patch)));
-    setting.tree_or_null(value.as_ref())
-}
-
-/// The value of `patches`, unless one of those that `is_strict` about has an error.
-pub(crate) fn strict_value<'p>(
-    setting: &SettingInfo,
-    patches: impl Iterator<Item = &'p Patch>,
-    is_strict: impl Fn(&Patch) -> bool,
-) -> Result<Option<Checked>, ValueError> {
-    let (value, errors) = fold(setting, patches);
-    match errors.into_iter().find(|error| is_strict(error.patch)) {
-        Some(refusal) => Err(refusal.error),
-        None => Ok(value),
     }
 }
 
@@ -241,7 +309,7 @@ pub(crate) fn strict_value<'p>(
 /// copy of what they gave. So their changes are undone in the value itself.
 pub(crate) fn without_command_line(
     setting: &SettingInfo,
-    patches: &[Patch],
+    patches: &Patches,
     value: &Value,
 ) -> Value {
     let is_command_line = |patch: &&Patch| {
@@ -253,11 +321,11 @@ pub(crate) fn without_command_line(
     if given.is_empty() {
         return value.clone();
     }
-    let with = tree_in(setting, patches, View::WITHOUT_PREVIEWS.below(LayerId::RUNTIME));
-    let (next_start, mut without) = (tree_in(setting, patches, View::NEXT_START), with.clone());
+    let with = patches.tree(setting, View::WITHOUT_PREVIEWS.below(LayerId::RUNTIME));
+    let (next_start, mut without) = (patches.tree(setting, View::NEXT_START), with.clone());
     for part in &given {
         let part = common_path(&setting.shape, &without, &next_start, part);
         without.put(part, next_start.at(part).cloned());
     }
-    rebase(&setting.shape, Some(&with), Some(value), Some(&without)).unwrap_or_default()
+    rebase(&setting.shape, &with, value, &without)
 }

@@ -1,4 +1,5 @@
 use std::fmt;
+use std::sync::{Mutex, PoisonError};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -15,6 +16,8 @@ use crate::value::Text;
 pub struct Batch<'a> {
     pub(super) store: &'a Store,
     pub(super) changes: &'a mut Changes,
+    /// The keys that it has read from the store, with what they had then.
+    pub(super) reads: &'a Mutex<Vec<(Text, Option<Bytes>)>>,
     pub(super) area: String,
 }
 
@@ -57,7 +60,12 @@ impl Batch<'_> {
 
     /// The same batch, turned to the keys of a slot.
     pub fn slot(&mut self, name: &str) -> Result<Batch<'_>, Error> {
-        Ok(Batch { store: self.store, changes: self.changes, area: key::slot_area(name)? })
+        Ok(Batch {
+            store: self.store,
+            changes: self.changes,
+            reads: self.reads,
+            area: key::slot_area(name)?,
+        })
     }
 
     /// As [`UserData::slots`](super::UserData::slots).
@@ -103,7 +111,12 @@ impl Batch<'_> {
         gather: impl FnOnce(&mut Batch) -> Result<R, Error>,
     ) -> Result<R, Error> {
         let mut changes = Changes::new();
-        let result = gather(&mut Batch { store, changes: &mut changes, area: area.into() })?;
+        let result = gather(&mut Batch {
+            store,
+            changes: &mut changes,
+            reads: &Mutex::default(),
+            area: area.into(),
+        })?;
         store.report()?;
         if !changes.is_empty() {
             store.put(changes);
@@ -117,10 +130,10 @@ impl Batch<'_> {
         Ok(listing)
     }
 
-    /// The game's keys, the slots and the player's choices.
+    /// What a cloud save of the whole store has: the game's keys, the slots and the shared choices.
     pub(super) fn content(&self) -> Result<Listing, Error> {
         let mut all = self.listing("")?;
-        all.retain(|stored, _| key::is_content(stored));
+        all.retain(|stored, _| key::is_content(stored) && !key::is_local_choice(stored));
         Ok(all)
     }
 
@@ -135,7 +148,22 @@ impl Batch<'_> {
 
     /// The value of a stored key.
     pub(super) fn stored(&self, key: &str) -> Result<Option<Bytes>, Error> {
-        self.changes.get(key).cloned().map_or_else(|| self.store.get(key), Ok)
+        if let Some(changed) = self.changes.get(key) {
+            return Ok(changed.clone());
+        }
+        let bytes = self.store.get(key)?;
+        self.reads.lock().unwrap_or_else(PoisonError::into_inner).push((key.into(), bytes.clone()));
+        Ok(bytes)
+    }
+
+    /// For a batch that has had to let another writer go first. Fails if that changed a key which it had read.
+    pub(super) fn check_reads(&self) -> Result<(), Error> {
+        let reads = self.reads.lock().unwrap_or_else(PoisonError::into_inner);
+        if reads.iter().all(|(key, bytes)| self.store.peek(key) == *bytes) {
+            return Ok(());
+        }
+        let why = "this batch was waiting for another thread, which then changed a key that it had read: run it again";
+        Err(Error::Refused(why.into()))
     }
 
     fn bytes(&self, key: &str) -> Result<Option<Bytes>, Error> {

@@ -1,6 +1,7 @@
+use std::collections::HashSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use serde::Serialize;
@@ -32,8 +33,8 @@ use crate::writer_lock::{WriterGuard, WriterLock};
 /// # Ok::<(), config_core::userdata::Error>(())
 /// ```
 ///
-/// Reads come from memory, and a write does not wait for the disk. It gets there within a second, at [`flush`](Self::flush), or
-/// when the last clone is dropped. If that fails in the background, the next call does nothing but
+/// Reads come from memory, and a write does not wait for the disk. It gets there within a second, at [`flush`](Self::flush),
+/// when the last clone is dropped, or when the process exits. If that fails in the background, the next call does nothing but
 /// return the error; the writes stay in memory, and are tried again.
 ///
 /// A key may have 1 KiB. A value may have 64 MiB, and be nested 128 deep.
@@ -56,6 +57,8 @@ pub(super) struct Open {
     pub recovery: Option<Recovery>,
     /// So that what a batch has read stays true until it ends.
     pub writer: WriterLock,
+    /// The notes that a `Config` has claimed.
+    pub claims: Mutex<HashSet<String>>,
 }
 
 impl UserData {
@@ -130,9 +133,12 @@ impl UserData {
         &self,
         gather: impl FnOnce(&mut Batch) -> Result<R, Error>,
     ) -> Result<R, Error> {
-        let _writer = self.lock_writer()?;
+        let writer = self.lock_writer()?;
         Batch::run(&self.open.store, &self.area, |batch| {
             let result = gather(batch)?;
+            if writer.was_lent() {
+                batch.check_reads()?;
+            }
             if !batch.changes.is_empty() {
                 self.check_writable()?;
             }
@@ -258,45 +264,6 @@ impl UserData {
         &self.open.folder
     }
 
-    /// One of the player's choices, which no key of a game can reach.
-    ///
-    /// Neither this nor `set_choices` gives a background commit's failure. That is left for the
-    /// game's own next call, which can tell the player.
-    pub(crate) fn choice<T: DeserializeOwned>(&self, setting: &str) -> Result<Option<T>, Error> {
-        let bytes = self.open.store.peek(&key::stored(key::CHOICES, setting)?);
-        bytes.map(|bytes| value::decode(setting, &bytes)).transpose()
-    }
-
-    /// The keys of the choices that start with `prefix`, without it, sorted.
-    pub(crate) fn choice_keys(&self, prefix: &str) -> Vec<String> {
-        let start = key::joined(key::CHOICES, prefix);
-        let listing = self.open.store.peek_listing(&start);
-        listing.keys().map(|key| key[start.len()..].to_owned()).collect()
-    }
-
-    /// The safe start's record for the player of that id.
-    pub(crate) fn start_record<T: DeserializeOwned>(&self, player: &str) -> Option<T> {
-        value::decode(player, &self.open.store.peek(&key::joined(key::STARTS, player))?).ok()
-    }
-
-    /// Writes choices and a player's record together. It does not wait for other writers, so it may
-    /// be called under the caller's own lock.
-    pub(crate) fn set_choices<T: Serialize>(
-        &self,
-        choices: &[(String, Option<T>)],
-        record: Option<(&str, Option<T>)>,
-    ) -> Result<(), Error> {
-        self.check_writable()?;
-        let choices = choices.iter().map(|(setting, value)| (key::CHOICES, &**setting, value));
-        let record = record.iter().map(|(player, value)| (key::STARTS, *player, value));
-        let encoded = choices.chain(record).map(|(area, name, value)| {
-            let value = value.as_ref().map(|value| value::encode(name, value)).transpose()?;
-            Ok((key::stored(area, name)?, value))
-        });
-        self.open.store.put(encoded.collect::<Result<Changes, Error>>()?);
-        Ok(())
-    }
-
     /// A handle that only reads `store`, which has no storage.
     pub(super) fn in_memory(store: Store, migrations: &Migrations) -> Self {
         let open = Open {
@@ -307,7 +274,8 @@ impl UserData {
             is_read_only: true,
             migrations: migrations.clone(),
             recovery: None,
-            writer: WriterLock::default(),
+            writer: WriterLock::lendable(),
+            claims: Mutex::default(),
         };
         Self { open: Arc::new(open), area: key::GAME.into() }
     }
@@ -322,7 +290,7 @@ impl UserData {
         key::in_slot(&self.area).map(|(name, _)| name)
     }
 
-    fn check_writable(&self) -> Result<(), Error> {
+    pub(super) fn check_writable(&self) -> Result<(), Error> {
         if self.open.is_read_only { Err(Error::ReadOnly) } else { Ok(()) }
     }
 
@@ -334,7 +302,12 @@ impl UserData {
 
     fn view<R>(&self, read: impl FnOnce(&Batch) -> R) -> R {
         let area = self.area.to_string();
-        read(&Batch { store: &self.open.store, changes: &mut Changes::new(), area })
+        read(&Batch {
+            store: &self.open.store,
+            changes: &mut Changes::new(),
+            reads: &Mutex::default(),
+            area,
+        })
     }
 }
 

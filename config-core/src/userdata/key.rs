@@ -14,14 +14,16 @@ const MAX_KEY_BYTES: usize = 1024;
 pub(super) const GAME: &str = "g";
 pub(super) const SLOTS: &str = "s";
 pub(super) const CHOICES: &str = "p";
+/// How the key of a choice starts that stays on this device. An export has those, and a cloud save has not.
+pub(crate) const LOCAL_CHOICES: &str = "$local/";
 /// The whole key of the game's data version.
 pub(super) const VERSION: &str = "v";
 /// For each slot, and for the whole store: which cloud saves its own came from, and one that
 /// conflicts with it. The disk storage has the area `h`.
 pub(super) const LINEAGES: &str = "l";
 pub(super) const CONFLICTS: &str = "x";
-/// For each player: the safe start's record, which is of this machine alone.
-pub(super) const STARTS: &str = "r";
+/// Notes of this machine alone: the safe start's records, and the remembered facts.
+pub(super) const NOTES: &str = "r";
 
 /// The areas that an export has, as against the store's own records.
 pub(super) const CONTENT: [&str; 3] = [GAME, CHOICES, SLOTS];
@@ -99,6 +101,10 @@ pub(super) fn joined(area: &str, key: &str) -> Text {
 
 pub(super) fn is_content(stored: &str) -> bool {
     stored.starts_with(GAME) || stored.starts_with(CHOICES) || in_slot(stored).is_some()
+}
+
+pub(super) fn is_local_choice(stored: &str) -> bool {
+    stored.strip_prefix(CHOICES).is_some_and(|key| key.starts_with(LOCAL_CHOICES))
 }
 
 pub(super) fn slot_area(name: &str) -> Result<String, Error> {

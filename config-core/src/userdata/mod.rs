@@ -10,6 +10,7 @@
 mod batch;
 #[cfg(all(feature = "web", target_family = "wasm", target_os = "unknown"))]
 mod browser;
+mod choices;
 mod cloud;
 #[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
 mod disk;
@@ -43,6 +44,7 @@ pub use disk::DiskStorage;
 pub use entries::Entries;
 pub use error::Error;
 pub use handle::UserData;
+pub(crate) use key::LOCAL_CHOICES;
 pub use key::{Key, KeyFor};
 pub use options::Options;
 pub use recovery::Recovery;

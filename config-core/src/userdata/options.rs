@@ -266,6 +266,9 @@ impl Options {
             self.migrate(&store, version, exports)
                 .map_err(|error| loss.map_or(error, Error::DataLost))?;
         }
+        if !is_read_only && temporary.is_none() {
+            crate::at_exit::register(&store);
+        }
         let pump =
             if is_read_only { Ok(None) } else { system::start_pump(&store, !self.lacks_thread) };
         let open = Open {
@@ -276,7 +279,8 @@ impl Options {
             is_read_only,
             migrations: self.migrations,
             recovery,
-            writer: Default::default(),
+            writer: crate::writer_lock::WriterLock::lendable(),
+            claims: Default::default(),
         };
         Ok(UserData { open: Arc::new(open), area: key::GAME.into() })
     }

@@ -8,7 +8,9 @@ use std::{future, io, mem};
 
 use super::entries::{Bytes, Changes, Entries, Listing, overlay};
 use super::error::Error;
+use super::key;
 use super::storage::{Commit, Storage};
+use crate::at_exit::{AtExit, is_soon_free};
 use crate::value::Text;
 
 /// Leaves over half of the promised second for the storage.
@@ -32,6 +34,8 @@ struct Memory {
     is_reported: bool,
     /// Why the storage took no writes when it was last tried.
     problem: Option<String>,
+    /// How often the shared choices have been written, and how often the local ones.
+    choices_revisions: [u64; 2],
 }
 
 struct Committer {
@@ -93,7 +97,19 @@ impl Store {
     pub fn put(&self, changes: impl IntoIterator<Item = (Text, Option<Bytes>)>) {
         let mut memory = self.write();
         memory.is_reported = false;
-        memory.waiting.extend(changes);
+        let mut has_choices = [0; 2];
+        for (key, value) in changes {
+            if key.starts_with(key::CHOICES) {
+                has_choices[usize::from(key::is_local_choice(&key))] = 1;
+            }
+            memory.waiting.insert(key, value);
+        }
+        memory.choices_revisions =
+            [0, 1].map(|kind| memory.choices_revisions[kind] + has_choices[kind]);
+    }
+
+    pub fn choices_revision(&self, is_local: bool) -> u64 {
+        self.read().choices_revisions[usize::from(is_local)]
     }
 
     /// A failed background commit is tried again here, so only the new outcome counts.
@@ -249,6 +265,14 @@ impl Memory {
             Arc::make_mut(&mut self.committing).append(&mut self.waiting);
         }
         (!self.committing.is_empty()).then(|| (self.committed.clone(), self.committing.clone()))
+    }
+}
+
+impl AtExit for Store {
+    fn at_exit(&self) {
+        if is_soon_free(&self.committer) && self.committer().storage.is_some() {
+            let _ = self.commit(&mut self.committer());
+        }
     }
 }
 

@@ -108,7 +108,10 @@ fn keep(entries: &Listing, folder: &Path, name: &str) -> Result<(), Error> {
 
 fn write(entries: &Listing, file: &Path) -> Result<(), Error> {
     let text = text_of(entries).map_err(Error::at(file))?;
-    atomic_file::replace(file, text.as_bytes()).map_err(Error::at(file))
+    // A `secret` is among the local choices.
+    let has_secrets = entries.keys().any(|key| key::is_local_choice(key));
+    let replace = if has_secrets { atomic_file::replace_privately } else { atomic_file::replace };
+    replace(file, text.as_bytes()).map_err(Error::at(file))
 }
 
 fn text_of(entries: &Listing) -> serde_json::Result<String> {

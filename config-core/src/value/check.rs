@@ -24,6 +24,8 @@ pub(crate) struct Doubt {
     /// For an unknown key, the address of its table's shape. Keys of one name in tables of one
     /// shape all fare alike, so the type need be asked about only one.
     pub table_shape: usize,
+    /// The one value that can have been meant, such as the number for `"-7.5"`.
+    pub correction: Option<Value>,
 }
 
 /// What is left of a doubt when the type accepts the value.
@@ -40,7 +42,7 @@ pub(crate) enum Weight {
 
 impl Doubt {
     pub fn new(error: ValueError, weight: Weight) -> Self {
-        Self { error, weight, table_shape: 0 }
+        Self { error, weight, table_shape: 0, correction: None }
     }
 
     pub fn is_certain(&self) -> bool {
@@ -136,9 +138,17 @@ impl Check {
                     self.doubts.extend(best.doubts);
                     self.respellings.extend(best.respellings);
                 }
-                None => self.doubt(|| mismatch(shape, range, value)),
+                None => self.wrong_sort(shape, range, value),
             },
-            _ => self.doubt(|| mismatch(shape, range, value)),
+            _ => self.wrong_sort(shape, range, value),
+        }
+    }
+
+    fn wrong_sort(&mut self, shape: &Shape, range: &Bounds, value: &Value) {
+        if self.doubts.len() < MAX_DOUBTS {
+            let correction = value.as_text().and_then(|text| only_reading(shape, range, text));
+            let error = mismatch(shape, range, value);
+            self.doubts.push(Doubt { correction, ..Doubt::new(error, Weight::Slight) });
         }
     }
 
@@ -169,7 +179,7 @@ impl Check {
                 if self.doubts.len() < MAX_DOUBTS {
                     let error = unknown_part(shape, name);
                     let table_shape = std::ptr::from_ref(shape).addr();
-                    self.doubts.push(Doubt { error, weight: Weight::Slight, table_shape });
+                    self.doubts.push(Doubt { table_shape, ..Doubt::new(error, Weight::Slight) });
                 }
                 continue;
             }
@@ -246,7 +256,9 @@ fn best_option(options: &[std::sync::Arc<Shape>], value: &Value) -> Option<Check
             continue;
         }
         let check = Check::of_whole(option, &Bounds::NONE, value);
-        if check.doubts.is_empty() {
+        // Of `I(i32)` and `F(f64)`, serde takes `2.0` for the second. So the first gets it as a 2
+        // only if no option takes it as it is.
+        if check.doubts.is_empty() && check.respellings.is_empty() {
             return Some(check);
         }
         let is_meant = value.as_table().is_some_and(|table| option.is_named_by(table));
@@ -257,6 +269,31 @@ fn best_option(options: &[std::sync::Arc<Shape>], value: &Value) -> Option<Check
         }
     }
     best
+}
+
+/// What text in the place of a number, a switch or a choice stands for, if that is beyond doubt.
+fn only_reading(shape: &Shape, range: &Bounds, text: &str) -> Option<Value> {
+    let text = text.trim();
+    let letters = |name: &str| name.to_lowercase().replace(['_', '-', ' '], "");
+    let choices = shape.choices().into_iter().filter(|choice| letters(choice) == letters(text));
+    let mut readings: Vec<Value> = choices.map(Value::from).collect();
+    readings.extend(switch(text).map(Value::Bool));
+    readings.extend(Number::parse(text).map(Value::Number));
+    let mut fitting = readings.into_iter().filter_map(|mut reading| {
+        let mut check = Check::of_whole(shape, range, &reading);
+        check.respell(&mut reading);
+        check.doubts.is_empty().then_some(reading)
+    });
+    fitting.next().filter(|_| fitting.next().is_none())
+}
+
+/// The words that people write for a `bool`.
+pub(crate) fn switch(text: &str) -> Option<bool> {
+    match text.trim().to_ascii_lowercase().as_str() {
+        "true" | "on" | "yes" | "1" => Some(true),
+        "false" | "off" | "no" | "0" => Some(false),
+        _ => None,
+    }
 }
 
 fn has_repeats(list: &List) -> bool {
@@ -279,6 +316,9 @@ fn mismatch(shape: &Shape, range: &Bounds, value: &Value) -> ValueError {
             Some("use a decimal point, as in `0.5`, and no thousands separator".into())
         }
         (Form::Bool, Some("true" | "false")) => Some("write it without quotes".into()),
+        (Form::Bool, Some(text)) => {
+            switch(text).map(|is_on| format!("write {is_on}, without quotes"))
+        }
         (Form::Text { .. }, None) if matches!(value, Value::Number(_)) => {
             Some("put it in quotes".into())
         }

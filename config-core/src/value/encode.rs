@@ -10,17 +10,24 @@ use serde::ser::{self, Error as _, Serialize, Serializer};
 
 use super::json::JSON_NUMBER_KEY;
 use super::number::Number;
+use super::ordered_map::OrderedMap;
 use super::serde_error::{SerdeError, SerdeReason};
-use super::tree::{Table, Text, Value};
+use super::tree::{MadeFrom, Member, Table, Text, Value};
 
 type Encoded = Result<Value, SerdeError>;
 type Name = &'static str;
 
 pub(crate) fn encode(value: &(impl Serialize + ?Sized)) -> Encoded {
-    value.serialize(Encoder)
+    value.serialize(Encoder::<false>)
 }
 
-pub struct Encoder;
+/// As [`encode`], where the tree is all that will be left of the value. It refuses `Some(None)`,
+/// which has the same tree as `None`.
+pub(crate) fn encode_exactly(value: &(impl Serialize + ?Sized)) -> Encoded {
+    value.serialize(Encoder::<true>)
+}
+
+pub struct Encoder<const IS_EXACT: bool>;
 
 macro_rules! integers {
     ($($method:ident($ty:ty))*) => {$(
@@ -31,16 +38,16 @@ macro_rules! integers {
     )*};
 }
 
-impl Serializer for Encoder {
+impl<const IS_EXACT: bool> Serializer for Encoder<IS_EXACT> {
     type Ok = Value;
     type Error = SerdeError;
-    type SerializeSeq = ListEncoder;
-    type SerializeTuple = ListEncoder;
-    type SerializeTupleStruct = ListEncoder;
-    type SerializeTupleVariant = ListEncoder;
-    type SerializeMap = TableEncoder;
-    type SerializeStruct = TableEncoder;
-    type SerializeStructVariant = TableEncoder;
+    type SerializeSeq = ListEncoder<IS_EXACT>;
+    type SerializeTuple = ListEncoder<IS_EXACT>;
+    type SerializeTupleStruct = ListEncoder<IS_EXACT>;
+    type SerializeTupleVariant = ListEncoder<IS_EXACT>;
+    type SerializeMap = TableEncoder<IS_EXACT>;
+    type SerializeStruct = TableEncoder<IS_EXACT>;
+    type SerializeStructVariant = TableEncoder<IS_EXACT>;
 
     integers! {
         serialize_i8(i8) serialize_i16(i16) serialize_i32(i32) serialize_i64(i64)
@@ -93,7 +100,12 @@ impl Serializer for Encoder {
     }
 
     fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Encoded {
-        encode(value)
+        match value.serialize(self)? {
+            Value::Null if IS_EXACT => {
+                Err(SerdeError::custom("`Some(None)` would be read as `None`"))
+            }
+            inner => Ok(inner),
+        }
     }
 
     fn serialize_unit(self) -> Encoded {
@@ -109,7 +121,7 @@ impl Serializer for Encoder {
     }
 
     fn serialize_newtype_struct<T: Serialize + ?Sized>(self, _: Name, value: &T) -> Encoded {
-        encode(value)
+        value.serialize(Encoder::<IS_EXACT>)
     }
 
     fn serialize_newtype_variant<T: Serialize + ?Sized>(
@@ -119,18 +131,22 @@ impl Serializer for Encoder {
         variant: Name,
         data: &T,
     ) -> Encoded {
-        Ok(in_variant(Some(variant), encode(data)?))
+        Ok(in_variant(Some(variant), data.serialize(Encoder::<IS_EXACT>)?))
     }
 
-    fn serialize_seq(self, _: Option<usize>) -> Result<ListEncoder, SerdeError> {
+    fn serialize_seq(self, _: Option<usize>) -> Result<ListEncoder<IS_EXACT>, SerdeError> {
         Ok(ListEncoder::default())
     }
 
-    fn serialize_tuple(self, _: usize) -> Result<ListEncoder, SerdeError> {
+    fn serialize_tuple(self, _: usize) -> Result<ListEncoder<IS_EXACT>, SerdeError> {
         Ok(ListEncoder::default())
     }
 
-    fn serialize_tuple_struct(self, _: Name, _: usize) -> Result<ListEncoder, SerdeError> {
+    fn serialize_tuple_struct(
+        self,
+        _: Name,
+        _: usize,
+    ) -> Result<ListEncoder<IS_EXACT>, SerdeError> {
         Ok(ListEncoder::default())
     }
 
@@ -140,17 +156,19 @@ impl Serializer for Encoder {
         _: u32,
         variant: Name,
         _: usize,
-    ) -> Result<ListEncoder, SerdeError> {
+    ) -> Result<ListEncoder<IS_EXACT>, SerdeError> {
         Ok(ListEncoder { variant: Some(variant), ..ListEncoder::default() })
     }
 
-    fn serialize_map(self, length: Option<usize>) -> Result<TableEncoder, SerdeError> {
-        let members = Table::with_capacity(length.unwrap_or(0));
-        Ok(TableEncoder { members, ..TableEncoder::default() })
+    fn serialize_map(self, length: Option<usize>) -> Result<TableEncoder<IS_EXACT>, SerdeError> {
+        // A struct with `flatten` poses as a map of unknown length, and does not tell what it skips.
+        let made_from = if length.is_none() { MadeFrom::StructWithGaps } else { MadeFrom::Unknown };
+        let members = OrderedMap::with_capacity(length.unwrap_or(0));
+        Ok(TableEncoder { members, made_from, ..TableEncoder::default() })
     }
 
-    fn serialize_struct(self, _: Name, _: usize) -> Result<TableEncoder, SerdeError> {
-        Ok(TableEncoder::default())
+    fn serialize_struct(self, _: Name, _: usize) -> Result<TableEncoder<IS_EXACT>, SerdeError> {
+        Ok(TableEncoder { made_from: MadeFrom::Unordered, ..TableEncoder::default() })
     }
 
     fn serialize_struct_variant(
@@ -159,13 +177,13 @@ impl Serializer for Encoder {
         _: u32,
         variant: Name,
         _: usize,
-    ) -> Result<TableEncoder, SerdeError> {
-        Ok(TableEncoder { variant: Some(variant), ..TableEncoder::default() })
+    ) -> Result<TableEncoder<IS_EXACT>, SerdeError> {
+        Ok(TableEncoder { variant: Some(variant), ..self.serialize_struct(variant, 0)? })
     }
 
     fn collect_seq<I: IntoIterator<Item: Serialize>>(self, items: I) -> Encoded {
-        let mut list = ListEncoder::default();
-        items.into_iter().try_for_each(|item| list.push(encode(&item)))?;
+        let mut list = ListEncoder::<IS_EXACT>::default();
+        items.into_iter().try_for_each(|item| list.push(item.serialize(Encoder::<IS_EXACT>)))?;
         if is_named::<I>("HashSet") {
             list.sort();
         }
@@ -179,10 +197,16 @@ impl Serializer for Encoder {
         let entries = entries.into_iter();
         let mut table = self.serialize_map(Some(entries.size_hint().0))?;
         for (key, value) in entries {
-            table.insert(key_text(encode(&key)?), encode(&value))?;
+            table.insert(
+                key_text(key.serialize(Encoder::<IS_EXACT>)?),
+                value.serialize(Encoder::<IS_EXACT>),
+            )?;
         }
         if is_named::<I>("HashMap") {
-            table.members.sort_keys();
+            table.members.rearrange(|all| all.sort_unstable_by(|(a, _), (b, _)| a.cmp(b)));
+        }
+        if is_named::<I>("HashMap") || is_named::<I>("BTreeMap") {
+            table.made_from = MadeFrom::Unordered;
         }
         table.finish()
     }
@@ -210,12 +234,12 @@ fn in_variant(variant: Option<Name>, data: Value) -> Value {
 }
 
 #[derive(Default)]
-pub struct ListEncoder {
+pub struct ListEncoder<const IS_EXACT: bool> {
     variant: Option<Name>,
     items: Vec<Value>,
 }
 
-impl ListEncoder {
+impl<const IS_EXACT: bool> ListEncoder<IS_EXACT> {
     fn push(&mut self, item: Encoded) -> Result<(), SerdeError> {
         let item = item.map_err(|error| error.under(self.items.len().to_string()))?;
         self.items.push(item);
@@ -232,36 +256,42 @@ impl ListEncoder {
 }
 
 #[derive(Default)]
-pub struct TableEncoder {
+pub struct TableEncoder<const IS_EXACT: bool> {
     variant: Option<Name>,
-    members: Table,
+    members: OrderedMap<Member>,
+    made_from: MadeFrom,
     next_key: Text,
 }
 
-impl TableEncoder {
+impl<const IS_EXACT: bool> TableEncoder<IS_EXACT> {
     fn insert(&mut self, name: Text, value: Encoded) -> Result<(), SerdeError> {
         let value = value.map_err(|error| error.under(name.clone()))?;
-        self.members.insert(name, value);
+        match self.members.position(&name) {
+            Some(position) => self.members.at_mut(position).value = value,
+            None => _ = self.members.push(name, Member { value, ..Member::default() }),
+        }
         Ok(())
     }
 
     fn finish(self) -> Encoded {
-        if let Some(digits) = self.members.get(JSON_NUMBER_KEY).and_then(Value::as_text) {
+        let mut table = Table::from(self.members);
+        table.made_from = self.made_from;
+        if let Some(digits) = table.get(JSON_NUMBER_KEY).and_then(Value::as_text) {
             let number = Value::from_json_digits(digits);
             return encode(&number.ok_or_else(|| SerdeError::custom("not a number"))?);
         }
-        Ok(in_variant(self.variant, Value::Table(self.members)))
+        Ok(in_variant(self.variant, Value::Table(table)))
     }
 }
 
 macro_rules! lists {
     ($($compound:ident::$method:ident)*) => {$(
-        impl ser::$compound for ListEncoder {
+        impl<const IS_EXACT: bool> ser::$compound for ListEncoder<IS_EXACT> {
             type Ok = Value;
             type Error = SerdeError;
 
             fn $method<T: Serialize + ?Sized>(&mut self, item: &T) -> Result<(), SerdeError> {
-                self.push(encode(item))
+                self.push(item.serialize(Encoder::<IS_EXACT>))
             }
 
             fn end(self) -> Encoded {
@@ -278,7 +308,7 @@ lists! {
 
 macro_rules! structs {
     ($($compound:ident)*) => {$(
-        impl ser::$compound for TableEncoder {
+        impl<const IS_EXACT: bool> ser::$compound for TableEncoder<IS_EXACT> {
             type Ok = Value;
             type Error = SerdeError;
 
@@ -286,7 +316,12 @@ macro_rules! structs {
             where
                 T: Serialize + ?Sized,
             {
-                self.insert(Text::new_static(name), encode(value))
+                self.insert(Text::new_static(name), value.serialize(Encoder::<IS_EXACT>))
+            }
+
+            fn skip_field(&mut self, _: Name) -> Result<(), SerdeError> {
+                self.made_from = MadeFrom::StructWithGaps;
+                Ok(())
             }
 
             fn end(self) -> Encoded {
@@ -298,18 +333,18 @@ macro_rules! structs {
 
 structs!(SerializeStruct SerializeStructVariant);
 
-impl ser::SerializeMap for TableEncoder {
+impl<const IS_EXACT: bool> ser::SerializeMap for TableEncoder<IS_EXACT> {
     type Ok = Value;
     type Error = SerdeError;
 
     fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Result<(), SerdeError> {
-        self.next_key = key_text(encode(key)?);
+        self.next_key = key_text(key.serialize(Encoder::<IS_EXACT>)?);
         Ok(())
     }
 
     fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), SerdeError> {
         let name = std::mem::take(&mut self.next_key);
-        self.insert(name, encode(value))
+        self.insert(name, value.serialize(Encoder::<IS_EXACT>))
     }
 
     fn end(self) -> Encoded {

@@ -149,6 +149,8 @@ pub enum ProblemKind {
         /// The layer's name.
         layer: String,
     },
+    /// An edit changes a setting with `confirm`, so it must go through a trial.
+    NeedsConfirmation,
     /// A trial was confirmed after its time had run out.
     Expired,
     /// An edit has one player's choices, and the game has switched to another since.

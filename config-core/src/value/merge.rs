@@ -94,6 +94,10 @@ impl<'a> MergeRule<'a> {
         let (has_entries, mut has_removals) = (self.joins_entries(), false);
         let table = lower.make_table();
         if table.is_empty() {
+            // With nothing beneath and nothing to remove, the table serves as it is.
+            if members.iter().all(|(_, member)| member.is_scalar() && !member.is_null()) {
+                return *table = members.clone();
+            }
             *table = Table::with_capacity(members.len());
         }
         for (name, value) in members.iter() {
@@ -131,6 +135,17 @@ impl<'a> MergeRule<'a> {
             }
         }
         path
+    }
+
+    /// Whether `path` lies inside one of the [`leaves`](Self::leaves) of `given`, as an item of a list does.
+    pub fn is_inside_leaf(self, given: &Value, path: &[Text]) -> bool {
+        let Some((name, rest)) = path.split_first() else { return false };
+        match self.joining(given) {
+            Some(members) => members
+                .get(name)
+                .is_some_and(|it| self.child(Some(given), name).is_inside_leaf(it, rest)),
+            None => true,
+        }
     }
 
     fn is_variant_field(self, name: &str) -> bool {

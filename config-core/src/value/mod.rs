@@ -22,7 +22,7 @@ pub(crate) mod suggest;
 mod tree;
 
 pub use encode::Encoder;
-pub(crate) use encode::encode;
+pub(crate) use encode::{encode, encode_exactly};
 pub(crate) use error::{ValueError, shorten};
 pub use kind::{ProblemKind, ValueKind};
 pub use number::Number;
@@ -31,7 +31,7 @@ pub(crate) use path::Path;
 pub use serde_error::SerdeError;
 pub(crate) use serde_error::SerdeReason;
 pub use tree::Value;
-pub(crate) use tree::{Item, List, Member, Span, Table, Text};
+pub(crate) use tree::{Item, List, Member, Span, Table, Text, index_name};
 
 /// How deeply tables and lists may nest, in a file or in a dotted key.
 pub(crate) const MAX_DEPTH: usize = 64;

@@ -28,7 +28,6 @@ impl Number {
     }
 
     /// Reads it as Rust's `parse` does.
-    #[cfg(any(feature = "ron", feature = "yaml"))]
     pub(crate) fn parse(text: &str) -> Option<Self> {
         let whole =
             text.parse::<i64>().map(i128::from).or_else(|_| text.parse::<u64>().map(i128::from));

@@ -1,5 +1,7 @@
 //! A map from text that keeps the order of its keys.
 
+use std::sync::Arc;
+
 use foldhash::HashMap;
 
 /// Short text is kept inline, and long text is shared, so a clone never allocates.
@@ -22,13 +24,23 @@ pub(crate) struct OrderedMap<V> {
     entries: Vec<(Text, V)>,
     /// The [`mark`] of every key, so that a new key seldom needs a search to show that it is new.
     marks: u128,
-    /// Empty while there are few keys.
-    positions: HashMap<Text, usize>,
+    index: Index,
+}
+
+/// How a key is found.
+#[derive(Clone, Debug)]
+enum Index {
+    /// There are so few that all are looked at.
+    Few,
+    /// They are in ascending order, as a `BTreeMap` gives them, so a search can halve them.
+    Sorted,
+    /// Shared, so that a copy which only changes a value need not copy this.
+    Hashed(Arc<HashMap<Text, usize>>),
 }
 
 impl<V> OrderedMap<V> {
     pub fn with_capacity(capacity: usize) -> Self {
-        Self { entries: Vec::with_capacity(capacity), marks: 0, positions: HashMap::default() }
+        Self { entries: Vec::with_capacity(capacity), marks: 0, index: Index::Few }
     }
 
     pub fn entries(&self) -> &[(Text, V)] {
@@ -38,11 +50,13 @@ impl<V> OrderedMap<V> {
     #[inline]
     pub fn position(&self, name: &str) -> Option<usize> {
         if self.marks & mark(name) == 0 {
-            None
-        } else if self.positions.is_empty() {
-            self.entries.iter().position(|(key, _)| key == name)
-        } else {
-            self.positions.get(name).copied()
+            return None;
+        }
+        match &self.index {
+            Index::Few => self.entries.iter().position(|(key, _)| key == name),
+            Index::Sorted if self.comes_last(name) => None,
+            Index::Sorted => self.entries.binary_search_by(|(key, _)| key.as_str().cmp(name)).ok(),
+            Index::Hashed(positions) => positions.get(name).copied(),
         }
     }
 
@@ -59,9 +73,16 @@ impl<V> OrderedMap<V> {
     pub fn push(&mut self, name: Text, value: V) -> usize {
         let position = self.entries.len();
         self.marks |= mark(&name);
+        let is_index_right = match &mut self.index {
+            Index::Few => position < MOST_WITHOUT_INDEX,
+            Index::Sorted => self.comes_last(&name),
+            Index::Hashed(positions) => {
+                Arc::make_mut(positions).insert(name.clone(), position).is_none()
+            }
+        };
         self.entries.push((name, value));
-        if position >= MOST_WITHOUT_INDEX || !self.positions.is_empty() {
-            self.index_new_keys();
+        if !is_index_right {
+            self.make_index();
         }
         position
     }
@@ -73,18 +94,18 @@ impl<V> OrderedMap<V> {
 
     pub fn remove(&mut self, name: &str) -> Option<V> {
         let removed = self.position(name)?;
-        self.positions.remove(name);
-        self.positions.values_mut().filter(|at| **at > removed).for_each(|at| *at -= 1);
+        if let Index::Hashed(positions) = &mut self.index {
+            let positions = Arc::make_mut(positions);
+            positions.remove(name);
+            positions.values_mut().filter(|at| **at > removed).for_each(|at| *at -= 1);
+        }
         Some(self.entries.remove(removed).1)
     }
 
     /// Lets `change` drop or reorder entries. It must not rename or add any.
     pub fn rearrange(&mut self, change: impl FnOnce(&mut Vec<(Text, V)>)) {
         change(&mut self.entries);
-        self.positions.clear();
-        if self.entries.len() > MOST_WITHOUT_INDEX {
-            self.index_new_keys();
-        }
+        self.make_index();
     }
 
     /// Gives back the room of a capacity that was guessed far too high.
@@ -94,13 +115,23 @@ impl<V> OrderedMap<V> {
         }
     }
 
-    fn index_new_keys(&mut self) {
-        // All at once, where the number of keys was known: a hash table that grows hashes them again.
-        if self.positions.is_empty() {
-            self.positions.reserve(self.entries.capacity());
-        }
-        let new = self.entries.iter().enumerate().skip(self.positions.len());
-        self.positions.extend(new.map(|(position, (name, _))| (name.clone(), position)));
+    fn comes_last(&self, name: &str) -> bool {
+        self.entries.last().is_none_or(|(last, _)| last.as_str() < name)
+    }
+
+    fn make_index(&mut self) {
+        self.index = if self.entries.len() <= MOST_WITHOUT_INDEX {
+            Index::Few
+        } else if self.entries.is_sorted_by_key(|(name, _)| name.as_str()) {
+            Index::Sorted
+        } else {
+            // All at once, where the number of keys was known: a hash table that grows hashes them again.
+            let mut positions = HashMap::default();
+            positions.reserve(self.entries.capacity());
+            let names = self.entries.iter().map(|(name, _)| name.clone());
+            positions.extend(names.zip(0..));
+            Index::Hashed(Arc::new(positions))
+        };
     }
 }
 

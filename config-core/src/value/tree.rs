@@ -24,7 +24,22 @@ pub struct List(Arc<Vec<Item>>);
 
 /// Keeps the order of its keys. Two tables are equal whatever their order.
 #[derive(Clone, Debug, Default)]
-pub struct Table(Arc<OrderedMap<Member>>);
+pub struct Table {
+    members: Arc<OrderedMap<Member>>,
+    /// What the Rust value was, if one was encoded to make this.
+    pub(super) made_from: MadeFrom,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) enum MadeFrom {
+    /// Text, or a map that may keep its keys' order, as an `IndexMap` does.
+    #[default]
+    Unknown,
+    /// A struct, a `HashMap` or a `BTreeMap`: the order of the keys means nothing to those.
+    Unordered,
+    /// A struct that may have left fields out, through `skip_serializing_if`.
+    StructWithGaps,
+}
 
 /// One value of a list.
 #[derive(Clone, Debug)]
@@ -59,18 +74,64 @@ impl Value {
         !matches!(self, Self::List(_) | Self::Table(_))
     }
 
-    /// Whether the two are equal, and have their keys in the same order too.
+    /// Whether no type could tell the two apart. That is stricter than `==`: `2` is not `2.0`, and the
+    /// keys of a table must stand in the same order, unless its type is known not to keep one.
     pub(crate) fn is_identical(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::Table(a), Self::Table(b)) if Arc::ptr_eq(&a.0, &b.0) => true,
-            (Self::Table(a), Self::Table(b)) => {
-                let mut pairs = a.iter().zip(b.iter());
-                a.len() == b.len() && pairs.all(|(a, b)| a.0 == b.0 && a.1.is_identical(b.1))
-            }
+            (Self::Table(a), Self::Table(b)) => a.is_identical(b),
             (Self::List(a), Self::List(b)) => {
                 a.len() == b.len() && a.values().zip(b.values()).all(|(a, b)| a.is_identical(b))
             }
+            (Self::Number(a), Self::Number(b)) => {
+                matches!(a, Number::Float(_)) == matches!(b, Number::Float(_)) && a == b
+            }
             _ => self == other,
+        }
+    }
+
+    /// Whether it is, or holds, a Rust struct that may have left fields out when it was encoded.
+    pub(crate) fn may_omit_fields(&self) -> bool {
+        match self {
+            Self::Table(table) if table.made_from == MadeFrom::StructWithGaps => true,
+            Self::Table(table) => table.iter().any(|(_, member)| member.may_omit_fields()),
+            Self::List(list) => list.values().any(Self::may_omit_fields),
+            _ => false,
+        }
+    }
+
+    /// How many values it has, itself among them.
+    pub(crate) fn size(&self) -> usize {
+        1 + match self {
+            Self::Table(table) => table.iter().map(|(_, member)| member.size()).sum(),
+            Self::List(list) => list.values().map(Self::size).sum(),
+            _ => 0,
+        }
+    }
+
+    /// A copy without the members and items at the paths that `is_left_out` picks.
+    pub(crate) fn without(&self, is_left_out: &impl Fn(&[Text]) -> bool) -> Self {
+        self.without_below(&mut Vec::new(), is_left_out)
+    }
+
+    fn without_below(&self, path: &mut Vec<Text>, is_left_out: &impl Fn(&[Text]) -> bool) -> Self {
+        let mut kept = |name: Text, part: &Value| {
+            path.push(name);
+            let kept = (!is_left_out(path)).then(|| part.without_below(path, is_left_out));
+            path.pop();
+            kept
+        };
+        match self {
+            Self::Table(table) => {
+                let members = table
+                    .iter()
+                    .filter_map(|(name, it)| Some((name.clone(), kept(name.clone(), it)?)));
+                Self::Table(members.collect())
+            }
+            Self::List(list) => {
+                let items = list.values().enumerate();
+                Self::List(items.filter_map(|(index, it)| kept(index_name(index), it)).collect())
+            }
+            scalar => scalar.clone(),
         }
     }
 
@@ -170,7 +231,10 @@ impl List {
 
 impl Table {
     pub(crate) fn with_capacity(capacity: usize) -> Self {
-        Self(Arc::new(OrderedMap::with_capacity(capacity)))
+        Self {
+            members: Arc::new(OrderedMap::with_capacity(capacity)),
+            made_from: MadeFrom::Unknown,
+        }
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -182,7 +246,7 @@ impl Table {
     }
 
     pub(crate) fn contains(&self, name: &str) -> bool {
-        self.0.position(name).is_some()
+        self.members.position(name).is_some()
     }
 
     pub(crate) fn get(&self, name: &str) -> Option<&Value> {
@@ -190,7 +254,7 @@ impl Table {
     }
 
     pub(crate) fn get_mut(&mut self, name: &str) -> Option<&mut Value> {
-        let position = self.0.position(name)?;
+        let position = self.members.position(name)?;
         Some(&mut self.map_mut().at_mut(position).value)
     }
 
@@ -214,10 +278,6 @@ impl Table {
         self.map_mut().rearrange(|all| all.retain_mut(|(name, it)| keep(name, &mut it.value)));
     }
 
-    pub(crate) fn sort_keys(&mut self) {
-        self.map_mut().rearrange(|all| all.sort_unstable_by(|(a, _), (b, _)| a.cmp(b)));
-    }
-
     pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = (&Text, &Value)> + Clone {
         self.members().iter().map(|(name, member)| (name, &member.value))
     }
@@ -228,16 +288,52 @@ impl Table {
 
     /// The members with their spans, for a message or an editor of text.
     pub(crate) fn members(&self) -> &[(Text, Member)] {
-        self.0.entries()
+        self.members.entries()
     }
 
     pub(crate) fn member(&self, name: &str) -> Option<&Member> {
-        self.0.get(name)
+        self.members.get(name)
     }
 
     fn map_mut(&mut self) -> &mut OrderedMap<Member> {
-        Arc::make_mut(&mut self.0)
+        Arc::make_mut(&mut self.members)
     }
+
+    /// As `get`, and quicker if the name stands at `position`, as it mostly does in a similar table.
+    pub(crate) fn get_near(&self, position: usize, name: &str) -> Option<&Value> {
+        match self.members().get(position) {
+            Some((found, member)) if found == name => Some(&member.value),
+            _ => self.get(name),
+        }
+    }
+
+    /// Whether the order of the keys could matter to the type that this table, or `other`, stands for.
+    pub(crate) fn may_keep_order(&self, other: &Self) -> bool {
+        self.made_from == MadeFrom::Unknown && other.made_from == MadeFrom::Unknown
+    }
+
+    /// Gives a member another name, in its place.
+    pub(crate) fn rename(&mut self, from: &str, to: &Text) {
+        let renamed = |name: &Text| if name == from { to.clone() } else { name.clone() };
+        *self = self.iter().map(|(name, value)| (renamed(name), value.clone())).collect();
+    }
+
+    fn is_identical(&self, other: &Self) -> bool {
+        if Arc::ptr_eq(&self.members, &other.members) {
+            return true;
+        }
+        if self.len() != other.len() || self.may_keep_order(other) && self.keys().ne(other.keys()) {
+            return false;
+        }
+        self.iter().enumerate().all(|(position, (name, value))| {
+            other.get_near(position, name).is_some_and(|twin| value.is_identical(twin))
+        })
+    }
+}
+
+/// The name of a list's item, in a path.
+pub(crate) fn index_name(index: usize) -> Text {
+    smol_str::format_smolstr!("{index}")
 }
 
 impl Span {
@@ -254,7 +350,10 @@ impl PartialEq for Item {
 
 impl PartialEq for Table {
     fn eq(&self, other: &Self) -> bool {
-        self.len() == other.len() && self.iter().all(|(name, value)| other.get(name) == Some(value))
+        let is_in_other = |(position, (name, value)): (usize, (&Text, _))| {
+            other.get_near(position, name) == Some(value)
+        };
+        self.len() == other.len() && self.iter().enumerate().all(is_in_other)
     }
 }
 
@@ -267,7 +366,7 @@ impl From<Vec<Item>> for List {
 impl From<OrderedMap<Member>> for Table {
     fn from(mut members: OrderedMap<Member>) -> Self {
         members.shrink();
-        Self(Arc::new(members))
+        Self { members: Arc::new(members), made_from: MadeFrom::Unknown }
     }
 }
 

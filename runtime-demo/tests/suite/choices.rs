@@ -21,7 +21,7 @@ fn nothing_breaks_for_the_players_of_a_release() {
 }
 
 #[test]
-fn the_choices_of_the_release_are_in_force_and_the_display_moves_to_its_file() {
+fn the_choices_of_the_release_are_in_force_and_a_new_one_for_the_display_goes_to_its_file() {
     let folder = tempfile::tempdir().unwrap();
     let folder = folder.path();
     let export = repository().join("runtime-demo/tests/released-choices.json");
@@ -43,11 +43,11 @@ fn the_choices_of_the_release_are_in_force_and_the_display_moves_to_its_file() {
     assert!(!folder.join("device.toml").exists());
 
     printed(folder, "settings set view.render_scale 50");
-    let expected = "[view]\nfit = \"no_border\"\nanti_alias = false\nrender_scale = 50\n";
+    let expected = "[view]\nrender_scale = 50\n";
     assert_eq!(fs::read_to_string(folder.join("device.toml")).unwrap(), expected);
     check();
 
-    write(folder, "device.toml", "");
+    printed(folder, "settings reset view.fit");
     assert_eq!(printed(folder, "settings get view.fit"), "\"show_all\"");
 }
 

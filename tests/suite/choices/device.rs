@@ -34,8 +34,9 @@ fn a_cloud_save_carries_the_players_choices_and_not_the_devices() {
 }
 
 #[test]
-fn a_device_choice_in_the_players_file_ranks_beneath_and_moves_when_it_is_written() {
-    let machine = Machine::with("player.toml", "[screen]\nrate = 30\nresolution = { width = 1 }\n");
+fn a_device_choice_in_the_players_file_ranks_beneath_and_stays_for_other_machines() {
+    let shared = "[screen]\nrate = 30\nresolution = { width = 1 }\n";
+    let machine = Machine::with("player.toml", shared);
     machine.write("device.toml", "[screen]\nrate = 50\nfov = 1\nresolution = { height = 2 }\n");
     let config = with_both_files(&machine);
     assert_eq!(
@@ -48,7 +49,7 @@ fn a_device_choice_in_the_players_file_ranks_beneath_and_moves_when_it_is_writte
     config.reset("screen.rate").unwrap();
     config.set("screen.resolution.height", 3).unwrap();
     drop(config);
-    assert_eq!(machine.read("player.toml"), "[screen]\n");
+    assert_eq!(machine.read("player.toml"), shared);
     let next = with_both_files(&machine);
     assert_eq!(value(&next, "screen.rate"), 60);
     assert_eq!(value(&next, "screen.resolution"), json!({"width": 1, "height": 3}));

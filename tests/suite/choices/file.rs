@@ -107,7 +107,7 @@ fn a_file_that_breaks_while_the_game_runs_loses_neither_a_choice_nor_a_reset() {
     config.reset("screen.fov").unwrap();
     config.set("audio.master_volume", 0.5).unwrap();
     config.flush().unwrap();
-    assert_has(&lines(&config.warnings())[0], "new choices are kept in");
+    assert_has(lines(&config.warnings()).concat(), "new choices are kept in");
 
     machine.write("player.toml", good);
     let next = machine.start();

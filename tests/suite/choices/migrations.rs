@@ -182,3 +182,94 @@ fn steps_reach_into_values_and_find_aliases_and_no_comment_is_lost() {
 fn a_module_with_a_version_has_its_section_to_itself() {
     assert_has(version(3).module_at::<Physics>("pad").load().unwrap_err(), "a section of its own");
 }
+
+#[test]
+fn a_key_that_only_the_new_version_has_is_not_converted_when_typed_without_a_version() {
+    #[derive(Settings)]
+    #[settings(module = "mouse", version = 2, migrate = upgrade)]
+    struct Mouse {
+        #[setting(read_write, persist, default = 1.0)]
+        speed: f32,
+    }
+    fn upgrade(_: u32, values: &mut Migration) -> Result<(), Error> {
+        values.rename("sensitivity", "speed")?;
+        values.map("speed", |percent: f32| percent / 100.0)
+    }
+    for text in ["mouse.speed = 2.5", "mouse.sensitivity = 250"] {
+        let machine = Machine::with("player.toml", text);
+        let config = KEEPINGS[1](&machine, Config::builder().module::<Mouse>()).load().unwrap();
+        assert_eq!(value(&config, "mouse.speed"), 2.5, "{text}");
+    }
+}
+
+#[test]
+fn a_variant_in_an_old_ron_file_reaches_the_migration_as_it_was_written() {
+    #[derive(
+        Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema,
+    )]
+    enum Button {
+        Key(char),
+        Mouse(u8),
+    }
+    #[derive(Settings)]
+    #[settings(module = "input", version = 2, migrate = upgrade)]
+    struct Buttons {
+        #[setting(read_write, persist)]
+        jump: Vec<Button>,
+    }
+    fn upgrade(_: u32, values: &mut Migration) -> Result<(), Error> {
+        values.map("jump", |button: Button| vec![button])
+    }
+    let machine = Machine::with("player.ron", "(input: (jump: Mouse(4)))");
+    let start = || {
+        Config::builder()
+            .module::<Buttons>()
+            .player_file(machine.path("player.ron"))
+            .load()
+            .unwrap()
+    };
+    assert_eq!(start().snapshot::<Buttons>().unwrap().jump, [Button::Mouse(4)]);
+    start().api::<Buttons>().unwrap().jump.update(|all| all.push(Button::Key('j'))).unwrap();
+    assert_eq!(start().snapshot::<Buttons>().unwrap().jump, [Button::Mouse(4), Button::Key('j')]);
+}
+
+#[test]
+fn a_key_that_moves_to_another_module_is_converted_by_the_one_that_it_leaves() {
+    #[derive(Settings)]
+    #[settings(module = "game")]
+    struct Before {
+        #[setting(read_write, persist, default = 100)]
+        volume: u32,
+    }
+    #[derive(Settings)]
+    #[settings(module = "game", version = 2, migrate = upgrade)]
+    struct After {
+        #[setting(read_write, persist)]
+        hard: bool,
+    }
+    #[derive(Settings)]
+    #[settings(module = "audio")]
+    struct Sound {
+        #[setting(read_write, persist, default = 1.0, range = 0.0..=1.0, alias = "game.volume")]
+        volume: f32,
+    }
+    fn upgrade(_: u32, values: &mut Migration) -> Result<(), Error> {
+        values.map("volume", |percent: f32| percent / 100.0)
+    }
+    for keep in KEEPINGS {
+        let machine = Machine::new();
+        let old = || keep(&machine, Config::builder().module::<Before>()).load().unwrap();
+        let new = || {
+            keep(&machine, Config::builder().module::<Sound>().module::<After>()).load().unwrap()
+        };
+        old().set("game.volume", 50).unwrap();
+        assert_eq!(value(&new(), "audio.volume"), 0.5);
+        new().set("game.hard", true).unwrap();
+        assert_eq!(value(&new(), "audio.volume"), 0.5);
+        new().reset("audio.volume").unwrap();
+        assert_eq!(
+            (value(&new(), "audio.volume"), value(&old(), "game.volume")),
+            (1.0.into(), 50.into())
+        );
+    }
+}

@@ -1,14 +1,19 @@
 //! The player's choices in files, for several players, across versions and after failed starts.
 
+mod changed_types;
+mod damage;
 mod device;
+mod exits;
 mod faults;
 mod file;
 mod migrations;
 mod players;
 mod safe_start;
+mod secrets;
 mod versions;
 
 use std::fs;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::PathBuf;
 
 use config_core::userdata::MemoryStorage;
@@ -31,7 +36,7 @@ pub struct Screen {
 /// One machine: a folder and a store.
 pub struct Machine {
     folder: TempDir,
-    data: UserData,
+    pub data: UserData,
 }
 
 /// The ways in which a game can keep a player's choices.
@@ -90,4 +95,13 @@ pub fn assert_quiet(config: &Config) {
 pub fn warned(config: &Config, is_of_kind: fn(&ProblemKind) -> bool) -> Vec<String> {
     let warnings = config.warnings().into_iter().filter(|it| is_of_kind(it.kind()));
     warnings.map(|warning| warning.key().unwrap_or_default().to_owned()).collect()
+}
+
+/// Ends a game in the way that counts as a crash within one process.
+pub fn crash(config: Config) {
+    let unwinding = AssertUnwindSafe(move || {
+        let _dropped_on_the_way = config;
+        resume_unwind(Box::new(()))
+    });
+    catch_unwind(unwinding).unwrap_err();
 }

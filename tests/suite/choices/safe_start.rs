@@ -1,7 +1,5 @@
 //! Starts that never reach their mark.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-
 use serde_json::json;
 
 use super::*;
@@ -20,8 +18,7 @@ const FATAL: u32 = 999;
 fn play(builder: Builder) -> Option<Config> {
     let config = builder.safe_start().load().unwrap();
     if value(&config, "screen.rate") == FATAL {
-        // A crash runs no destructor.
-        std::mem::forget(config);
+        crash(config);
         return None;
     }
     config.mark_started().unwrap();
@@ -29,7 +26,7 @@ fn play(builder: Builder) -> Option<Config> {
 }
 
 #[test]
-fn the_third_start_runs_names_the_key_and_keeps_every_older_choice() {
+fn the_third_start_runs_names_the_key_and_keeps_every_other_choice() {
     for keep in KEEPINGS {
         let machine = Machine::new();
         let play = || play(keep(&machine, screen_game()));
@@ -46,7 +43,7 @@ fn the_third_start_runs_names_the_key_and_keeps_every_older_choice() {
 
         assert!(play().is_none() && play().is_none());
         let config = play().unwrap();
-        assert_eq!(taken_back(&config), ["input.bindings", "screen.rate"]);
+        assert_eq!(taken_back(&config), ["screen.rate"]);
         assert_has(
             lines(&config.warnings()).concat(),
             "the choice 999 was taken back, for the earlier 30",
@@ -54,7 +51,7 @@ fn the_third_start_runs_names_the_key_and_keeps_every_older_choice() {
         for config in [config, play().unwrap()] {
             assert_eq!(value(&config, "screen.rate"), 30);
             assert_eq!(value(&config, "audio.master_volume"), json!(0.5));
-            assert_eq!(value(&config, "input.bindings"), json!({"A": "left", "Space": "jump"}));
+            assert_eq!(value(&config, "input.bindings.B"), "left");
         }
         assert_quiet(&play().unwrap());
     }
@@ -67,6 +64,7 @@ fn a_choice_made_before_the_mark_is_not_proven_by_it() {
     let config = builder().safe_start().load().unwrap();
     config.set("screen.rate", FATAL).unwrap();
     config.mark_started().unwrap();
+    drop(config);
     assert!(play(builder()).is_none() && play(builder()).is_none());
     assert_eq!(taken_back(&play(builder()).unwrap()), ["screen.rate"]);
 }
@@ -106,7 +104,7 @@ fn what_another_machine_wrote_is_not_undone() {
     let synced = json!({"screen": {"fov": 80}, "input": {"bindings": {"A": "left", "B": "jump"}}});
     machine.write("player.json", &synced.to_string());
 
-    assert!(play(builder()).is_none() && play(builder()).is_none());
+    (0..4).for_each(|_| crash(builder().safe_start().load().unwrap()));
     let config = play(builder()).unwrap();
     assert_eq!(value(&config, "screen.fov"), 80);
     assert_eq!(value(&config, "input.bindings"), json!({"B": "jump", "Space": "jump"}));
@@ -159,10 +157,10 @@ fn a_crash_inside_the_load_counts_and_a_secret_is_not_quoted() {
     #[derive(Settings)]
     #[settings(module = "net", read_write, persist)]
     struct Crashing {
-        #[setting(secret, validate = crash)]
+        #[setting(secret, validate = must_be_empty)]
         token: String,
     }
-    fn crash(token: &str) -> Result<(), String> {
+    fn must_be_empty(token: &str) -> Result<(), String> {
         assert!(token.is_empty());
         Ok(())
     }
@@ -174,7 +172,7 @@ fn a_crash_inside_the_load_counts_and_a_secret_is_not_quoted() {
     drop(config);
     let start =
         || catch_unwind(AssertUnwindSafe(|| builder().module::<Crashing>().load().unwrap()));
-    assert!(start().is_err() && start().is_err());
+    assert!((0..4).all(|_| start().is_err()));
     assert_has(&lines(&start().unwrap().warnings())[0], "the choice \"<secret>\" was taken back");
 }
 

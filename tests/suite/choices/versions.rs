@@ -81,7 +81,7 @@ pub fn pad(config: &Config) -> serde_json::Value {
 
 #[test]
 fn no_choice_is_misread_and_none_is_lost_on_coming_forward_again() {
-    for (index, keep) in KEEPINGS.into_iter().enumerate() {
+    for keep in KEEPINGS {
         let machine = Machine::new();
         let start = |number| keep(&machine, version(number)).load().unwrap();
         let config = start(1);
@@ -107,18 +107,11 @@ fn no_choice_is_misread_and_none_is_lost_on_coming_forward_again() {
         drop(config);
 
         let config = start(2);
-        if [0, 3].contains(&index) {
-            assert_eq!(
-                pad(&config),
-                json!({"sensitivity": 2.0, "invert_y": true, "rumble": true, "dead_zone": 0.01})
-            );
-        } else {
-            assert_eq!(value(&config, "pad.sensitivity"), json!(1.0));
-            assert_eq!(
-                warned(&config, |kind| matches!(kind, ProblemKind::NewerVersion { .. })),
-                ["pad.$version"]
-            );
-        }
+        assert_quiet(&config);
+        assert_eq!(
+            pad(&config),
+            json!({"sensitivity": 2.0, "invert_y": true, "rumble": true, "dead_zone": 0.01})
+        );
         config.set("pad.sensitivity", 0.5).unwrap();
         config.set("audio.master_volume", 0.5).unwrap();
         drop(config);
@@ -128,7 +121,7 @@ fn no_choice_is_misread_and_none_is_lost_on_coming_forward_again() {
         assert_quiet(&config);
         assert_eq!(
             pad(&config),
-            json!({"sensitivity": 2.5, "invert_y": false, "feedback": "Soft", "dead_zone": 0.01})
+            json!({"sensitivity": 0.5, "invert_y": false, "feedback": "Soft", "dead_zone": 0.01})
         );
         assert_eq!(value(&config, "audio.master_volume"), json!(0.5));
     }
@@ -157,7 +150,7 @@ fn an_old_choice_that_cannot_be_migrated_costs_no_other_and_stays_in_its_file() 
     );
     config.set("pad.feedback", "Soft").unwrap();
     drop(config);
-    assert_eq!(machine.read("player.toml"), text);
+    assert!(machine.read("player.toml").starts_with(text));
     assert_eq!(
         pad(&start()),
         json!({"sensitivity": 1.0, "invert_y": true, "feedback": "Soft", "dead_zone": 0.1})
@@ -174,7 +167,8 @@ fn the_safe_start_undoes_an_older_versions_write_in_todays_units() {
             config.mark_started().unwrap();
             config.set("pad.sensitivity", percent).unwrap();
         }
-        assert_eq!([(); 3].map(|()| value(&start(3), "pad.sensitivity")), [3.0, 3.0, 1.5]);
+        (0..4).for_each(|_| crash(start(3)));
+        assert_eq!(value(&start(3), "pad.sensitivity"), 1.5);
     }
 }
 
@@ -191,7 +185,10 @@ fn the_first_format_of_choices_opens() {
         json!({"sensitivity": 2.5, "invert_y": true, "feedback": "Strong", "dead_zone": 0.1})
     );
 
-    let config = builder(KEEPINGS[1]).safe_start().load().unwrap();
+    // The record has two failed starts already.
+    let start = || builder(KEEPINGS[1]).safe_start().load().unwrap();
+    (0..2).for_each(|_| crash(start()));
+    let config = start();
     assert_eq!(
         pad(&config),
         json!({"sensitivity": 1.5, "invert_y": false, "feedback": "Soft", "dead_zone": 0.1})
@@ -232,5 +229,25 @@ fn a_slip_in_a_migration_is_a_warning_wherever_choices_are_kept() {
             assert_has(lines(&config.warnings()).concat(), hint);
             assert_eq!(value(&config, "pad.sensitivity"), 0.0);
         }
+    }
+}
+
+#[test]
+fn each_version_finds_its_own_and_takes_over_what_an_older_one_changed_since() {
+    for keep in KEEPINGS {
+        let machine = Machine::new();
+        let start = |number| keep(&machine, version(number)).load().unwrap();
+        start(1).set("pad.sensitivity", 90).unwrap();
+        start(2).set("pad.invert_y", true).unwrap();
+        assert_eq!(value(&start(1), "pad.sensitivity"), 90);
+
+        start(1).set("pad.sensitivity", 200).unwrap();
+        let keys = ["pad.sensitivity", "pad.invert_y"];
+        assert_eq!(keys.map(|key| value(&start(2), key)), [json!(2.0), json!(true)]);
+        start(2).set("pad.sensitivity", 3.0).unwrap();
+        start(1).set("pad.rumble", true).unwrap();
+        assert_eq!(value(&start(2), "pad.sensitivity"), 3.0);
+        start(1).reset("pad.sensitivity").unwrap();
+        assert_eq!(value(&start(2), "pad.sensitivity"), 1.0);
     }
 }

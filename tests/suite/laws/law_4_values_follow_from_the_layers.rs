@@ -11,10 +11,17 @@ fn it_does_not_matter_whether_layers_change_before_or_after_writes() {
     check_seeds(200, |random, story| {
         let leaves = [SIZE[0], SIZE[1], "g.keys.a", "g.keys.b", "g.volume"];
         let writes: Vec<_> = (0..6).map(|_| Operation::random_write(random, &leaves)).collect();
-        let changes: Vec<_> =
+        let mut changes: Vec<_> =
             (0..3).map(|_| Operation::random_layer_change(random, &leaves)).collect();
+        // Removing an entry that no layer has is no write at all, so both entries are always there.
+        for change in &mut changes {
+            if let Operation::SetLayer(_, leaves) | Operation::SetRemoteLayer(_, leaves) = change {
+                leaves.retain(|_, number| number.is_some());
+            }
+        }
         let mut run = |history: Vec<Operation>| {
-            let config = Config::builder().module::<World>().load().unwrap();
+            let game = Config::builder().module::<World>().embedded("s.toml", "g.keys.b = 1");
+            let config = game.load().unwrap();
             let accepted: Vec<_> =
                 history.iter().filter(|step| step.run(&config).is_ok()).collect();
             story.push(format!("{accepted:?}"));

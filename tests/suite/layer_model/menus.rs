@@ -15,8 +15,8 @@ type Leaves = BTreeMap<&'static str, Value>;
 const CHOICE: &str = "v.quality";
 const READONLY: &str = "v.textures";
 const MEMBERS: [&str; 3] = ["v.shadows", "v.grass", READONLY];
-const LEAVES: [&str; 6] =
-    [CHOICE, "v.shadows", "v.grass", READONLY, "v.size.width", "v.size.height"];
+const SIZE: [&str; 2] = ["v.size.width", "v.size.height"];
+const LEAVES: [&str; 6] = [CHOICE, "v.shadows", "v.grass", READONLY, SIZE[0], SIZE[1]];
 const WEAK: &str = "[conditions.weak]\ngpu = 'old'\n[when.weak.v]\nquality = 'low'\ngrass = 0";
 
 #[derive(Clone, Default)]
@@ -186,14 +186,24 @@ impl Launch<'_> {
             open.writes.clear();
             return Ok(());
         }
-        std::mem::take(&mut open.writes).iter().for_each(|(leaf, value)| after.write(leaf, value));
+        open.writes.iter().for_each(|(leaf, value)| after.write(leaf, value));
         let ending = random.choice(["apply", "confirm", "expire", "drop"]).unwrap();
         story.push(ending.into());
+        let is_resized = SIZE.iter().any(|leaf| after.lasting(leaf) != self.model.lasting(leaf));
+        same("needs confirmation", open.edit.needs_confirmation(), is_resized)?;
         if ending == "apply" {
-            self.model = after;
-            return Ok(open.edit.apply()?);
+            same("refused", open.edit.apply().is_err(), is_resized)?;
+            if is_resized {
+                open.edit.cancel();
+            } else {
+                self.model = after;
+            }
+            open.writes.clear();
+            return Ok(());
         }
         let mut trial = open.edit.try_for(Duration::from_secs(1))?;
+        // A trial that is not confirmed hands the other changes back.
+        open.writes.retain(|(leaf, _)| ending != "confirm" && !(is_resized && SIZE.contains(leaf)));
         // The next start that this compares is what a kill would leave.
         self.compare(&after)?;
         if ending == "confirm" {

@@ -3,6 +3,7 @@
 mod menus;
 mod model;
 mod sequences;
+mod updates;
 
 use std::collections::BTreeMap;
 

@@ -44,6 +44,7 @@ pub const NEXT_START: View = |layer| layer <= Layer::Player && layer != Layer::A
 const WITHOUT_TEMPORARY: View = |layer| layer != Layer::Temporary;
 const WITHOUT_WRITES: View = |layer| layer < Layer::Runtime && layer != Layer::Player;
 const BENEATH_PLAYER: View = |layer| layer < Layer::Player;
+const BENEATH_RUNTIME: View = |layer| layer < Layer::Runtime;
 const SHIPPED: View = |layer| layer <= Layer::Provider;
 const COMMAND_LINE: View = |layer| matches!(layer, Layer::Variable | Layer::Override);
 
@@ -111,7 +112,7 @@ impl Model {
         match *operation {
             Operation::Set(leaf, number) => next.set(leaf, number, is_persistent(leaf)),
             Operation::SetTemporary(leaf, number) => drop(next.temporary.insert(leaf, number)),
-            Operation::SetOnRestart(leaf, number) => drop(next.player.insert(leaf, number)),
+            Operation::SetOnRestart(leaf, number) => next.choose(leaf, number),
             Operation::SetSize(size) => {
                 for (leaf, number) in SIZE.into_iter().zip(size) {
                     next.set_part(leaf, Some(number))?;
@@ -191,7 +192,18 @@ impl Model {
         self.copied.retain(|other| *other != leaf);
         self.runtime.insert(leaf, number);
         if is_stored {
-            self.player.insert(leaf, number);
+            self.choose(leaf, number);
+        }
+        if number.is_none() && self.value(BENEATH_RUNTIME, leaf).is_none() {
+            self.runtime.remove(leaf);
+        }
+    }
+
+    /// A removal is stored only if a lower layer has the entry.
+    fn choose(&mut self, leaf: Leaf, number: Option<u32>) {
+        self.player.insert(leaf, number);
+        if number.is_none() && self.value(BENEATH_PLAYER, leaf).is_none() {
+            self.player.remove(leaf);
         }
     }
 

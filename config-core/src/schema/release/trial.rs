@@ -47,7 +47,7 @@ impl Loader<'_> {
         let (mut root, mut failures) = (given.clone(), Vec::new());
         for module in &self.registry.versioned {
             let from = self.release.version_of(&module.mount.path);
-            let upgrade = upgrade(module, &mut root, &[Path::new()], from);
+            let upgrade = upgrade(module, &mut root, &[Path::new()], from, None);
             failures.extend(upgrade.failures.into_iter().map(|(_, error)| error));
         }
         let was_migrated = root != given;

@@ -70,7 +70,9 @@ impl Scope<'_> {
         let area = self.0.map(key::slot_area).transpose()?.unwrap_or_default();
         match self.0 {
             Some(_) => _ = batch.clear(&area)?,
-            None => batch.clear_content()?,
+            None => {
+                batch.content()?.into_keys().for_each(|key| _ = batch.changes.insert(key, None))
+            }
         }
         let stored =
             content.into_iter().map(|(key, value)| (key::joined(&area, &key), Some(value)));
@@ -96,7 +98,9 @@ impl CloudSave {
         let (_, entries) = state_from_bytes(KIND, bytes)?.ok_or_else(refused)?;
         let ancestry = entries.get(ANCESTRY).map_or(Vec::new(), |ids| ids.as_chunks().0.to_vec());
         let slot = entries.get(SLOT).map(|name| String::from_utf8_lossy(name).into_owned());
+        // A build that knows nothing of local choices may have exported another build's.
         let content: Listing = (entries.starting_with(CONTENT))
+            .filter(|(key, _)| slot.is_some() || !key::is_local_choice(&key[CONTENT.len()..]))
             .map(|(key, value)| (key[CONTENT.len()..].into(), value.clone()))
             .collect();
         // A key of any other area would be taken for one of the store's own records.

@@ -4,7 +4,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-/// Leaves the disk a part of the promised second.
+/// Under a second, so that the write is on the disk within one.
 const PAUSE: Duration = Duration::from_millis(700);
 
 /// Dropping it ends the thread, and waits for that.

@@ -7,7 +7,11 @@
 //!
 //! A value that raises no doubt, as nearly all do, is never decoded here.
 
-use std::collections::HashMap;
+mod aliases;
+mod remarks;
+mod stored;
+
+use std::collections::{HashMap, HashSet};
 
 use super::erased::Erased;
 use super::setting::SettingInfo;
@@ -17,10 +21,14 @@ use crate::value::merge::{MergeRule, change_at};
 use crate::value::{
     List, Number, Path, ProblemKind, SerdeError, SerdeReason, Text, Value, ValueError, path,
 };
+pub(crate) use remarks::Remarks;
+pub(crate) use stored::{is_array, is_list};
 
 /// Each question to the type decodes the whole value, so their number is limited. Past it, the
 /// shape's doubts stand.
 const MAX_QUESTIONS: usize = 48;
+/// A stored choice gets as many more as it takes to decode this many values in all.
+const MAX_WORK_FOR_A_CHOICE: usize = 4_000_000;
 
 /// One layer's value for the part of a setting at `path`.
 pub(crate) struct Offer<'a> {
@@ -30,44 +38,46 @@ pub(crate) struct Offer<'a> {
     pub rule: MergeRule<'a>,
     /// The setting's whole value beneath the layer. A value that replaces it all needs none.
     pub beneath: &'a Value,
+    /// Whether it is a player's choice. Then `path` is empty.
+    pub is_stored: bool,
 }
 
 impl Offer<'_> {
-    /// What is left of `given` without its bad parts, which go to `errors`.
+    /// What is left of `given` without its bad parts, which go to `remarks`.
     #[inline]
-    pub fn usable_part(&self, mut given: Value, errors: &mut Vec<ValueError>) -> Option<Value> {
+    pub fn usable_part(&self, mut given: Value, remarks: &mut Remarks) -> Option<Value> {
         let doubts = self.doubts(&mut given);
-        if doubts.is_empty() { Some(given) } else { self.salvage(given, doubts, false, errors) }
+        if doubts.is_empty() && self.missing_fields(&given).is_empty() {
+            return Some(given);
+        }
+        self.salvage(given, doubts, remarks)
     }
 
     /// As [`usable_part`](Self::usable_part), for a value that the type has refused where the shape had no
     /// doubt. So a map's key that only its own `Deserialize` checks costs no other entry.
-    pub fn part_that_type_takes(
-        &self,
-        mut given: Value,
-        errors: &mut Vec<ValueError>,
-    ) -> Option<Value> {
+    pub fn part_that_type_takes(&self, mut given: Value, remarks: &mut Remarks) -> Option<Value> {
         let doubts = self.doubts(&mut given);
-        self.salvage(given, doubts, true, errors)
+        self.salvage(given, doubts, remarks)
     }
 
-    fn salvage(
-        &self,
-        given: Value,
-        doubts: Vec<Doubt>,
-        is_refused: bool,
-        errors: &mut Vec<ValueError>,
-    ) -> Option<Value> {
+    fn salvage(&self, given: Value, doubts: Vec<Doubt>, remarks: &mut Remarks) -> Option<Value> {
+        let more = if self.is_stored {
+            MAX_WORK_FOR_A_CHOICE / (given.size() + self.beneath.size())
+        } else {
+            0
+        };
         let mut salvage = Salvage {
             offer: self,
             given: Some(given),
             doubts,
-            errors: Vec::new(),
-            questions_left: MAX_QUESTIONS,
+            remarks,
+            questions_left: MAX_QUESTIONS + more,
         };
-        salvage.run(is_refused);
-        errors.extend(salvage.errors.into_iter().map(|error| error.under(self.path)));
-        salvage.given
+        salvage.run();
+        let usable = salvage.given.as_ref().map(|given| salvage.without_dropped_items(given));
+        remarks.errors =
+            std::mem::take(&mut remarks.errors).into_iter().map(|it| it.under(self.path)).collect();
+        usable
     }
 
     /// Makes `whole` what it is with `given` on top.
@@ -90,7 +100,7 @@ struct Salvage<'a> {
     given: Option<Value>,
     /// Those not yet settled. All paths here start at the offer's.
     doubts: Vec<Doubt>,
-    errors: Vec<ValueError>,
+    remarks: &'a mut Remarks,
     questions_left: usize,
 }
 
@@ -98,21 +108,25 @@ struct Salvage<'a> {
 type Answers<T> = HashMap<(usize, Text), T>;
 
 impl Salvage<'_> {
-    fn run(&mut self, is_refused: bool) {
+    fn run(&mut self) {
         self.rename_aliases();
+        if self.offer.is_stored {
+            self.fit_arrays();
+        }
         self.drop_parts(Doubt::is_certain);
-        while let Some(given) = self.given.clone().filter(|_| is_refused || !self.doubts.is_empty())
-        {
+        while let Some(given) = self.given.clone() {
             match self.ask(&given) {
                 Some(Ok(typed)) => {
                     let warnings = self.doubts.extract_if(.., |d| d.weight == Weight::Warning);
-                    self.errors.extend(warnings.map(|doubt| doubt.error.tolerated()));
-                    return self.report_ignored_keys(&given, &typed);
+                    self.remarks.errors.extend(warnings.map(|doubt| doubt.error.tolerated()));
+                    self.report_ignored_keys(&given, &typed);
+                    return self.fill_optional_fields(&typed);
                 }
-                Some(Err(refusal)) if self.settle(&refusal) => {}
+                Some(Err(refusal)) if self.settle(&given, &refusal) => {}
                 // What it lacks may come from a later layer, so the rest is judged with that.
                 Some(Err(_)) => return self.report(|doubt| doubt.error.is_unknown_key()),
                 None => {
+                    self.correct(|_| true);
                     self.drop_keys(|doubt| doubt.error.is_unknown_key());
                     return self.drop_parts(|_| true);
                 }
@@ -123,55 +137,23 @@ impl Salvage<'_> {
     /// What the type makes of `given` on top of the value beneath, while questions are left.
     fn ask(&mut self, given: &Value) -> Option<Result<Erased, SerdeError>> {
         let mut whole = self.offer.beneath.clone();
-        self.offer.apply(&mut whole, given).ok()?;
+        self.offer.apply(&mut whole, &self.without_dropped_items(given)).ok()?;
         self.decode(&whole)
+    }
+
+    fn without_dropped_items(&self, given: &Value) -> Value {
+        let dropped: HashSet<&[Text]> =
+            self.remarks.dropped_items.iter().map(Vec::as_slice).collect();
+        if dropped.is_empty() {
+            given.clone()
+        } else {
+            given.without(&|path| dropped.contains(path))
+        }
     }
 
     fn decode(&mut self, whole: &Value) -> Option<Result<Erased, SerdeError>> {
         self.questions_left = self.questions_left.checked_sub(1)?;
         Some((self.offer.setting.codec.decode)(whole))
-    }
-
-    /// Gives a field that was written by its alias its own name, so that it merges with the field
-    /// beneath in place of repeating it.
-    fn rename_aliases(&mut self) {
-        let mut fields = Answers::new();
-        loop {
-            let mut has_renamed = false;
-            for (key, path) in self.unknown_keys() {
-                let Some(field) = fields.entry(key).or_insert_with(|| self.field_of_alias(&path))
-                else {
-                    continue;
-                };
-                let (parent, alias) = path.split_at(path.len() - 1);
-                let table = self.given.as_mut().and_then(|given| given.at_mut(parent));
-                if let Some(Value::Table(table)) = table.filter(|t| t.child(field).is_none())
-                    && let Some(value) = table.remove(&alias[0])
-                {
-                    table.insert((*field).into(), value);
-                    has_renamed = true;
-                }
-            }
-            // The renamed fields have not been looked into yet.
-            match &mut self.given {
-                Some(given) if has_renamed => self.doubts = self.offer.doubts(given),
-                _ => return,
-            }
-        }
-    }
-
-    /// Adds the key to the value beneath. If it is an alias, serde names the field that it repeats.
-    fn field_of_alias(&mut self, path: &[Text]) -> Option<&'static str> {
-        let Offer { rule, beneath, .. } = self.offer;
-        let is_joined = rule.leaf_holding(self.given.as_ref()?, path).len() == path.len();
-        let whole_path = [self.offer.path, path].concat();
-        beneath.at(&whole_path[..whole_path.len() - 1])?.as_table().filter(|_| is_joined)?;
-        let mut repeated = (*beneath).clone();
-        repeated.put(&whole_path, Some(Value::Null));
-        match self.decode(&repeated)?.err()?.reason() {
-            SerdeReason::RepeatedField(field) => Some(field),
-            _ => None,
-        }
     }
 
     /// The type took the value, so all that is left to report is each key that it passed over.
@@ -196,8 +178,15 @@ impl Salvage<'_> {
     }
 
     /// Takes out what the type refused. False if that is nothing which this layer gave.
-    fn settle(&mut self, refusal: &SerdeError) -> bool {
+    fn settle(&mut self, given: &Value, refusal: &SerdeError) -> bool {
         let path = refusal.path().strip_prefix(self.offer.path).unwrap_or_default();
+        let path = &self.remarks.path_in_layer(given, path)[..];
+        let missing =
+            if let SerdeReason::MissingField(name) = refusal.reason() { Some(name) } else { None };
+        if missing.is_some_and(|name| self.offer.is_stored && self.fill(path, name)) {
+            self.doubts.retain(|doubt| doubt.error.path != path || doubt.error.is_unknown_key());
+            return true;
+        }
         let refused_key = match refusal.reason() {
             SerdeReason::UnknownField(name) => Some(name),
             SerdeReason::BadKey(_) => path.last(),
@@ -212,11 +201,15 @@ impl Salvage<'_> {
 
         if self.doubts.iter().any(is_refused_key) {
             self.drop_keys(is_refused_key);
+        } else if self.doubts.iter().any(|doubt| is_suspect(doubt) && doubt.correction.is_some()) {
+            self.correct(is_suspect);
         } else if self.doubts.iter().any(is_prime_suspect) {
             self.drop_parts(is_prime_suspect);
         } else if self.doubts.iter().any(is_suspect) {
             self.drop_parts(is_suspect);
-        } else if matches!(refusal.reason(), SerdeReason::MissingField(_)) {
+        } else if missing.is_some()
+            && (!self.offer.is_stored || path.is_empty() || given.at(path).is_none())
+        {
             return false;
         } else {
             let mut error = ValueError::from(refusal);
@@ -227,33 +220,58 @@ impl Salvage<'_> {
         true
     }
 
-    /// Drops each part that holds such a doubt: a struct's field, say, but all of a list. Its other
+    /// Takes what can only have been meant, such as the number for `"-7.5"`, with a warning.
+    fn correct(&mut self, is_concerned: impl Fn(&Doubt) -> bool) {
+        let Some(given) = &mut self.given else { return };
+        for doubt in
+            self.doubts.extract_if(.., |doubt| doubt.correction.is_some() && is_concerned(doubt))
+        {
+            given.put(&doubt.error.path, doubt.correction);
+            self.remarks.errors.push(doubt.error.tolerated());
+        }
+    }
+
+    /// Drops each part that holds such a doubt: a struct's field, say, but all of a file's list. Its other
     /// doubts are reported with it, unless they look like an alias.
     fn drop_parts(&mut self, is_fault: impl Fn(&Doubt) -> bool) {
         let Some(given) = &self.given else { return };
         let faults = self.doubts.iter().filter(|doubt| is_fault(doubt));
-        let holding =
-            |doubt: &Doubt| self.offer.rule.leaf_holding(given, &doubt.error.path).to_vec();
-        let parts: Vec<Path> = faults.map(holding).collect();
+        let holding = |Doubt { error, .. }: &Doubt| {
+            if self.offer.is_stored {
+                self.smallest_stored_part(given, &error.path).to_vec()
+            } else {
+                self.offer.rule.leaf_holding(given, &error.path).to_vec()
+            }
+        };
+        let mut parts: Vec<Path> = faults.map(holding).collect();
+        parts.sort();
+        parts.dedup_by(|inner, outer| inner.starts_with(outer));
         let dropped = path::PathSet::new(parts.iter());
         for doubt in self.doubts.extract_if(.., |doubt| dropped.covers(&doubt.error.path)) {
             if is_fault(&doubt) || !is_unknown_choice(&doubt) || doubt.error.help.is_some() {
-                self.errors.push(doubt.error);
+                self.remarks.errors.push(doubt.error);
             }
         }
-        parts.iter().for_each(|part| self.remove(part));
+        for part in parts {
+            if !(self.offer.is_stored && self.remove_stored_part(&part)) {
+                self.remove(&part);
+            }
+            self.remarks.passed_over.push(part);
+        }
     }
 
     fn drop_keys(&mut self, is_dropped: impl Fn(&Doubt) -> bool) {
-        let reported = self.errors.len();
+        let reported = self.remarks.passed_over.len();
         self.report(is_dropped);
-        let keys: Vec<Path> = self.errors[reported..].iter().map(|e| e.path.clone()).collect();
-        keys.iter().for_each(|key| self.remove(key));
+        self.remarks.passed_over[reported..].to_vec().iter().for_each(|key| self.remove(key));
     }
 
+    /// For keys that the type ignores.
     fn report(&mut self, is_reported: impl Fn(&Doubt) -> bool) {
-        let reported = self.doubts.extract_if(.., |doubt| is_reported(doubt));
-        self.errors.extend(reported.map(|doubt| doubt.error));
+        for doubt in self.doubts.extract_if(.., |doubt| is_reported(doubt)) {
+            self.remarks.passed_over.push(doubt.error.path.clone());
+            self.remarks.errors.push(doubt.error);
+        }
     }
 
     /// A table that would merge goes too when its last member does, since it then says nothing.
