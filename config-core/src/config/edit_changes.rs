@@ -19,6 +19,8 @@ pub(super) struct EditChanges {
     pub previews: BTreeMap<SettingId, EditPreview>,
     /// Of the configuration, when the previews were made.
     revision: Option<u64>,
+    /// Whether the previews could not follow another writer's change.
+    is_stale: bool,
     /// Counts the changes to `writes`.
     pub turns: u64,
 }
@@ -62,11 +64,9 @@ impl EditChanges {
                 &overlay.config,
                 self.writes.keys().chain(self.previews.keys()).copied(),
             );
-            if let Ok(previews) =
-                previews(overlay, &ids, &self.writes().cloned().collect::<Vec<_>>(), &[])
-            {
-                self.previews = previews;
-            }
+            let writes: Vec<_> = self.writes().cloned().collect();
+            let made = previews(overlay, &ids, &writes, &[]);
+            self.is_stale = made.map(|made| self.previews = made).is_err();
         }
     }
 
@@ -90,7 +90,14 @@ impl EditChanges {
         for write in new.iter().filter(|write| write.action.replaces_all_at_its_path()) {
             kept.retain(|old| !covers(write, old));
         }
-        let mut made = previews(overlay, &ids, &kept, &new)?;
+        // If no write is replaced, the earlier ones need not be made again, however many entries of one map they are.
+        let only_adds = ids.len() == 1 && kept.len() == count && !self.is_stale;
+        let mut made = match ids.first().and_then(|id| self.previews.get_key_value(id)) {
+            Some((id, so_far)) if only_adds => {
+                config.draft().resume(*id, so_far).previews(overlay.layer, &ids, new.clone())?
+            }
+            _ => previews(overlay, &ids, &kept, &new)?,
+        };
 
         // One that is dragged back leaves none, or the old value would be stored as a choice. But a
         // preset or a whole struct in the edit may have moved the value too.

@@ -21,6 +21,7 @@ pub(super) struct EditPreview {
     /// The same without any temporary or forced value, which could hide a change that is to be kept.
     lasting: [Value; 2],
     pub patches: Patches,
+    choice_layer: Option<LayerId>,
 }
 
 impl EditPreview {
@@ -51,6 +52,7 @@ impl EditPreview {
             after: after.unwrap_or_else(|| running.clone()),
             lasting: [lasting(old), lasting(&draft.patches)],
             patches: draft.patches.clone(),
+            choice_layer: draft.choice_layer(),
         })
     }
 
@@ -61,6 +63,14 @@ impl EditPreview {
 }
 
 impl Commit<'_> {
+    /// Goes on from an earlier preview of the setting `id`.
+    pub fn resume(mut self, id: SettingId, preview: &EditPreview) -> Self {
+        let setting = self.config.published().setting(id);
+        let draft = SettingDraft::resume(setting, preview.patches.clone(), preview.choice_layer);
+        self.module(id.module).settings.insert(id.field, draft);
+        self
+    }
+
     /// What `writes` make of the settings `ids`, in the place of what `overlay` shows of them.
     ///
     /// It checks each value alone. Rules across fields wait, so that a menu may pass through values

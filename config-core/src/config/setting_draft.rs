@@ -64,6 +64,21 @@ impl SettingDraft {
         }));
     }
 
+    /// The layer that its choice is kept in, once a write has concerned that.
+    pub fn choice_layer(&self) -> Option<LayerId> {
+        self.choice.as_ref().map(|choice| choice.source.layer)
+    }
+
+    /// Starts from `patches` that an unfinished commit came to, with the choice as those have it in `layer`.
+    pub fn resume(setting: &SettingInfo, patches: Patches, layer: Option<LayerId>) -> Self {
+        let mut draft = Self::new(patches);
+        if let Some(layer) = layer {
+            let held = draft.patches.iter().find(|it| it.is_of(layer)).map(|it| it.given(setting));
+            draft.start_choice(setting, layer, held);
+        }
+        draft
+    }
+
     /// Changes the presets' tables among the patches, and among those that the writer saw.
     pub fn change_presets(&mut self, change: impl Fn(&mut Patches)) {
         change(&mut self.patches);

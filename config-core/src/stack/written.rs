@@ -10,9 +10,12 @@ use super::source::Source;
 use crate::declare::erased::Erased;
 use crate::declare::salvage::{Offer, Remarks};
 use crate::declare::{Checked, SettingInfo};
+use crate::value::bounds::Bounds;
+use crate::value::check::is_plainly_right;
 use crate::value::diff::{changed_paths, common_path, rebase, with_omitted_fields};
 use crate::value::merge::{MergeRule, Merging, check_variant};
 use crate::value::path::PathSet;
+use crate::value::shape::Form;
 use crate::value::{Path, Value, ValueError};
 
 #[derive(Clone)]
@@ -78,6 +81,10 @@ impl Input {
             Self::Tree(given) if path.is_empty() && given.is_scalar() => {
                 exact_part(setting, path, given, &Value::Null)
             }
+            // Many entries of one map are written without a look at the others.
+            Self::Tree(given) if is_plain_entry(setting, &path, &given) => {
+                Ok(vec![WrittenPart::new(path, Some(given))])
+            }
             Self::Tree(given) => {
                 let current = patches.tree(setting, view);
                 match completed(setting, &path, &given, &current) {
@@ -87,6 +94,14 @@ impl Input {
             }
         }
     }
+}
+
+/// Whether `path` names an entry of the setting's map, and `given` is a valid number, `bool` or text for it.
+fn is_plain_entry(setting: &SettingInfo, path: &Path, given: &Value) -> bool {
+    let (Form::Map { keys, values }, [name]) = (&setting.shape.form, &path[..]) else {
+        return false;
+    };
+    keys.accept(name) && is_plainly_right(values, &Bounds::NONE, given)
 }
 
 /// A struct by name keeps the fields that it lacks. But one of the setting's own type lacks a field only

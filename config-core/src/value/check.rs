@@ -175,6 +175,12 @@ impl Check {
             self.missing_fields(shape, table);
         }
         for (name, member) in table.iter() {
+            if let Form::Map { keys, values } = &shape.form
+                && is_plainly_right(values, &Bounds::NONE, member)
+                && keys.accept(name)
+            {
+                continue;
+            }
             if shape.child(name).is_none() {
                 if self.doubts.len() < MAX_DOUBTS {
                     let error = unknown_part(shape, name);

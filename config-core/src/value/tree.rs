@@ -322,12 +322,14 @@ impl Table {
         if Arc::ptr_eq(&self.members, &other.members) {
             return true;
         }
-        if self.len() != other.len() || self.may_keep_order(other) && self.keys().ne(other.keys()) {
-            return false;
-        }
-        self.iter().enumerate().all(|(position, (name, value))| {
-            other.get_near(position, name).is_some_and(|twin| value.is_identical(twin))
-        })
+        let may_keep_order = self.may_keep_order(other);
+        self.len() == other.len()
+            && self.iter().zip(other.iter()).all(|((name, value), (other_name, twin))| {
+                if name == other_name {
+                    return value.is_identical(twin);
+                }
+                !may_keep_order && other.get(name).is_some_and(|twin| value.is_identical(twin))
+            })
     }
 }
 

@@ -6,7 +6,7 @@ mod writer;
 use std::cell::Cell;
 
 use serde::Serialize;
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::de::DeserializeOwned;
 
 use super::entries::{Bytes, Entries};
 use super::error::Error;
@@ -39,11 +39,6 @@ pub(super) fn encode(key: &str, value: &(impl Serialize + ?Sized)) -> Result<Byt
     }
     if bytes.len() > MAX_VALUE_BYTES {
         return Err(refuse(&format!("the value takes {} bytes, over 64 MiB", bytes.len())));
-    }
-    // What is too deep to be read back must not be accepted. Each level takes a byte at least.
-    let read = || ciborium::de::from_reader_with_recursion_limit(&bytes[..], MAX_DEPTH);
-    if bytes.len() > MAX_DEPTH && !matches!(read(), Ok(IgnoredAny)) {
-        return Err(refuse(&format!("the value is nested more than {MAX_DEPTH} deep")));
     }
     Ok(bytes.into())
 }

@@ -3,11 +3,13 @@
 //! - It stores `0.1f32` as `0.1`, so that an export shows it so, and not as `0.10000000149011612`.
 //! - It asks for the readable form of a type that has two, and notes that there was one.
 //! - It refuses `Some(None)` and `Some(())`. CBOR has one null, so they would come back as `None`.
+//! - It refuses what is too deep to be read back.
 
 use std::cell::Cell;
 
 use serde::ser::{self, Serialize, Serializer};
 
+use super::MAX_DEPTH;
 use crate::value::Number;
 
 /// A value or a serializer.
@@ -17,11 +19,27 @@ pub(super) struct Tidy<'a, T> {
     has_two_forms: &'a Cell<bool>,
     /// Whether this is all that a `Some` holds, and so must not be null.
     is_in_some: bool,
+    /// How many of CBOR's arrays and maps lie around it.
+    depth: usize,
 }
 
 impl<'a, T> Tidy<'a, T> {
     pub fn new(inner: T, has_two_forms: &'a Cell<bool>) -> Self {
-        Self { inner, has_two_forms, is_in_some: false }
+        Self { inner, has_two_forms, is_in_some: false, depth: 0 }
+    }
+
+    /// The same place in the value, with something else inside.
+    fn around<U>(&self, inner: U) -> Tidy<'a, U> {
+        let Self { has_two_forms, is_in_some, depth, .. } = *self;
+        Tidy { inner, has_two_forms, is_in_some, depth }
+    }
+
+    /// A place that lies so many `levels` further in.
+    fn deeper<E: ser::Error>(&self, levels: usize) -> Result<Tidy<'a, ()>, E> {
+        if self.depth + levels > MAX_DEPTH {
+            return Err(E::custom(format!("the value is nested more than {MAX_DEPTH} deep")));
+        }
+        Ok(Tidy { is_in_some: false, depth: self.depth + levels, ..self.around(()) })
     }
 
     fn check_null<E: ser::Error>(&self) -> Result<(), E> {
@@ -37,8 +55,7 @@ impl<'a, T> Tidy<'a, T> {
 
 impl<T: Serialize + ?Sized> Serialize for Tidy<'_, &T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Self { inner, has_two_forms, is_in_some } = *self;
-        inner.serialize(Tidy { inner: serializer, has_two_forms, is_in_some })
+        self.inner.serialize(self.around(serializer))
     }
 }
 
@@ -62,10 +79,11 @@ macro_rules! nulls {
 }
 
 macro_rules! opening {
-    ($($method:ident($($argument:ident: $ty:ty),*) -> $compound:ident;)*) => {$(
+    ($($method:ident($($argument:ident: $ty:ty),*) -> $compound:ident, $levels:literal;)*) => {$(
         type $compound = Tidy<'a, S::$compound>;
         fn $method(self, $($argument: $ty),*) -> Result<Self::$compound, S::Error> {
-            self.inner.$method($($argument),*).map(|inner| Tidy::new(inner, self.has_two_forms))
+            let inside = self.deeper($levels)?;
+            self.inner.$method($($argument),*).map(|inner| inside.around(inner))
         }
     )*};
 }
@@ -96,8 +114,8 @@ impl<'a, S: Serializer> Serializer for Tidy<'a, S> {
     }
 
     fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Result<S::Ok, S::Error> {
-        self.inner
-            .serialize_some(&Tidy { is_in_some: true, ..Tidy::new(value, self.has_two_forms) })
+        let value = Tidy { is_in_some: true, ..self.around(value) };
+        self.inner.serialize_some(&value)
     }
 
     /// A newtype leaves no trace in CBOR, so `Some(Id(None))` is a null too.
@@ -106,8 +124,8 @@ impl<'a, S: Serializer> Serializer for Tidy<'a, S> {
         name: Name,
         value: &T,
     ) -> Result<S::Ok, S::Error> {
-        let Self { inner, has_two_forms, is_in_some } = self;
-        inner.serialize_newtype_struct(name, &Tidy { inner: value, has_two_forms, is_in_some })
+        let value = self.around(value);
+        self.inner.serialize_newtype_struct(name, &value)
     }
 
     fn serialize_newtype_variant<T: Serialize + ?Sized>(
@@ -117,22 +135,19 @@ impl<'a, S: Serializer> Serializer for Tidy<'a, S> {
         variant: Name,
         value: &T,
     ) -> Result<S::Ok, S::Error> {
-        self.inner.serialize_newtype_variant(
-            name,
-            index,
-            variant,
-            &Tidy::new(value, self.has_two_forms),
-        )
+        let value = self.deeper(1)?.around(value);
+        self.inner.serialize_newtype_variant(name, index, variant, &value)
     }
 
+    // A variant with several values is an array or a map inside a map.
     opening! {
-        serialize_seq(len: Option<usize>) -> SerializeSeq;
-        serialize_map(len: Option<usize>) -> SerializeMap;
-        serialize_tuple(len: usize) -> SerializeTuple;
-        serialize_struct(name: Name, len: usize) -> SerializeStruct;
-        serialize_tuple_struct(name: Name, len: usize) -> SerializeTupleStruct;
-        serialize_tuple_variant(name: Name, index: u32, variant: Name, len: usize) -> SerializeTupleVariant;
-        serialize_struct_variant(name: Name, index: u32, variant: Name, len: usize) -> SerializeStructVariant;
+        serialize_seq(len: Option<usize>) -> SerializeSeq, 1;
+        serialize_map(len: Option<usize>) -> SerializeMap, 1;
+        serialize_tuple(len: usize) -> SerializeTuple, 1;
+        serialize_struct(name: Name, len: usize) -> SerializeStruct, 1;
+        serialize_tuple_struct(name: Name, len: usize) -> SerializeTupleStruct, 1;
+        serialize_tuple_variant(name: Name, index: u32, variant: Name, len: usize) -> SerializeTupleVariant, 2;
+        serialize_struct_variant(name: Name, index: u32, variant: Name, len: usize) -> SerializeStructVariant, 2;
     }
 }
 
@@ -142,7 +157,8 @@ macro_rules! compounds {
             type Ok = S::Ok;
             type Error = S::Error;
             $(fn $method<T: Serialize + ?Sized>(&mut self, $($key: Name,)? value: &T) -> Result<(), S::Error> {
-                self.inner.$method($($key,)? &Tidy::new(value, self.has_two_forms))
+                let value = self.around(value);
+                self.inner.$method($($key,)? &value)
             })+
             fn end(self) -> Result<S::Ok, S::Error> {
                 self.inner.end()
