@@ -34,6 +34,23 @@ fn two_edits_do_not_undo_each_other() {
 }
 
 #[test]
+fn many_changes_to_one_map_show_as_they_will_be_applied() {
+    let data = UserData::temporary().unwrap();
+    let config = launch(&data);
+    config.set("v.keys", json!({"a": 1, "b": 2, "c": 3})).unwrap();
+    let mut edit = config.edit();
+    edit.reset("v.keys.a").and_then(|()| edit.reset("v.keys.b")).unwrap();
+    edit.set("v.keys.c", ()).and_then(|()| edit.set("v.keys.d", 4)).unwrap();
+    config.set("v.keys.e", 5).unwrap();
+    edit.set("v.keys.f", 0).and_then(|()| edit.set("v.keys.f", 6)).unwrap();
+    assert!(edit.set("v.keys.g", -1).is_err());
+    let expected = json!({"a": 3, "d": 4, "e": 5, "f": 6});
+    assert_eq!(edit.get::<Value>("v.keys").unwrap(), expected);
+    edit.apply().unwrap();
+    assert_eq!(launch(&data).get::<Value>("v.keys").unwrap(), expected);
+}
+
+#[test]
 fn an_edit_may_pass_through_a_broken_rule_and_a_failed_apply_keeps_it() {
     let config = launch(&UserData::temporary().unwrap());
     let mut edit = config.edit();

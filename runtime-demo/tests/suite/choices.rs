@@ -1,7 +1,9 @@
 //! Where the demo keeps choices, and what an upgrade does to them.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
+use std::process::Command;
 
 use crate::fixture::*;
 
@@ -98,7 +100,7 @@ fn one_bad_binding_in_old_data_costs_no_other() {
     #[allow(dead_code)]
     struct Released {
         #[setting(read_write, persist, merge)]
-        bindings: std::collections::BTreeMap<String, String>,
+        bindings: BTreeMap<String, String>,
     }
     let folder = tempfile::tempdir().unwrap();
     let data = config_core::UserData::open(folder.path().join("userdata")).unwrap();
@@ -113,5 +115,45 @@ fn one_bad_binding_in_old_data_costs_no_other() {
     assert_eq!(run("settings set input.bindings.KeyE left").0, 0);
     for (key, action) in [("KeyQ", "jump"), ("KeyE", "left"), ("Space", "jump")] {
         assert_has(run(&format!("settings get input.bindings.{key}")).1, action);
+    }
+}
+
+#[test]
+#[ignore = "builds the last release, from the git history"]
+fn a_player_goes_back_and_forth_between_the_last_release_and_this_build() {
+    let (code, old, errors) = outcome(Command::new("bash").arg(repository().join(".ci/last-demo")));
+    assert_eq!(code, 0, "{errors}");
+    let (old, new) = (old.trim_end(), env!("CARGO_BIN_EXE_runtime-demo"));
+    let folder = tempfile::tempdir().unwrap();
+    let mut chosen = BTreeMap::<&str, &str>::new();
+    // Each build is played with all the choices so far, and then gets some more. `null` unbinds a key.
+    for (program, choices) in [
+        (
+            old,
+            "input.bindings.KeyQ=jump input.bindings.Space=null audio.music_volume=0.25 view.render_scale=75",
+        ),
+        (new, "input.bindings.KeyE=left view.fit=no_border player.name=Zoë"),
+        (old, "input.bindings.KeyQ=right audio.music_volume=0.5 view.render_scale=50"),
+        (new, "input.bindings.KeyE=null input.bindings.Space=jump"),
+        (old, ""),
+    ] {
+        let demo = |arguments: &str| build_of_demo(program, folder.path(), arguments);
+        let game = Running::start(&mut demo("--headless --console 127.0.0.1:0"));
+        // The second answer comes after the first frame, which marks the start.
+        game.ask("view.fit");
+        let bindings = game.ask("get input.bindings");
+        for (key, value) in &chosen {
+            match (*value, key.strip_prefix("input.bindings.")) {
+                ("null", Some(name)) => assert!(!bindings.contains(name), "{program}: {bindings}"),
+                _ => assert_has(game.ask(&format!("get {key}")), value),
+            }
+        }
+        assert!(!game.log().contains("warning"), "{program}: {}", game.log());
+        drop(game);
+        for (key, value) in choices.split_whitespace().filter_map(|it| it.split_once('=')) {
+            let (code, _, errors) = outcome(&mut demo(&format!("settings set {key} {value}")));
+            assert_eq!(code, 0, "{errors}");
+            chosen.insert(key, value);
+        }
     }
 }

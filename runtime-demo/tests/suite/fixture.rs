@@ -26,7 +26,11 @@ pub fn repository() -> &'static Path {
 
 /// The program, with `folder` as its working and data folder.
 pub fn demo(folder: &Path, arguments: &str) -> Command {
-    let mut demo = Command::new(env!("CARGO_BIN_EXE_runtime-demo"));
+    build_of_demo(env!("CARGO_BIN_EXE_runtime-demo"), folder, arguments)
+}
+
+pub fn build_of_demo(program: &str, folder: &Path, arguments: &str) -> Command {
+    let mut demo = Command::new(program);
     demo.current_dir(folder).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
     demo.env("NO_PROXY", "*").args(["--data-dir", "."]).args(arguments.split_whitespace());
     demo

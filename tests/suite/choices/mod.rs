@@ -10,6 +10,7 @@ mod migrations;
 mod players;
 mod safe_start;
 mod secrets;
+mod stored;
 mod versions;
 
 use std::fs;

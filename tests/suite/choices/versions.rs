@@ -1,7 +1,5 @@
 //! One game through three versions, and back one.
 
-use std::path::Path;
-
 use config_core::{Error, Migration};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -170,29 +168,6 @@ fn the_safe_start_undoes_an_older_versions_write_in_todays_units() {
         (0..4).for_each(|_| crash(start(3)));
         assert_eq!(value(&start(3), "pad.sensitivity"), 1.5);
     }
-}
-
-/// `stores/choices-1` has every kind of file and key that choices are kept in.
-#[test]
-fn the_first_format_of_choices_opens() {
-    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("stores/choices-1");
-    let machine = Machine { folder: folder_of(&files(&fixture)), ..Machine::new() };
-    machine.data.import(machine.path("export.json")).unwrap();
-    let builder = |keep: fn(&Machine, Builder) -> Builder| keep(&machine, version(3).player("Zoë"));
-    let config = builder(KEEPINGS[0]).load().unwrap();
-    assert_eq!(
-        pad(&config),
-        json!({"sensitivity": 2.5, "invert_y": true, "feedback": "Strong", "dead_zone": 0.1})
-    );
-
-    // The record has two failed starts already.
-    let start = || builder(KEEPINGS[1]).safe_start().load().unwrap();
-    (0..2).for_each(|_| crash(start()));
-    let config = start();
-    assert_eq!(
-        pad(&config),
-        json!({"sensitivity": 1.5, "invert_y": false, "feedback": "Soft", "dead_zone": 0.1})
-    );
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! The five laws that every setting obeys, each as a seeded property test.
+//! Five of the laws that every setting obeys, each as a seeded property test. The sixth is in `layer_model/updates`.
 
 mod law_1_the_type_decides;
 mod law_2_what_was_accepted_comes_back;

@@ -6,6 +6,7 @@ mod live;
 mod load;
 mod rebuild;
 mod store;
+mod write;
 
 use std::env;
 use std::process::Command;
@@ -16,8 +17,9 @@ use config_core_bench::{files, race};
 
 type Group = (&'static str, fn() -> Result<()>);
 
-const GROUPS: [Group; 8] = [
+const GROUPS: [Group; 9] = [
     ("live", live::run),
+    ("write", write::run),
     ("load", load::run),
     ("fresh", fresh::run),
     ("memory", || count_memory("memory")),
