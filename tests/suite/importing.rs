@@ -8,6 +8,8 @@ use config_core::userdata::MemoryStorage;
 use config_core::{Builder, Error, Migration, Origin, Settings, UserData};
 use serde_json::json;
 
+use crate::choices::versions::version;
+use crate::choices::{KEEPINGS, Machine};
 use crate::fixture::*;
 
 const OLD: &str = r#"(
@@ -185,4 +187,27 @@ fn any_provider_can_be_imported_and_a_map_comes_as_the_player_had_it() {
         drop(keeping.clone().import_choices_from(old).load().unwrap());
         assert_eq!(value(&keeping.load().unwrap(), "input.bindings"), json!({"KeyA": "left"}));
     }
+}
+
+#[test]
+fn it_fills_in_around_what_is_chosen_already_and_names_what_no_module_takes() {
+    let folder = tempfile::tempdir().unwrap();
+    for keeping in keepings(folder.path()) {
+        keeping.clone().load().unwrap().set("view.size.width", 1).unwrap();
+        let old = json!({"view": {"size": {"width": 2, "height": 3}}, "plugin": {"on": true}});
+        let config = keeping
+            .passthrough("plugin")
+            .import_choices_from(Serialized::defaults(old))
+            .load()
+            .unwrap();
+        assert_eq!(value(&config, "view.size"), json!({"width": 1, "height": 3}));
+        assert_has(lines(&config.warnings()).concat(), "`plugin`");
+    }
+}
+
+#[test]
+fn a_migration_reads_a_number_that_a_provider_gives_as_text() {
+    let machine = Machine::new();
+    let game = KEEPINGS[0](&machine, version(2)).import_choices_from(("pad.sensitivity", "150"));
+    assert_eq!(value(&game.load().unwrap(), "pad.sensitivity"), 1.5);
 }

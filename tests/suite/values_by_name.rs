@@ -49,6 +49,7 @@ fn game() -> Builder {
 }
 
 #[test]
+#[expect(clippy::needless_borrows_for_generic_args)]
 fn an_emptied_list_that_serde_leaves_out_is_emptied_behind_any_pointer() {
     let empty = || Hud { bars: Vec::new(), blood: true };
     let writes: [&dyn Fn(&Config) -> _; 4] = [

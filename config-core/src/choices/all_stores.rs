@@ -81,9 +81,11 @@ impl Choices {
         self.places.role_for(setting) == Some(Role::DeviceFile)
     }
 
-    /// Whether the choices of `layer` are kept where a hand edit or a second game can change them unseen.
-    pub fn is_file(&self, layer: LayerId) -> bool {
-        [Role::PlayerFile, Role::DeviceFile].iter().any(|role| role.layer() == layer)
+    pub fn takes_writes(&self, layer: LayerId) -> bool {
+        self.current()
+            .stores
+            .iter()
+            .any(|it| it.role.layer() == layer && it.store.check(&[]).is_ok())
     }
 
     /// Makes ready for modules that come after the load.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::versions::{BASE, FINGERPRINT, ModuleChoices, VersionTable, Versions};
+use super::versions::{BASE, FINGERPRINT, ModuleChoices, VersionTable, Versions, name_in_table};
 use crate::declare::{Module, VERSION};
 use crate::value::{Number, Path, Text, Value, path};
 
@@ -89,12 +89,17 @@ impl Contents {
             }
         }
         let known = self.known(module);
+        let is_stuck = known
+            .choices
+            .failures
+            .iter()
+            .any(|(path, _)| name_in_table(module, path) == Some(name));
         // A reset with nothing to take out makes no table.
-        if choice.is_none() && !known.choices.choices.contains(name) {
+        if choice.is_none() && !known.choices.choices.contains(name) && !is_stuck {
             return;
         }
         let table = known.settled.clone().unwrap_or_else(|| self.settle(module));
-        self.note_as_seen(module, &table, name);
+        self.note_as_seen(module, &table, name, is_stuck && choice.is_none());
         self.put_choice(module, &table, name, choice);
     }
 
@@ -133,7 +138,8 @@ impl Contents {
             for name in
                 module.settings.iter().map(|setting| setting.field.key).chain([IGNORE_SHARED])
             {
-                base.put(&[name.into()], older.get(name).cloned());
+                let was_given_up = base.child(name).filter(|it| it.is_null());
+                base.put(&[name.into()], older.get(name).or(was_given_up).cloned());
                 if choices.get(name) != stored.get(name) {
                     self.put_choice(module, &table, name, choices.get(name).cloned());
                 }
@@ -198,10 +204,17 @@ impl Contents {
     }
 
     /// `settle` does this for the module's settings. A key that another module has taken over needs it too.
-    fn note_as_seen(&mut self, module: &Arc<Module>, table: &[Text], name: &str) {
+    /// A choice that cannot be migrated and `is_given_up` is noted as `null`, so that it stays away once it can be.
+    fn note_as_seen(
+        &mut self,
+        module: &Arc<Module>,
+        table: &[Text],
+        name: &str,
+        is_given_up: bool,
+    ) {
         let older =
             self.of_module(module).older.as_ref().and_then(|(older, _)| older.get(name)).cloned();
-        let Some(older) = older else { return };
+        let Some(older) = older.or(is_given_up.then_some(Value::Null)) else { return };
         let place = member(table, BASE);
         if let Some(mut base) =
             self.root.at(&place).filter(|base| base.child(name).is_none()).cloned()

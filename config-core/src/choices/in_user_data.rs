@@ -138,6 +138,9 @@ impl Store for KeyedChoices {
             edits
                 .iter()
                 .for_each(|edit| contents.set(&edit.module, edit.name, edit.choice.clone()));
+            for edit in edits.iter().filter(|edit| edit.choice.is_none()) {
+                contents.changed.extend(self.unreadable(edit));
+            }
             if let Some(name) = self.player.name_to_store() {
                 contents.put(vec![NAME_KEY.into()], Some(name.into()));
             }
@@ -224,6 +227,17 @@ impl KeyedChoices {
         let mut revision = lock(&self.revision);
         *revision = revision.filter(|_| outcome.is_ok()).map(|(store, count)| (store, count + 1));
         Ok(outcome?)
+    }
+
+    /// The path of the edit's setting, if its key holds what is no choice at all, and so is not in the tree.
+    fn unreadable(&self, edit: &ChoiceEdit) -> Option<Path> {
+        let version = edit.module.version();
+        let holder = (version > 1).then(|| format!("$v{version}").into());
+        let path: Path =
+            holder.into_iter().chain(edit.module.section()).chain([edit.name.into()]).collect();
+        let stored =
+            (self.access)(false).ok()?.choice::<Value>(&(self.prefix.clone() + &key_of(&path)));
+        stored.is_err().then_some(path)
     }
 
     /// Its keys as one tree, as a file would hold them.

@@ -52,11 +52,12 @@ impl Choices {
                 self.players().opened.entry(name.into()).or_insert(new).clone()
             }
         };
-        if self.is_starting.load(Ordering::Acquire) {
-            player
-                .own()
-                .filter(|it| self.places.is_in_use(it.role))
-                .for_each(|own| own.count_start());
+        for own in player.own().filter(|it| self.places.is_in_use(it.role)) {
+            if self.is_starting.load(Ordering::Acquire) {
+                own.count_start();
+            } else if self.places.has_safe_start {
+                own.begin_record();
+            }
         }
         Ok(player)
     }

@@ -79,6 +79,12 @@ pub(super) fn version_held_by(name: &str) -> Option<u32> {
     name.strip_prefix("$v")?.parse().ok()
 }
 
+/// The member of one of the module's tables that `path` in a store leads to or through.
+pub(super) fn name_in_table<'p>(module: &Module, path: &'p [Text]) -> Option<&'p str> {
+    let has_holder = path.first().is_some_and(|name| version_held_by(name).is_some());
+    path.get(module.section().len() + usize::from(has_holder)).map(Text::as_str)
+}
+
 impl Versions<'_> {
     /// Those that this build can read, oldest first.
     pub fn tables(&self) -> Vec<VersionTable> {
@@ -135,13 +141,13 @@ impl Versions<'_> {
                 );
                 all.older = Some(older);
             }
-            // A value that cannot be migrated is of no concern once the player has chosen anew.
-            let depth = |path: &Path| {
-                self.module.section().len()
-                    + usize::from(path.first().is_some_and(|it| version_held_by(it).is_some()))
+            // A value that cannot be migrated is of no concern once the player has chosen anew, or has reset it.
+            let is_settled = |name: &str| {
+                own.contains(name)
+                    || stored.and_then(|it| it.at(&[BASE, name])).is_some_and(Value::is_null)
             };
             all.failures
-                .retain(|(path, _)| path.get(depth(path)).is_none_or(|name| !own.contains(name)));
+                .retain(|(path, _)| !name_in_table(self.module, path).is_some_and(is_settled));
             all.failures.extend(failures);
             earlier.push(Value::Table(self.values(&table)));
             (all.own, all.choices, all.newest) = (own, choices, Some(table));

@@ -198,7 +198,7 @@ impl Builder {
     /// Gets the player out of a choice that stops the game, such as a resolution that shows nothing.
     ///
     /// After two starts in a row that never reached [`Config::mark_started`], the next takes back the
-    /// `confirm`, readonly and `persist(device)` settings that were changed on this device since the last
+    /// `confirm`, readonly, `preset` and `persist(device)` settings that were changed on this device since the last
     /// start that did. After two more that crash, it takes back the other changes too. Its
     /// [warnings](Config::warnings) name each key and value, and [`Config::restore_taken_back`] undoes it.
     ///

@@ -332,8 +332,9 @@ impl Commit<'_> {
                         .iter()
                         .map(|path| (layer, [&[name.into()], &path[..]].concat())),
                 );
-                // A file may have gained a choice since it was read, and a reset is for that too.
-                if choice.has_changed || !choice.touched.is_empty() && choices.is_file(layer) {
+                // A reset is also for what the running game does not have: a choice that a file has gained
+                // since it was read, that cannot be migrated, or that the safe start has taken back.
+                if choice.has_changed || !choice.touched.is_empty() && choices.takes_writes(layer) {
                     let stored = draft
                         .patches
                         .iter()

@@ -88,7 +88,9 @@ impl Builder {
 /// It has a load of its own, so that readonly settings have their imported values in the one that follows.
 fn import(builder: &mut Builder, read: &dyn Fn() -> Layer) -> Result<(), Error> {
     builder.choices.require_place("an import")?;
-    let early = builder.clone().lenient().for_tool();
+    let mut early = builder.clone().lenient().for_tool();
+    // A module that comes later gets nothing, so its keys are to be warned of.
+    early.modules.passthrough.clear();
     // Whatever stops either of these stops the real load too, which reports it.
     if let Some(done) =
         Choices::open(early.choices.clone(), &[]).ok().and_then(|it| it.imported_keys())
@@ -143,11 +145,11 @@ impl Config {
         findings: &mut Vec<Finding>,
     ) -> Option<Write> {
         let (setting, all) = (self.published().setting(id), self.patches(id));
-        if all.iter().any(Patch::is_stored) {
-            return None;
-        }
-        let folded =
-            fold(setting, all.iter().filter(|patch| View::NEXT_START.sees(patch)).chain(given));
+        // What the player has chosen already stays on top.
+        let (chosen, beneath): (Vec<_>, Vec<_>) =
+            all.iter().filter(|patch| View::NEXT_START.sees(patch)).partition(|it| it.is_stored());
+        let players: Vec<_> = given.iter().chain(chosen).collect();
+        let folded = fold(setting, beneath.into_iter().chain(players.iter().copied()));
         findings.extend(
             folded
                 .findings
@@ -156,7 +158,8 @@ impl Config {
                 .cloned(),
         );
         let before = all.fold(setting, View::NEXT_START).value?.value;
-        let after = with_only_its_entries(setting, &folded, given).or(folded.checked().cloned())?;
+        let after =
+            with_only_its_entries(setting, &folded, &players).or(folded.checked().cloned())?;
         if setting.are_equal(&before, &after) || setting.missing_feature().is_some() {
             return None;
         }
@@ -178,7 +181,7 @@ impl Config {
 fn with_only_its_entries(
     setting: &SettingInfo,
     folded: &Folded,
-    given: &[Patch],
+    given: &[&Patch],
 ) -> Option<Checked> {
     let (tree, aliases) = (folded.tree(setting), &folded.remarks_on(LayerId::PLAYER).aliases);
     let given: Vec<_> = given.iter().map(|patch| patch.given(setting)).collect();

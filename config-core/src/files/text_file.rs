@@ -12,7 +12,9 @@ use crate::error::Error;
 use crate::format::Document;
 use crate::stack::finding::{syntax_error, unreadable_file};
 use crate::stack::versions;
-use crate::value::{Path, ProblemKind, Text, Value, ValueError, path};
+use crate::value::{Path, ProblemKind, Value};
+#[cfg(any(feature = "cli", feature = "console", feature = "editor"))]
+use crate::value::{Text, ValueError, path};
 
 pub(crate) struct TextFile {
     pub file: SettingsFile,

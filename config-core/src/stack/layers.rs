@@ -90,7 +90,7 @@ fn apply_presets(
         (earlier.len(), Presets::gather(registry, all.map(|it| &it.inactive[..])));
     for (member, choice) in presets.members().filter(|(member, _)| member.module >= first) {
         let chooser =
-            earlier.get(choice.module).map_or_else(|| &new[choice.module - first], |it| it);
+            earlier.get(choice.module).map_or_else(|| &new[choice.module - first], Arc::as_ref);
         let chosen = chooser.choices(choice.field);
         presets.apply(
             member,

@@ -10,6 +10,7 @@ use serde::de::DeserializeOwned;
 use crate::declare::Module;
 use crate::error::Error;
 use crate::value::merge::{REPLACE, replacement};
+use crate::value::shape::ANY;
 use crate::value::{Path, ProblemKind, Value, ValueError, encode, path};
 
 /// The values that one file or one player has for a module, on their way to its present `version`.
@@ -198,7 +199,9 @@ impl Migration {
         let value = self.table.at(&self.unwrapped(path.clone())).cloned().unwrap_or_default();
         // In RON, `Mouse(4)` is read as a plain 4 where today's type is no enum. The old type was one.
         let guessed = || T::deserialize(self.guessed.as_ref()?.at(&self.first_place(path))?).ok();
-        let read = T::deserialize(&value).or_else(|error| guessed().ok_or(error));
+        // A format such as INI has only text.
+        let parsed = || T::deserialize(&super::text::parse(&ANY, value.as_text()?).ok()?).ok();
+        let read = T::deserialize(&value).or_else(|error| guessed().or_else(parsed).ok_or(error));
         read.map_err(|error| self.refuse(path, error.into()))
     }
 

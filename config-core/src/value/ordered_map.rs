@@ -69,7 +69,7 @@ impl<V> OrderedMap<V> {
     }
 
     /// Adds a key that it does not have yet, and gives its position.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, name: Text, value: V) -> usize {
         let position = self.entries.len();
         self.marks |= mark(&name);

@@ -41,7 +41,7 @@ fn is_child() -> bool {
     for word in std::io::stdin().lines().next().unwrap().unwrap().split(' ') {
         match word {
             "mark" => config.mark_started().unwrap(),
-            "choose" => KEYS.iter().for_each(|key| config.set(*key, 77).unwrap()),
+            "choose" => KEYS.iter().for_each(|key| config.set(key, 77).unwrap()),
             "exit" => std::process::exit(0),
             _ => assert_eq!(word, "return"),
         }

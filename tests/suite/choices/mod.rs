@@ -11,7 +11,7 @@ mod players;
 mod safe_start;
 mod secrets;
 mod stored;
-mod versions;
+pub mod versions;
 
 use std::fs;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};

@@ -4,6 +4,7 @@ use serde_json::json;
 
 use super::*;
 use crate::command_line::run_on;
+use crate::menu_fixture::{TABLES, video};
 
 fn taken_back(config: &Config) -> Vec<String> {
     let mut keys = warned(config, |kind| *kind == ProblemKind::TakenBack);
@@ -196,5 +197,37 @@ fn a_repair_after_the_failed_starts_gets_its_chance() {
         builder().load().unwrap().set("screen.rate", repair).unwrap();
         let config = (0..3).find_map(|_| play(builder())).unwrap();
         assert_eq!(value(&config, "screen.rate"), rate);
+    }
+}
+
+#[test]
+fn it_rescues_a_player_who_was_first_switched_to_after_the_mark() {
+    for keep in &KEEPINGS[..2] {
+        let machine = Machine::new();
+        let config = play(keep(&machine, screen_game())).unwrap();
+        config.switch_player("bob").and_then(|_| config.set("screen.rate", FATAL)).unwrap();
+        drop(config);
+        let as_bob = || play(keep(&machine, screen_game().player("bob")));
+        assert_eq!([(); 3].map(|()| as_bob().is_some()), [false, false, true]);
+    }
+}
+
+#[test]
+fn the_first_step_takes_a_preset_back_and_a_reset_then_leaves_nothing_to_restore() {
+    for keep in KEEPINGS {
+        let machine = Machine::new();
+        let start = || keep(&machine, video(TABLES).safe_start()).load().unwrap();
+        let config = start();
+        config.mark_started().unwrap();
+        config.set("v.quality", "low").and_then(|()| config.set("v.size.width", 9)).unwrap();
+        drop(config);
+        assert_eq!([(); 2].map(|()| value(&start(), "v.textures")), [1, 1]);
+        let config = start();
+        assert_eq!(taken_back(&config), ["v.quality", "v.size"]);
+        config.reset("v.size").unwrap();
+        assert_eq!(
+            config.restore_taken_back().unwrap().changed,
+            ["v.quality", "v.shadows", "v.grass"]
+        );
     }
 }

@@ -172,7 +172,7 @@ fn the_safe_start_undoes_an_older_versions_write_in_todays_units() {
 
 #[test]
 fn a_new_choice_replaces_a_value_that_cannot_be_migrated() {
-    let machine = Machine::with("player.toml", "[pad]\nsensitivity = '150'\ninvert = true\n");
+    let machine = Machine::with("player.toml", "[pad]\nsensitivity = 'fast'\ninvert = true\n");
     let start = || KEEPINGS[1](&machine, version(2)).load().unwrap();
     start().set("pad.sensitivity", 2.0).unwrap();
     let config = start();
@@ -224,5 +224,28 @@ fn each_version_finds_its_own_and_takes_over_what_an_older_one_changed_since() {
         assert_eq!(value(&start(2), "pad.sensitivity"), 3.0);
         start(1).reset("pad.sensitivity").unwrap();
         assert_eq!(value(&start(2), "pad.sensitivity"), 1.0);
+    }
+}
+
+#[test]
+fn a_choice_that_could_not_be_migrated_comes_with_the_hotfix_unless_it_was_reset() {
+    #[derive(Settings)]
+    #[settings(module = "pad", read_write, persist, version = 2, migrate = fails)]
+    struct Faulty {
+        sensitivity: f32,
+        rumble: bool,
+    }
+    fn fails(_: u32, values: &mut Migration) -> Result<(), Error> {
+        values.map("sensitivity", |list: Vec<f32>| list.len())
+    }
+    for (keep, is_reset) in KEEPINGS.into_iter().flat_map(|keep| [(keep, false), (keep, true)]) {
+        let machine = Machine::new();
+        let start = |builder| keep(&machine, builder).load().unwrap();
+        let faulty = || start(Config::builder().module::<Faulty>());
+        start(version(1)).set("pad.sensitivity", 150).unwrap();
+        is_reset.then(|| faulty().reset("pad").unwrap());
+        faulty().set("pad.rumble", true).unwrap();
+        assert_eq!(faulty().warnings().is_empty(), is_reset);
+        assert_eq!(value(&start(version(2)), "pad.sensitivity"), if is_reset { 1.0 } else { 1.5 });
     }
 }

@@ -50,7 +50,7 @@ struct Start {
 /// What a start takes back.
 #[derive(Clone, Copy, PartialEq)]
 enum Step {
-    /// The settings that are likely to stop a game: the `confirm`, readonly and device ones.
+    /// The settings that are likely to stop a game: the `confirm`, readonly and device ones, and presets, which may set those.
     Likely,
     All,
 }
@@ -122,6 +122,11 @@ impl SafeStartStore {
         state.start = Some(start);
     }
 
+    /// Notes the changes from now on, for a player whom no start has loaded yet. The next one may.
+    pub fn begin_record(&self) {
+        self.state().record.get_or_insert_default();
+    }
+
     pub fn is_beside_another_start(&self) -> bool {
         self.state().start.as_ref().is_some_and(|start| start.claim.is_none())
     }
@@ -135,6 +140,7 @@ impl SafeStartStore {
         };
         for (module, setting) in self.settings(modules, places) {
             let is_likely = setting.needs_confirmation()
+                || setting.is_preset()
                 || setting.tier() == Tier::ReadOnly
                 || setting.is_per_device();
             if !is_likely && *step == Step::Likely || spared.contains(setting.key()) {
