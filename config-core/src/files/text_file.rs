@@ -31,6 +31,7 @@ pub(crate) struct TextFile {
 
 impl TextFile {
     /// `modules` are those whose values may be read or changed in it.
+    #[cfg(any(feature = "cli", feature = "console", feature = "editor"))]
     pub fn open(file: &SettingsFile, modules: &[Arc<Module>]) -> Result<Self, Error> {
         Self::open_part(file, modules, |bytes| bytes)
     }
