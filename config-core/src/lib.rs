@@ -39,55 +39,37 @@ pub mod console;
 mod declare;
 #[cfg(feature = "editor")]
 pub mod editor;
-mod error;
 mod files;
 mod format;
 #[cfg(any(feature = "editor", feature = "studio"))]
 mod http;
 mod platform;
-mod problem;
 #[cfg(feature = "remote")]
 pub mod remote;
 pub mod schema;
 mod stack;
 #[cfg(feature = "userdata")]
 pub mod userdata;
-mod value;
 #[cfg(feature = "watch")]
 pub mod watch;
 mod writer_lock;
 
 pub use config::{
-    BuildSettings, Builder, Change, Changes, Config, Edit, Following, Forced, Freezable,
-    LayerUpdate, Live, Mirror, ModuleWatcher, ReadOnly, Replicated, Target, Transaction, Trial,
-    Watcher, menu,
+    BuildSettings, Builder, Change, Changes, Config, Edit, Following, Forced, LayerUpdate, Mirror,
+    ModuleWatcher, Replicated, Target, Transaction, Trial, menu,
 };
+#[doc(hidden)]
+pub use config_core_declare::__glue;
+#[doc(inline)]
+pub use config_core_declare::declare::settings::Settings;
+#[doc(inline)]
+pub use config_core_declare::{
+    Error, Freezable, Live, Migration, Modules, Origin, Problem, ProblemKind, Problems, ReadOnly,
+    SettingInfo, Severity, Tier, ValueKind, Watcher,
+};
+use config_core_declare::{handles, problem, value};
 pub use config_core_derive::Settings;
-pub use declare::{Modules, SettingInfo, Settings, Tier};
-pub use error::Error;
-pub use problem::{Problem, Problems, Severity};
-pub use stack::{Contribution, Explanation, Migration, Origin, Standing};
+pub use stack::{Contribution, Explanation, Standing};
 #[cfg(feature = "userdata")]
 pub use userdata::UserData;
-pub use value::{ProblemKind, ValueKind};
 pub use {figment, schemars, serde, serde_json};
-
-/// What the derive's output calls. It is outside the compatibility promise.
-#[doc(hidden)]
-pub mod __glue {
-    pub use crate::config::{freezable, live, read_only};
-    pub use crate::declare::built::{
-        BuildVariable, Frozen, Given, Reads, Scalar, is_within, listed_text, plain_text,
-        scalar_text, variant_text,
-    };
-    pub use crate::declare::codec::{Codec, decoded, default, switch, typed, typed_mut, verdict};
-    pub use crate::declare::erased::{AnyValue, erase};
-    pub use crate::declare::settings::{defaults, value};
-    pub use crate::declare::table::{
-        Declaration, Field, ForMenus, Gate, KeyIndex, Kind, Package, Range, Rule,
-    };
-    pub use crate::stack::migration::migrate;
-    pub use crate::value::bounds::{Bounds, excluded, included};
-    pub use crate::value::merge::Merging;
-    pub use crate::value::{Encoder, Number};
-}

@@ -6,8 +6,8 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::Duration;
 use std::{fmt, io, thread};
 
+use crate::Error;
 use crate::config::{Config, Follower, LayerUpdate};
-use crate::error::Error;
 
 /// The files are read, not subscribed to. That sees every way of saving, through links and on
 /// network drives, and settings files are few and small.

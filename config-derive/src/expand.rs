@@ -12,10 +12,10 @@ use crate::keys::{has_similar_keys, key_index};
 use crate::model::{self, Module, Setting, widened};
 use crate::validate::has_literal_default;
 
-pub fn module(module: &Module) -> TokenStream {
+pub fn module(module: &Module, library: &syn::Path) -> TokenStream {
     let Module { input, path, options, settings } = module;
     let (name, visibility) = (&input.ident, &input.vis);
-    let krate = model::crate_path(options);
+    let krate = model::crate_path(options, library);
     let api = model::api_name(input);
     let api_doc = format!("A handle to each setting of `{name}`, from `Config::api`.");
     let doc = doc_text(&input.attrs);

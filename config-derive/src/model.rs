@@ -118,8 +118,8 @@ pub fn constant_name(field: &Ident) -> Ident {
 }
 
 /// The path by which generated code reaches config-core.
-pub fn crate_path(options: &StructAttributes) -> Path {
-    options.krate.clone().unwrap_or_else(|| syn::parse_quote!(::config_core))
+pub fn crate_path(options: &StructAttributes, library: &Path) -> Path {
+    options.krate.clone().unwrap_or_else(|| library.clone())
 }
 
 /// The expressions of the `#[doc = …]` attributes, which need not be literals.

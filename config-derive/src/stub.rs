@@ -7,11 +7,12 @@ use syn::{DeriveInput, Error};
 use crate::attributes::StructAttributes;
 use crate::model;
 
-pub fn with_error(input: &DeriveInput, error: &Error) -> TokenStream {
+pub fn with_error(input: &DeriveInput, error: &Error, library: &syn::Path) -> TokenStream {
     let error = error.to_compile_error();
     let (name, visibility, api) = (&input.ident, &input.vis, model::api_name(input));
     let (parameters, arguments, bounds) = input.generics.split_for_impl();
-    let krate = model::crate_path(&StructAttributes::parse(&input.attrs).unwrap_or_default());
+    let krate =
+        model::crate_path(&StructAttributes::parse(&input.attrs).unwrap_or_default(), library);
     let plain = input.generics.params.is_empty();
     let fields: Vec<_> =
         model::named_fields(input).into_iter().flatten().filter(|_| plain).collect();

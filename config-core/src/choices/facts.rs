@@ -3,7 +3,7 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::store::Note;
-use crate::error::Error;
+use crate::Error;
 use crate::stack::Facts;
 use crate::value::{Number, Table, Value};
 

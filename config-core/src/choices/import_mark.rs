@@ -1,7 +1,7 @@
 //! The marks by which an old file is imported once.
 
 use super::all_stores::Choices;
-use crate::error::Error;
+use crate::Error;
 use crate::value::Value;
 
 pub(super) const IMPORTED: &str = "$imported";

@@ -1,9 +1,9 @@
 //! A player's name, and its spelling in file names and keys.
 
+use hmac_sha256::Hash as Sha256;
 use percent_encoding::percent_decode_str;
-use sha2::{Digest, Sha256};
 
-use crate::error::Error;
+use crate::Error;
 use crate::value::{ProblemKind, ValueError};
 
 /// Where a store keeps a name that its id does not spell out.
@@ -31,8 +31,10 @@ impl Player {
         };
         let mut id: String = name.bytes().map(escape).collect();
         if id.len() > MAX_ID_BYTES {
-            let hash: String =
-                Sha256::digest(name)[..16].iter().map(|byte| format!("{byte:02x}")).collect();
+            let hash: String = Sha256::hash(name.as_bytes())[..16]
+                .iter()
+                .map(|byte| format!("{byte:02x}"))
+                .collect();
             id = format!("{}~{hash}", &id[..MAX_ID_BYTES - hash.len() - 1]);
         }
         Ok(Self { name: name.into(), id })

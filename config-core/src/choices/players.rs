@@ -8,8 +8,8 @@ use super::all_stores::Choices;
 use super::places::{PlayerStores, Role};
 use super::player::bad_player;
 use super::safe_start::SafeStartStore;
+use crate::Error;
 use crate::declare::Module;
-use crate::error::Error;
 
 pub(super) struct Players {
     current: Arc<PlayerStores>,

@@ -5,8 +5,8 @@ use std::sync::{Arc, MutexGuard};
 
 use super::contents::Contents;
 use super::player::Player;
+use crate::Error;
 use crate::declare::{Module, Registry, SettingInfo};
-use crate::error::Error;
 use crate::format::Document;
 use crate::stack::finding::{Finding, Gravity};
 use crate::stack::{LayerId, Origin, Source};

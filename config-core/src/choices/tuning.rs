@@ -1,6 +1,6 @@
 //! What the safe start needs of the cache of remote tuning.
 
-use crate::error::Error;
+use crate::Error;
 use crate::stack::Content;
 use crate::stack::finding::Finding;
 

@@ -15,7 +15,7 @@
 
 use std::sync::Arc;
 
-use sha2::{Digest, Sha256};
+use hmac_sha256::Hash as Sha256;
 
 use super::parts::{copy_parts, rule_of};
 use crate::declare::{Module, VERSION};
@@ -254,6 +254,7 @@ impl Versions<'_> {
 /// The same for the same values, in any order and any format.
 fn fingerprint(tables: &[Value]) -> Text {
     let text = Value::List(tables.iter().cloned().collect()).to_string();
-    let hex: String = Sha256::digest(text)[..8].iter().map(|byte| format!("{byte:02x}")).collect();
+    let hex: String =
+        Sha256::hash(text.as_bytes())[..8].iter().map(|byte| format!("{byte:02x}")).collect();
     hex.into()
 }

@@ -7,14 +7,15 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use super::backend::HandleBackend;
 use super::build_settings::BuildSettings;
 use super::changes::Changes;
-use super::handles::SettingRef;
 use super::player::UNKEPT;
 use super::state::Config;
 use super::watch::ModuleWatcher;
+use crate::Error;
 use crate::declare::{Address, Registry, SettingId, SettingInfo, Settings};
-use crate::error::Error;
+use crate::handles::SettingRef;
 use crate::problem::Problem;
 use crate::stack::finding::{Finding, Gravity, list_problems};
 use crate::stack::{Explanation, Mode, Origin, View, text};
@@ -196,7 +197,10 @@ impl Config {
 
     fn handles<T: Settings>(&self, section: Option<&str>) -> Result<T::Api, Error> {
         let module = self.published().module_of::<T>(section)?;
-        Ok(T::__api(&SettingRef { config: self.clone(), id: SettingId { module, field: 0 } }))
+        Ok(T::__api(&SettingRef {
+            backend: std::sync::Arc::new(HandleBackend(self.clone())),
+            id: SettingId { module, field: 0 },
+        }))
     }
 
     fn watcher<T: Settings>(&self, section: Option<&str>) -> Result<ModuleWatcher<T>, Error> {

@@ -5,9 +5,9 @@ use figment::value::{Dict, Map};
 use figment::{Metadata, Profile, Provider};
 
 use super::published::{Published, PublishedModule};
+use crate::Error;
 use crate::declare::codec::typed;
 use crate::declare::{Entry, Registry, Settings, is_within};
-use crate::error::Error;
 use crate::stack::provided::to_dict;
 use crate::value::{Value, path};
 

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use figment::Provider;
 
 use super::state::Config;
+use crate::Error;
 use crate::choices::{Choices, FileHome, Places};
 use crate::declare::{Modules, Registry, Settings};
-use crate::error::Error;
 use crate::files::SettingsFile;
 use crate::platform::{Platform, System};
 use crate::stack::{Content, Layer, LayerId, LayerKind, Mode, Stack, Tags};

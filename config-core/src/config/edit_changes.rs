@@ -7,8 +7,8 @@ use super::edit_preview::EditPreview;
 use super::overlay::Overlay;
 use super::state::Config;
 use super::write::Write;
+use crate::Error;
 use crate::declare::{SettingId, Tier};
-use crate::error::Error;
 use crate::value::Text;
 
 #[derive(Default)]

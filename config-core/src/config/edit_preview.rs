@@ -6,8 +6,8 @@ use super::commit::Commit;
 use super::presets::menu_view;
 use super::setting_draft::SettingDraft;
 use super::write::Write;
+use crate::Error;
 use crate::declare::{Checked, SettingId, SettingInfo, Tier};
-use crate::error::Error;
 use crate::stack::{LayerId, Patches, View};
 use crate::value::{Text, Value, ValueError};
 

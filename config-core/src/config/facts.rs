@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::layers::LayerUpdate;
 use super::state::Config;
+use crate::Error;
 use crate::choices::notice;
-use crate::error::Error;
 use crate::stack::finding::list_problems;
 use crate::stack::{Mode, Tags};
 

@@ -2,8 +2,8 @@
 
 use super::overlay::{Overlay, Removal};
 use super::write::{Action, Write};
+use crate::Error;
 use crate::declare::{Address, SettingId};
-use crate::error::Error;
 use crate::stack::written::Input;
 use crate::stack::{LayerId, LayerKind, Patch, View};
 use crate::value::diff::{common_path, rebase};

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::state::Config;
+use crate::Error;
 use crate::declare::{Entry, Tier};
-use crate::error::Error;
 use crate::format::parse_json_value;
 use crate::problem::{Problem, Problems};
 use crate::stack::finding::{Finding, Gravity, list_problems};

@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use super::state::Config;
+use crate::Error;
 use crate::declare::{Module, Mount, Registry, Settings, ShapeCache};
-use crate::error::Error;
 use crate::problem::Problems;
 use crate::stack::finding::{Finding, list_problems};
 use crate::stack::presets::out_of_reach;

@@ -8,7 +8,7 @@ use figment::Provider;
 
 use super::commit::Committed;
 use super::state::Config;
-use crate::error::Error;
+use crate::Error;
 use crate::problem::Problem;
 use crate::stack::finding::{Finding, Gravity, list_problems};
 use crate::stack::{Content, Layer, LayerId, LayerKind};

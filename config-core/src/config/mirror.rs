@@ -4,9 +4,9 @@ use std::fmt;
 
 use super::state::Config;
 use super::write::{Action, Write};
+use crate::Error;
 use crate::declare::erased::Erased;
 use crate::declare::{SettingId, Settings};
-use crate::error::Error;
 use crate::stack::written::Input;
 use crate::value::Path;
 

@@ -2,9 +2,9 @@
 //! which any of it changes. Its state is private to this folder.
 
 mod access;
+mod backend;
 mod build_settings;
 mod builder;
-mod cell;
 mod changes;
 mod commit;
 mod edit;
@@ -14,8 +14,6 @@ mod facts;
 #[cfg(feature = "editor")]
 mod file_edits;
 mod forced;
-mod freezable;
-mod handles;
 mod import;
 mod late_module;
 mod layers;
@@ -43,8 +41,6 @@ pub use builder::Builder;
 pub use changes::{Change, Changes};
 pub use edit::Edit;
 pub use forced::{Following, Forced, Replicated};
-pub use freezable::{Freezable, freezable};
-pub use handles::{Live, ReadOnly, live, read_only};
 pub use layers::LayerUpdate;
 pub use mirror::Mirror;
 #[cfg(any(feature = "console", feature = "editor"))]
@@ -58,4 +54,4 @@ pub(crate) use save::Save;
 pub use state::Config;
 pub use transaction::{Target, Transaction};
 pub use trial::Trial;
-pub use watch::{ModuleWatcher, Watcher};
+pub use watch::ModuleWatcher;

@@ -3,7 +3,7 @@
 use super::commit::Commit;
 use super::layers::LayerUpdate;
 use super::state::Config;
-use crate::error::Error;
+use crate::Error;
 use crate::stack::finding::list_problems;
 use crate::stack::{LayerId, Mode};
 use crate::value::ProblemKind;

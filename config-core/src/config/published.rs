@@ -6,9 +6,9 @@ use arc_swap::ArcSwap;
 use foldhash::HashMap;
 use serde::de::DeserializeOwned;
 
+use crate::Error;
 use crate::declare::erased::AnyValue;
 use crate::declare::{Address, Checked, Module, Registry, SettingId, SettingInfo, Settings};
-use crate::error::Error;
 use crate::stack::{Origin, Resolved};
 use crate::value::{ProblemKind, Text, ValueError};
 

@@ -6,12 +6,12 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use foldhash::HashMap;
 
 use super::build_settings::BuildSettings;
-use super::cell::AnyCell;
 use super::changes::Subscribers;
 use super::published::{Published, Snapshot};
 use crate::choices::Choices;
 use crate::declare::SettingId;
 use crate::files::SettingsFile;
+use crate::handles::AnyCell;
 use crate::stack::{LayerId, Loaded, Mode, ModuleStack, Patches, Stack};
 use crate::writer_lock::WriterLock;
 

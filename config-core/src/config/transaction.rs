@@ -2,13 +2,12 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::freezable::Freezable;
-use super::handles::{Live, ReadOnly, SettingRef};
 use super::state::Config;
 use super::write::{Action, Write};
+use crate::Error;
 use crate::declare::erased::erase;
 use crate::declare::{Address, Entry, SettingId, Tier, is_within};
-use crate::error::Error;
+use crate::handles::{Freezable, Live, ReadOnly, SettingRef};
 use crate::stack::LayerId;
 use crate::stack::written::Input;
 use crate::value::{Path, ValueError, encode_exactly};
@@ -199,7 +198,7 @@ mod sealed {
         config: &Config,
         value: V,
     ) -> Result<Sealed, Error> {
-        if setting.config.identity() != config.identity() {
+        if setting.backend.identity() != config.identity() {
             return Err(Error::UnknownModule("the handle belongs to another `Config`".into()));
         }
         Ok(Sealed(setting.id, Path::new(), Input::Typed(erase(value))))

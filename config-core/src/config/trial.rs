@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::edit::Edit;
 use super::edit_changes::EditChanges;
-use crate::error::Error;
+use crate::Error;
 use crate::value::ProblemKind;
 
 /// Previewed changes that revert unless they are confirmed in time, from [`Edit::try_for`].

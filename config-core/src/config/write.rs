@@ -1,7 +1,7 @@
 //! The kinds of write, and which settings take them.
 
+use crate::Error;
 use crate::declare::{SettingId, SettingInfo, Tier};
-use crate::error::Error;
 use crate::stack::written::Input;
 use crate::stack::{LayerId, Patch};
 use crate::value::path::overlap;

@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use super::SettingId;
 use super::module::Module;
 use super::modules::{Modules, Mount};
-use super::sections::{CONDITIONS, Entry, PRESETS, SectionId, Sections, SettingId, WHEN};
+use super::sections::{CONDITIONS, Entry, PRESETS, SectionId, Sections, WHEN};
 use super::setting::{SettingInfo, ShapeCache};
 use super::settings::Settings;
 use super::spelling::variable_name;

@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 
+use super::SettingId;
 use super::table::Declaration;
 use crate::value::{Text, path};
 
@@ -33,12 +34,6 @@ struct Section {
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct SectionId(usize);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct SettingId {
-    pub module: usize,
-    pub field: usize,
-}
 
 /// What a name stands for.
 #[derive(Clone, Copy, PartialEq)]

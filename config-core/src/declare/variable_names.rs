@@ -5,8 +5,8 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
+use super::SettingId;
 use super::module::Module;
-use super::sections::SettingId;
 use super::spelling::variable_name;
 
 /// Finds settings by their variables.

@@ -55,11 +55,6 @@ impl Server {
     }
 }
 
-/// The field stops the serving. This is here because the first release had it.
-impl Drop for Server {
-    fn drop(&mut self) {}
-}
-
 impl std::fmt::Debug for Server {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         f.debug_struct("Server").field("address", &self.address()).finish_non_exhaustive()

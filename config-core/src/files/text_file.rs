@@ -6,9 +6,9 @@ use std::sync::Arc;
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 
 use super::settings_file::SettingsFile;
+use crate::Error;
 use crate::atomic_file;
 use crate::declare::Module;
-use crate::error::Error;
 use crate::format::Document;
 use crate::stack::finding::{syntax_error, unreadable_file};
 use crate::stack::versions;

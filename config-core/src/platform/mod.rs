@@ -41,9 +41,6 @@ pub(crate) trait Platform {
     /// The tag of its `when` sections.
     const NAME: &str = std::env::consts::OS;
     const HAS_FILES: bool = true;
-    /// Who else could have a store open.
-    #[cfg(feature = "userdata")]
-    const OTHER_USER: &str = "another process";
 
     fn variables() -> Vec<(OsString, OsString)> {
         std::env::vars_os().collect()

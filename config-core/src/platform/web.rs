@@ -9,8 +9,6 @@ pub(crate) struct Web;
 impl Platform for Web {
     const NAME: &str = "web";
     const HAS_FILES: bool = false;
-    #[cfg(feature = "userdata")]
-    const OTHER_USER: &str = "another tab";
 
     fn variables() -> Vec<(OsString, OsString)> {
         Vec::new()

@@ -25,7 +25,7 @@ pub(super) fn facts(setting: &SettingInfo) -> String {
             "Changes live, unless a build profile freezes it.".into()
         }
         Tier::ReadOnly => "Needs a restart.".into(),
-        Tier::ReadWrite => "Changes live.".into(),
+        _ => "Changes live.".into(),
     });
     if setting.is_per_device() {
         facts.push("The player's choice is kept, for this device.".into());

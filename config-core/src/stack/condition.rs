@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
-use sha2::{Digest, Sha256};
+use hmac_sha256::Hash as Sha256;
 
 use crate::value::suggest::nearest;
 use crate::value::{Number, ProblemKind, Text, Value, ValueError, ValueKind};
@@ -221,7 +221,7 @@ pub(crate) fn excludes_version(name: &Text, given: &Value, version: &str) -> boo
 
 /// From 0 up to 100, and always the same for one condition and one value.
 fn bucket(condition: &str, fact: &str) -> f64 {
-    let hash = Sha256::digest(format!("{condition}.{fact}"));
+    let hash = Sha256::hash(format!("{condition}.{fact}").as_bytes());
     let rest = hash.iter().fold(0, |rest, byte| (rest * 256 + u64::from(*byte)) % 100_000_000);
     rest as f64 / 1e6
 }

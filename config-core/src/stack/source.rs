@@ -1,86 +1,13 @@
-//! Where a value came from.
+//! What the patches of one source share.
 
-use std::fmt;
 use std::sync::Arc;
 
 use super::policy::LayerId;
 use super::provided::ProvidedFiles;
+pub(crate) use crate::Origin;
 use crate::declare::{PRESETS, SettingId, WHEN};
 use crate::format::Document;
 use crate::value::{Path, Text};
-
-/// The source of a value.
-///
-/// ```
-/// # use config_core::{Config, Settings};
-/// # #[derive(Settings)]
-/// # #[settings(module = "view")]
-/// # struct View { #[setting(read_write, default = 1.0)] zoom: f32 }
-/// let builder = Config::builder().module::<View>().env_from("GAME", [("GAME_VIEW_ZOOM", "3")]);
-/// let origin = builder.load()?.origin("view.zoom")?;
-/// assert!(matches!(origin, config_core::Origin::Environment { .. }));
-/// # Ok::<(), config_core::Error>(())
-/// ```
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Origin {
-    /// The Cargo features of this build.
-    Feature,
-    /// The declaration.
-    Default,
-    /// A settings file, on disk or embedded.
-    #[non_exhaustive]
-    File {
-        /// Its path or name, as it was given.
-        name: Arc<str>,
-        /// The `when` section, if the value is in one.
-        tag: Option<Arc<str>>,
-    },
-    /// A layer added as a provider or while running.
-    #[non_exhaustive]
-    Layer {
-        /// The layer's name. For a provider that read a file, the file's path.
-        name: Arc<str>,
-        /// The `when` section, if the value is in one.
-        tag: Option<Arc<str>>,
-    },
-    /// The player's stored choice.
-    Player,
-    /// An environment variable.
-    #[non_exhaustive]
-    Environment {
-        /// Its whole name.
-        variable: Arc<str>,
-    },
-    /// An override, as from `--set`.
-    Override,
-    /// A `set` while running.
-    Runtime,
-    /// A `set_temporary`, an edit's preview, or a change in the console or the editor.
-    Temporary,
-    /// The table of a preset.
-    #[non_exhaustive]
-    Preset {
-        /// The setting that chooses it.
-        key: Arc<str>,
-        /// Its variant.
-        name: Arc<str>,
-    },
-    /// A layer of [`force`](crate::Config::force) or [`follow`](crate::Config::follow).
-    #[non_exhaustive]
-    Forced {
-        /// The layer's name.
-        name: Arc<str>,
-    },
-    /// The [query](crate::Builder::url_query) of a URL.
-    UrlQuery,
-    /// A variable of this build, which gave a `constant` its value or froze the setting.
-    #[non_exhaustive]
-    Build {
-        /// Its whole name.
-        variable: Arc<str>,
-    },
-}
 
 /// What the patches of one layer, `when` section or variable share.
 #[derive(Clone)]
@@ -168,34 +95,5 @@ impl Source {
         };
         let key = key.split('.').filter(|name| !name.is_empty());
         start.into_iter().chain(key).map(Text::from).chain(path.iter().cloned()).collect()
-    }
-}
-
-impl Origin {
-    pub(crate) fn tag(&self) -> Option<&str> {
-        match self {
-            Self::File { tag, .. } | Self::Layer { tag, .. } => tag.as_deref(),
-            _ => None,
-        }
-    }
-}
-
-impl fmt::Display for Origin {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Feature => f.write_str("Cargo features"),
-            Self::Build { variable } => write!(f, "build ({variable})"),
-            Self::Default => f.write_str("default"),
-            Self::File { name, .. } | Self::Layer { name, .. } => f.write_str(name),
-            Self::Player => f.write_str("player"),
-            Self::Environment { variable } => f.write_str(variable),
-            Self::UrlQuery => f.write_str("URL"),
-            Self::Override => f.write_str("--set"),
-            Self::Runtime => f.write_str("runtime"),
-            Self::Temporary => f.write_str("temporary"),
-            Self::Preset { key, name } => write!(f, "preset {key} = {name}"),
-            Self::Forced { name } => write!(f, "forced by {name}"),
-        }?;
-        self.tag().map_or(Ok(()), |tag| write!(f, " (when {tag})"))
     }
 }

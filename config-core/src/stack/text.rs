@@ -24,6 +24,7 @@ pub(crate) fn parse_part(
 }
 
 /// Text that suits no reading stays text, for the type to refuse.
+#[cfg(feature = "console")]
 pub(crate) fn parse(shape: &Shape, text: &str) -> Result<Value, ValueError> {
     parse_or_null(shape, shape.is_nullable(), text)
 }

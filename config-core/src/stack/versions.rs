@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use super::migration::Migration;
+use crate::Migration;
 use crate::declare::{Module, PRESETS, VERSION, WHEN};
 use crate::value::diff::part_names;
 use crate::value::{Number, Path, ProblemKind, Text, Value, ValueError, ValueKind};
@@ -159,7 +159,7 @@ fn migrate_root(
     };
     loop {
         let mut values =
-            Migration::new(module.clone(), table.clone(), may_be_new, guessed.cloned());
+            Migration::new(module.mount.clone(), table.clone(), may_be_new, guessed.cloned());
         let Err(reason) = migrate(from, &mut values) else {
             *table = values.table;
             values.already_new.into_iter().for_each(|(path, value)| table.put(&path, Some(value)));

@@ -15,7 +15,6 @@ mod cloud;
 #[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
 mod disk;
 mod entries;
-mod error;
 mod frames;
 mod handle;
 pub(crate) mod json;
@@ -23,7 +22,6 @@ mod key;
 mod migrations;
 mod opening;
 mod options;
-mod recovery;
 mod registered;
 mod storage;
 mod store;
@@ -39,14 +37,17 @@ pub use batch::Batch;
 #[cfg(all(feature = "web", target_family = "wasm", target_os = "unknown"))]
 pub use browser::BrowserStorage;
 pub use cloud::{CloudConflict, CloudImport};
+use config_core_declare::userdata::{error, recovery};
 #[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
 pub use disk::DiskStorage;
 pub use entries::Entries;
+#[doc(inline)]
 pub use error::Error;
 pub use handle::UserData;
 pub(crate) use key::LOCAL_CHOICES;
 pub use key::{Key, KeyFor};
 pub use options::Options;
+#[doc(inline)]
 pub use recovery::Recovery;
 pub(crate) use registered::Fate;
 pub use storage::{Commit, Conformance, MemoryStorage, Nonconformance, Storage};

@@ -13,8 +13,8 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use super::contents::Contents;
 use super::store::{ChoiceEdit, Note, Store, migration_remarks, remark};
+use crate::Error;
 use crate::declare::{Module, Registry};
-use crate::error::Error;
 use crate::format::Document;
 use crate::stack::finding::Finding;
 use crate::stack::record::would_be_lost;

@@ -8,9 +8,9 @@ use std::time::Duration;
 
 use super::lock;
 use super::writing::{remove, take_turn};
+use crate::Error;
 use crate::atomic_file;
 use crate::choices::store::{Claim, Note};
-use crate::error::Error;
 use crate::files::{SettingsFile, io_failure};
 use crate::platform::{Platform, System};
 use crate::value::Value;

@@ -9,13 +9,13 @@ use std::time::{Duration, Instant};
 
 use super::reading::before_zeros;
 use super::waiting;
+use crate::Error;
 use crate::atomic_file;
 use crate::choices::contents::Contents;
 use crate::choices::parts::{copy_parts, rule_of};
 use crate::choices::player::NAME_KEY;
 use crate::choices::store::ChoiceEdit;
 use crate::declare::Module;
-use crate::error::Error;
 use crate::files::{SettingsFile, TextFile, io_failure};
 use crate::format::Document;
 use crate::platform::{Platform, System};

@@ -9,8 +9,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::places::{Places, Role};
 use super::store::{ChoiceEdit, Claim, Store, notice, remark};
+use crate::Error;
 use crate::declare::{Module, Registry, SettingInfo, Tier};
-use crate::error::Error;
 use crate::stack::finding::Finding;
 use crate::value::{ProblemKind, Value, ValueError, shorten};
 use record::{Changes, Record};

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::Overlay;
+use crate::Error;
 #[cfg(feature = "console")]
 use crate::config::write::{Action, Write};
 use crate::declare::{Checked, SettingId, SettingInfo};
-use crate::error::Error;
 #[cfg(feature = "console")]
 use crate::stack::written::Input;
 use crate::stack::written::value_with;

@@ -1,9 +1,9 @@
 //! An engine: it declares a module of its own, and hands over all that it is made of.
 
-pub use {config_core, test_physics as physics};
+pub use {config_core_declare, test_physics as physics};
 
 /// The renderer.
-#[derive(config_core::Settings)]
+#[derive(config_core_declare::Settings)]
 #[settings(module = "engine.render")]
 pub struct Render {
     /// Whether shadows are built in.
@@ -18,6 +18,6 @@ pub struct Render {
 }
 
 /// The settings of the whole engine.
-pub fn modules() -> config_core::Modules {
-    config_core::Modules::new().with::<Render>().with::<physics::Physics>()
+pub fn modules() -> config_core_declare::Modules {
+    config_core_declare::Modules::new().with::<Render>().with::<physics::Physics>()
 }

@@ -1,10 +1,10 @@
-//! A game: it reaches config-core only through its engine.
+//! A game: it declares through its engine, and is the only one of the three crates to have a loader.
 
-use test_engine::config_core::{Modules, Settings};
+use test_engine::config_core_declare::{Modules, Settings};
 
 /// The rules.
 #[derive(Settings)]
-#[settings(module = "game", crate = "test_engine::config_core")]
+#[settings(module = "game", crate = "test_engine::config_core_declare")]
 pub struct Rules {
     /// Whether the hard mode is built in.
     #[setting(feature = "hard-mode")]
@@ -21,8 +21,8 @@ pub fn modules() -> Modules {
 
 #[cfg(test)]
 mod tests {
+    use config_core::Config;
     use test_engine::Render;
-    use test_engine::config_core::Config;
     use test_engine::physics::{Physics, Solver, Vec3};
 
     use super::*;
