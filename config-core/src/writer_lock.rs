@@ -25,12 +25,12 @@ pub(crate) struct WriterLock(Arc<Lock>);
 #[derive(Default)]
 struct Lock {
     is_lendable: bool,
-    state: Mutex<State>,
+    state: Mutex<LockState>,
     released: Condvar,
 }
 
 #[derive(Default)]
-struct State {
+struct LockState {
     holder: Option<ThreadId>,
     loans: u64,
     sleepers: usize,
@@ -85,7 +85,7 @@ impl WriterLock {
         }
     }
 
-    fn take(&self, mut state: MutexGuard<State>, this_thread: ThreadId) -> WriterGuard<'_> {
+    fn take(&self, mut state: MutexGuard<LockState>, this_thread: ThreadId) -> WriterGuard<'_> {
         let lender = state.holder.replace(this_thread);
         state.loans += u64::from(lender.is_some());
         WriterGuard {
@@ -115,7 +115,7 @@ fn circle<'a>(
 }
 
 impl Lock {
-    fn state(&self) -> MutexGuard<'_, State> {
+    fn state(&self) -> MutexGuard<'_, LockState> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -21,12 +21,12 @@ pub(crate) struct Contents {
     is_file: bool,
     modules: Vec<Arc<Module>>,
     /// By a module's address.
-    known: HashMap<usize, Known>,
+    known: HashMap<usize, KnownModule>,
     /// The paths of the members that were put or taken out, until the store takes this list.
     pub changed: Vec<Path>,
 }
 
-struct Known {
+struct KnownModule {
     choices: ModuleChoices,
     /// The path of the present version's table, once that is there and up to date.
     settled: Option<Path>,
@@ -243,12 +243,12 @@ impl Contents {
         Some((self.modules.iter().find(|it| it.mount.path == section)?.clone(), name))
     }
 
-    fn known(&mut self, module: &Arc<Module>) -> &mut Known {
+    fn known(&mut self, module: &Arc<Module>) -> &mut KnownModule {
         let Self { root, guessed, is_file, modules, known, .. } = self;
         known.entry(Arc::as_ptr(module).addr()).or_insert_with(|| {
             let versions =
                 Versions { module, root, guessed: guessed.as_ref(), is_file: *is_file, modules };
-            Known { choices: versions.read(), settled: None }
+            KnownModule { choices: versions.read(), settled: None }
         })
     }
 }

@@ -8,7 +8,7 @@ use super::player::Player;
 use crate::Error;
 use crate::declare::{Module, Registry, SettingInfo};
 use crate::format::Document;
-use crate::stack::finding::{Finding, Gravity};
+use crate::stack::finding::{Finding, Seriousness};
 use crate::stack::{LayerId, Origin, Source};
 use crate::value::{Path, ProblemKind, Value, ValueError};
 
@@ -136,7 +136,7 @@ impl ChoiceEdit {
 /// A warning about the player's layer.
 pub(super) fn remark(key: Option<&str>, error: ValueError) -> Finding {
     let source = Source::new(LayerId::PLAYER, Origin::Player);
-    let finding = Finding::new(Gravity::Notice, Some(&source), error);
+    let finding = Finding::new(Seriousness::Notice, Some(&source), error);
     match key {
         Some(key) => finding.with_key(key),
         None => finding,

@@ -10,7 +10,7 @@ use crate::files::{SettingsFile, TextFile};
 use crate::schema::Schemas;
 use crate::schema::audit::{Audit, WAIVERS, audit};
 use crate::schema::cargo::Graph;
-use crate::schema::profile::{self, Choice};
+use crate::schema::profile::{self, ProfileValue};
 use crate::value::{Value, path};
 use crate::{SettingInfo, Tier};
 
@@ -81,7 +81,7 @@ impl ForBuild {
 }
 
 /// Those of the game's variables that the profile does not give are taken out. Nothing else changes.
-fn write_variables(schemas: &Schemas, choices: &[Choice], path: &Path) -> Outcome {
+fn write_variables(schemas: &Schemas, choices: &[ProfileValue], path: &Path) -> Outcome {
     if path.extension().is_none_or(|extension| extension != "toml") {
         Err(format!("{} is no Cargo config file: the name must end in `.toml`", path.display()))?;
     }
@@ -124,7 +124,8 @@ fn freeze(game: &Game, path: &Path, keys: &[String], streams: &mut Streams) -> O
     let mut lines = String::new();
     for setting in settings {
         let (key, value) = (setting.key(), config.get::<Value>(setting.key())?);
-        Choice::new(setting, &value).map_err(|error| crate::Error::invalid(setting, error))?;
+        ProfileValue::new(setting, &value)
+            .map_err(|error| crate::Error::invalid(setting, error))?;
         let is_twin = |it: &&SettingInfo| it.build_variable() == setting.build_variable();
         for twin in registry.settings().filter(is_twin).map(SettingInfo::key) {
             if config.get::<Value>(twin)? != value {

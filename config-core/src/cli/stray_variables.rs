@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::Problem;
 use crate::declare::Registry;
 use crate::stack::Mode;
-use crate::stack::finding::{Finding, Gravity, list_problems};
+use crate::stack::finding::{Finding, Seriousness, list_problems};
 use crate::value::ValueError;
 use crate::value::suggest::nearest;
 
@@ -43,7 +43,7 @@ pub(super) fn warnings(registry: &Registry) -> Vec<Problem> {
             }
         };
         let message = format!("the variable {name} has no effect on the build");
-        findings.push(Finding::new(Gravity::Notice, None, error.with_message(message)));
+        findings.push(Finding::new(Seriousness::Notice, None, error.with_message(message)));
     }
     list_problems(findings, Mode::Strict)
 }

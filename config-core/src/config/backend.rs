@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use super::commit::write::{Action, Write};
 use super::state::Config;
-use super::write::{Action, Write};
 use crate::Error;
 use crate::declare::erased::Erased;
 use crate::declare::{Checked, SettingId, SettingInfo};

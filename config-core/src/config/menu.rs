@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use serde_json::Value as Json;
 
+use super::commit::presets::menu_view;
 use super::edit::Edit;
-use super::presets::menu_view;
 use super::state::Config;
 use crate::declare::{SettingId, SettingInfo, Tier};
 use crate::stack::{Origin, Patch};

@@ -5,9 +5,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use foldhash::HashMap;
 
-use super::build_settings::BuildSettings;
-use super::changes::Subscribers;
-use super::published::{Published, Snapshot};
+use super::read::build_settings::BuildSettings;
+use super::read::changes::Subscribers;
+use super::read::published::{Published, Snapshot};
 use crate::choices::Choices;
 use crate::declare::SettingId;
 use crate::files::SettingsFile;
@@ -49,7 +49,7 @@ pub(super) struct Inner {
     /// Held for the whole of a commit, which runs the game's `validate` functions.
     pub writer: WriterLock,
     /// Held only for a moment, and never across such a function, so that it may read anything.
-    state: Mutex<State>,
+    state: Mutex<ConfigState>,
 
     pub mode: Mode,
     pub published: Arc<Published>,
@@ -65,7 +65,7 @@ pub(super) struct Inner {
     pub released: Mutex<Vec<LayerId>>,
 }
 
-pub(super) struct State {
+pub(super) struct ConfigState {
     pub stack: Stack,
     /// Made when a handle is first asked for, so that a load pays nothing for them.
     pub cells: HashMap<SettingId, Arc<dyn AnyCell>>,
@@ -85,7 +85,7 @@ impl Config {
             disk: Mutex::default(),
             writer: WriterLock::default(),
             mode: stack.mode,
-            state: Mutex::new(State { stack, cells, subscribers }),
+            state: Mutex::new(ConfigState { stack, cells, subscribers }),
             build_settings: BuildSettings::new(published.clone(), undeclared),
             published,
             files,
@@ -112,7 +112,7 @@ impl Config {
         Arc::as_ptr(&self.inner).addr()
     }
 
-    pub(super) fn state(&self) -> MutexGuard<'_, State> {
+    pub(super) fn state(&self) -> MutexGuard<'_, ConfigState> {
         self.inner.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 

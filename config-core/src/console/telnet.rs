@@ -26,7 +26,7 @@ pub(super) enum Event {
 
 #[derive(Default)]
 pub(super) struct Decoder {
-    state: State,
+    state: Expecting,
     line: Vec<u8>,
     after_return: bool,
     is_skipping: bool,
@@ -34,7 +34,7 @@ pub(super) struct Decoder {
 }
 
 #[derive(Clone, Copy, Default)]
-enum State {
+enum Expecting {
     #[default]
     Text,
     Command,
@@ -47,20 +47,22 @@ impl Decoder {
     pub fn push(&mut self, byte: u8) -> Option<Event> {
         let was = self.state;
         self.state = match (was, byte) {
-            (State::Text, IAC) => State::Command,
-            (State::Command, SUBNEGOTIATION) => State::Subnegotiation,
-            (State::Command, 251..=254) => State::Option(byte),
-            (State::Subnegotiation, IAC) => State::SubnegotiationCommand,
-            (State::SubnegotiationCommand, SUBNEGOTIATION_END) => State::Text,
-            (State::Subnegotiation | State::SubnegotiationCommand, _) => State::Subnegotiation,
-            _ => State::Text,
+            (Expecting::Text, IAC) => Expecting::Command,
+            (Expecting::Command, SUBNEGOTIATION) => Expecting::Subnegotiation,
+            (Expecting::Command, 251..=254) => Expecting::Option(byte),
+            (Expecting::Subnegotiation, IAC) => Expecting::SubnegotiationCommand,
+            (Expecting::SubnegotiationCommand, SUBNEGOTIATION_END) => Expecting::Text,
+            (Expecting::Subnegotiation | Expecting::SubnegotiationCommand, _) => {
+                Expecting::Subnegotiation
+            }
+            _ => Expecting::Text,
         };
         match (was, byte) {
-            (State::Text, ..=254) | (State::Command, IAC) => return self.text(byte),
-            (State::Option(DO), TIMING_MARK) => {
+            (Expecting::Text, ..=254) | (Expecting::Command, IAC) => return self.text(byte),
+            (Expecting::Option(DO), TIMING_MARK) => {
                 return Some(Event::Answer([IAC, WONT, TIMING_MARK]));
             }
-            (State::Command, INTERRUPT) => self.line.clear(),
+            (Expecting::Command, INTERRUPT) => self.line.clear(),
             _ => {}
         }
         None

@@ -4,7 +4,7 @@ use super::history::Earlier;
 use super::interpreter::Interpreter;
 use super::reply::{Answer, Failure};
 use super::{arithmetic, syntax};
-use crate::stack::text;
+use crate::stack::read::text;
 use crate::value::shape::Shape;
 use crate::value::{Path, Value, encode};
 use crate::{Origin, SettingInfo, Tier, ValueKind};

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::value::bounds::Bounds;
-use crate::value::check::{Check, Weight};
+use crate::value::check::{Check, IfAccepted};
 use crate::value::shape::Shape;
 use crate::value::{Value, ValueError, encode, shape_reader};
 
@@ -47,15 +47,14 @@ impl<S: 'static> Variable<S> {
     pub fn set(&self, state: &mut S, mut value: Value) -> Result<(), ValueError> {
         let mut check = Check::of_whole(&self.shape, &Bounds::NONE, &value);
         check.respell(&mut value);
-        if let Some(limit) = check
-            .doubts
-            .iter()
-            .find(|doubt| doubt.weight != Weight::Slight || doubt.error.is_unknown_key())
-        {
+        if let Some(limit) = check.mismatches.iter().find(|mismatch| {
+            mismatch.if_accepted != IfAccepted::Nothing || mismatch.error.is_unknown_key()
+        }) {
             return Err(limit.error.clone());
         }
         // The type decides, and the shape has the better words.
-        let worded = |refusal| check.doubts.first().map_or(refusal, |doubt| doubt.error.clone());
+        let worded =
+            |refusal| check.mismatches.first().map_or(refusal, |mismatch| mismatch.error.clone());
         self.place.set(state, &value).map_err(worded)
     }
 }

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::erased::Erased;
 use super::modules::Mount;
-use super::setting::{Home, SettingInfo, ShapeCache};
+use super::setting::{ModuleInfo, SettingInfo, ShapeCache};
 use super::spelling::variable_name;
 use super::validate::LastStruct;
 use crate::value::{Path, path};
@@ -24,10 +24,10 @@ pub(crate) struct Module {
 impl Module {
     /// Fails if the options or the defaults do not suit the types.
     pub fn new(mount: Mount, shapes: &mut ShapeCache) -> Result<Self, String> {
-        let home = Arc::new(Home::new(&mount.path, mount.declaration));
+        let module = Arc::new(ModuleInfo::new(&mount.path, mount.declaration));
         let mut settings = Vec::with_capacity(mount.declaration.fields.len());
         for index in 0..mount.declaration.fields.len() {
-            settings.push(SettingInfo::new(&home, index, shapes));
+            settings.push(SettingInfo::new(&module, index, shapes));
             settings[index].check_declaration()?;
         }
         let depends_on_build =

@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 use super::rows;
 use crate::files::{SettingsFile, TextFile};
 use crate::schema::cargo::Graph;
-use crate::schema::profile::{self, Choice};
+use crate::schema::profile::{self, ProfileValue};
 use crate::schema::{build_variables, flags};
 use crate::value::{self, encode, path};
 use crate::{Config, Error, Problem, Problems, SettingInfo, Tier};
@@ -16,7 +16,7 @@ use crate::{Config, Error, Problem, Problems, SettingInfo, Tier};
 pub(super) struct Build {
     pub file: Option<SettingsFile>,
     /// `None` takes the key out of the profile.
-    unsaved: BTreeMap<String, Option<Choice>>,
+    unsaved: BTreeMap<String, Option<ProfileValue>>,
     manifest_path: Option<PathBuf>,
     /// Read when it is first needed, since that takes a while.
     graph: Option<Graph>,
@@ -57,7 +57,7 @@ impl Build {
         setting: &SettingInfo,
         value: Option<&value::Value>,
     ) -> Result<(), Error> {
-        let choice = value.map(|value| Choice::new(setting, value)).transpose();
+        let choice = value.map(|value| ProfileValue::new(setting, value)).transpose();
         let choice = choice.map_err(|error| Error::invalid(setting, error))?;
         let (saved, problems) = self.saved(config);
         let is_faulted = problems.iter().any(|problem| problem.key() == Some(setting.key()));
@@ -137,8 +137,8 @@ impl Build {
         &self,
         config: &Config,
         setting: &SettingInfo,
-        saved: &[Choice],
-        outcome: &[Choice],
+        saved: &[ProfileValue],
+        outcome: &[ProfileValue],
     ) -> Result<Value, Error> {
         let (running, default): (Value, _) =
             (config.get(setting.key())?, setting.default_value().unwrap_or_default());
@@ -168,7 +168,7 @@ impl Build {
         Ok(row)
     }
 
-    fn saved(&self, config: &Config) -> (Vec<Choice>, Vec<Problem>) {
+    fn saved(&self, config: &Config) -> (Vec<ProfileValue>, Vec<Problem>) {
         self.file
             .as_ref()
             .map(|file| profile::read_leniently(&config.registry(), file))
@@ -184,13 +184,13 @@ impl Build {
     }
 }
 
-fn find<'a>(choices: &'a [Choice], setting: &SettingInfo) -> Option<&'a Value> {
+fn find<'a>(choices: &'a [ProfileValue], setting: &SettingInfo) -> Option<&'a Value> {
     choices.iter().find(|choice| choice.setting.key() == setting.key()).map(|choice| &choice.value)
 }
 
 /// Right if the game's own crate declares the features, and none of them is a default.
-fn guess(choices: &[Choice]) -> Vec<String> {
-    let feature = |Choice { setting, value, .. }: &Choice| {
+fn guess(choices: &[ProfileValue]) -> Vec<String> {
+    let feature = |ProfileValue { setting, value, .. }: &ProfileValue| {
         let index = profile::options(setting).iter().position(|option| option == value)?;
         setting.cargo_features().get(index).copied()
     };

@@ -99,10 +99,10 @@ fn row(config: &Config, unsaved: &Overlay, setting: &SettingInfo) -> Result<Valu
     });
     let mut row = json!({"layers": layers.collect::<Value>(), "missing": setting.missing_feature(), "frozen": setting.is_frozen()});
     if !setting.is_secret() {
-        let heights = unsaved.heights(setting.key())?;
+        let file_view = unsaved.file_view(setting.key())?;
         row["changed"] =
-            (heights.top != heights.beneath_file || !heights.in_file.is_empty()).into();
-        let parts = heights.in_file.iter().filter(|part| !part.is_empty()).take(MAX_PARTS_LISTED);
+            (file_view.top != file_view.beneath_file || !file_view.in_file.is_empty()).into();
+        let parts = file_view.in_file.iter().filter(|part| !part.is_empty()).take(MAX_PARTS_LISTED);
         row["parts"] = parts.map(|part| setting.key_at(part)).collect();
         row["custom"] = explanation.is_custom.into();
         let counts = |layer: &&Contribution| {
@@ -116,8 +116,8 @@ fn row(config: &Config, unsaved: &Overlay, setting: &SettingInfo) -> Result<Valu
             Some(Origin::Override) => "An override".into(),
             _ => Value::Null,
         };
-        row["unsaved"] = heights.has_changes.into();
-        let top = heights.top.to_json();
+        row["unsaved"] = file_view.has_changes.into();
+        let top = file_view.top.to_json();
         if explanation.value != top && setting.tier() == Tier::ReadOnly {
             row["running"] = explanation.value;
         }

@@ -3,7 +3,7 @@ use std::path::{self, Path, PathBuf};
 use std::sync::Arc;
 
 use crate::format::read_file;
-use crate::stack::finding::Gravity;
+use crate::stack::finding::Seriousness;
 use crate::stack::{Content, Layer, LayerId};
 use crate::value::{ProblemKind, ValueError};
 
@@ -41,7 +41,8 @@ impl SettingsFile {
                 Content::Nothing
             }
             Err(error) => {
-                let gravity = if self.is_optional { Gravity::Invalid } else { Gravity::Fatal };
+                let gravity =
+                    if self.is_optional { Seriousness::Invalid } else { Seriousness::Fatal };
                 let kind = ProblemKind::Unavailable { cause: Some(error.kind()) };
                 let message = format!("cannot read the settings file: {error}");
                 Content::Unreadable(gravity, ValueError::new(kind, message))

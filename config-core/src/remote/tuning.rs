@@ -12,7 +12,7 @@ use super::set::{CURRENT, Verified};
 use super::starts::Starts;
 use crate::choices::CachedTuning;
 use crate::stack::Content;
-use crate::stack::finding::{Finding, Gravity};
+use crate::stack::finding::{Finding, Seriousness};
 use crate::value::{ProblemKind, ValueError};
 use crate::{Builder, Config, Error, LayerUpdate, atomic_file};
 
@@ -92,7 +92,7 @@ impl CachedTuning for Cache {
     fn for_load(&self, is_counted: bool) -> (Content, Vec<Finding>) {
         let mut warnings = Vec::new();
         let mut warn = |kind, message: String| {
-            warnings.push(Finding::new(Gravity::Notice, None, ValueError::new(kind, message)))
+            warnings.push(Finding::new(Seriousness::Notice, None, ValueError::new(kind, message)))
         };
         let verified = self.read(CURRENT).unwrap_or_else(|error| {
             warn(

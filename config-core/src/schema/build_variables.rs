@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use super::profile::Choice;
+use super::profile::ProfileValue;
 use crate::declare::{Registry, SettingInfo};
-use crate::stack::finding::{Finding, Gravity};
+use crate::stack::finding::{Finding, Seriousness};
 use crate::value::{ValueError, ValueKind};
 
 /// Cargo's arguments that set them. With `force`, a stale variable in the shell cannot win.
-pub(crate) fn arguments(registry: &Registry, choices: &[Choice]) -> Vec<String> {
+pub(crate) fn arguments(registry: &Registry, choices: &[ProfileValue]) -> Vec<String> {
     let mut variables: BTreeMap<_, _> = registry.settings().filter_map(against_stale).collect();
     variables.extend(choices.iter().filter_map(|choice| choice.variable.clone()));
     let settings = variables.iter().flat_map(|(name, text)| {
@@ -36,10 +36,10 @@ fn one_word(text: &str) -> String {
 }
 
 /// Where this program was built otherwise than `choices` ask.
-pub(super) fn differences(registry: &Registry, choices: &[Choice]) -> Vec<Finding> {
+pub(super) fn differences(registry: &Registry, choices: &[ProfileValue]) -> Vec<Finding> {
     let mut findings = Vec::new();
     for setting in registry.settings().filter(|setting| setting.is_for_profile()) {
-        let is_for_it = |choice: &&Choice| match &choice.variable {
+        let is_for_it = |choice: &&ProfileValue| match &choice.variable {
             Some((name, _)) => setting.build_variable() == Some(name),
             None => choice.setting.key() == setting.key(),
         };
@@ -75,7 +75,7 @@ pub(super) fn differences(registry: &Registry, choices: &[Choice]) -> Vec<Findin
             None => "build with the flags of `settings features`".into(),
         };
         let error = ValueError::new(setting.compile_time_kind(), message).with_help(Some(help));
-        findings.push(Finding::new(Gravity::Fatal, None, error).with_key(setting.key()));
+        findings.push(Finding::new(Seriousness::Fatal, None, error).with_key(setting.key()));
     }
     findings
 }

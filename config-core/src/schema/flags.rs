@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::cargo::{Feature, Features, Graph};
 use super::flag_advice::{stuck, unreachable};
-use super::profile::{self, Choice};
+use super::profile::{self, ProfileValue};
 use crate::SettingInfo;
 use crate::declare::Registry;
 
@@ -24,17 +24,21 @@ pub(crate) struct Plan {
     pub arguments: Vec<String>,
     /// What every setting of Cargo features then is, whether the profile mentions it or not.
     #[cfg_attr(not(feature = "editor"), expect(dead_code))]
-    pub outcome: Vec<Choice>,
+    pub outcome: Vec<ProfileValue>,
 }
 
 /// A feature that a choice needs on, or off.
 struct Need<'a> {
-    choice: &'a Choice,
+    choice: &'a ProfileValue,
     feature: Feature,
     is_on: bool,
 }
 
-pub(crate) fn find(registry: &Registry, choices: &[Choice], graph: &Graph) -> Result<Plan, String> {
+pub(crate) fn find(
+    registry: &Registry,
+    choices: &[ProfileValue],
+    graph: &Graph,
+) -> Result<Plan, String> {
     let mut planner = Planner::new(registry, graph);
     let needs = planner.needs(choices)?;
     let default = "default".to_owned();
@@ -78,11 +82,11 @@ pub(crate) fn find(registry: &Registry, choices: &[Choice], graph: &Graph) -> Re
     Ok(Plan { arguments, outcome: outcome.collect() })
 }
 
-fn outcome(setting: &SettingInfo, graph: &Graph, build: &Features) -> Option<Choice> {
+fn outcome(setting: &SettingInfo, graph: &Graph, build: &Features) -> Option<ProfileValue> {
     let features = features(setting, graph).ok().filter(|features| !features.is_empty())?;
     let off = features.iter().take_while(|feature| !build.contains(feature)).count();
     let value = profile::options(setting).get(off)?.clone();
-    Some(Choice { setting: setting.clone(), value, variable: None })
+    Some(ProfileValue { setting: setting.clone(), value, variable: None })
 }
 
 /// Those that decide a setting.
@@ -102,7 +106,7 @@ impl<'a> Planner<'a> {
     }
 
     /// It also notes what is unwanted.
-    fn needs<'c>(&mut self, choices: &'c [Choice]) -> Result<Vec<Need<'c>>, String> {
+    fn needs<'c>(&mut self, choices: &'c [ProfileValue]) -> Result<Vec<Need<'c>>, String> {
         let mut needs = Vec::new();
         for choice in choices.iter().filter(|choice| choice.variable.is_none()) {
             let chosen =

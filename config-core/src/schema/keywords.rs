@@ -4,7 +4,7 @@ use schemars::{Schema, json_schema};
 use serde_json::{Map, Value, json};
 
 use super::form::{self, Draft};
-use super::profile::Choice;
+use super::profile::ProfileValue;
 use super::prose;
 use super::sections::{Key, Part, Section};
 use crate::declare::{CONDITIONS, PRESETS, Registry, VERSION, WHEN, variable_name};
@@ -120,7 +120,7 @@ impl Writer<'_> {
             // A variant that no Cargo feature stands for, or that is not listed, cannot be built.
             (Part::Features, Form::OneOf { options, .. }) => {
                 let is_buildable =
-                    |name: String| Choice::new(setting, &name.as_str().into()).is_ok();
+                    |name: String| ProfileValue::new(setting, &name.as_str().into()).is_ok();
                 form::choices(
                     options.iter().map(|o| &**o).filter(|o| is_buildable(o.choices().concat())),
                 )

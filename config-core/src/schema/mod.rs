@@ -159,7 +159,7 @@ impl Schemas {
 
     pub(crate) fn feature_flags(
         &self,
-        choices: &[profile::Choice],
+        choices: &[profile::ProfileValue],
         manifest: Option<&Path>,
     ) -> Result<Vec<String>, Error> {
         let graph = cargo::Graph::read(manifest, self.cargo_target.as_deref());

@@ -8,7 +8,7 @@ use crate::declare::table::Kind;
 use crate::declare::{Entry, Registry, is_within};
 use crate::files::SettingsFile;
 use crate::problem::{Problem, Problems};
-use crate::stack::finding::{Finding, Gravity, list_problems};
+use crate::stack::finding::{Finding, Seriousness, list_problems};
 use crate::stack::{
     Content, LayerId, LayerKind, Mode, Origin, Patch, PatchContent, Source, fold, not_a_table,
 };
@@ -19,14 +19,14 @@ use crate::{Error, ProblemKind, SettingInfo, ValueKind};
 const PROFILE: LayerId = LayerId::new(LayerKind::File, 0);
 
 #[derive(Clone)]
-pub(crate) struct Choice {
+pub(crate) struct ProfileValue {
     pub setting: SettingInfo,
     pub value: Value,
     /// For a constant or a frozen value, the build's variable with its text.
     pub variable: Option<(&'static str, String)>,
 }
 
-impl Choice {
+impl ProfileValue {
     /// Fails unless some build has that value.
     pub fn new(setting: &SettingInfo, value: &value::Value) -> Result<Self, ValueError> {
         let Some(variable) = setting.variable() else {
@@ -63,7 +63,7 @@ pub(crate) fn options(setting: &SettingInfo) -> Vec<Value> {
         .collect()
 }
 
-pub(crate) fn read(registry: &Registry, file: &SettingsFile) -> Result<Vec<Choice>, Error> {
+pub(crate) fn read(registry: &Registry, file: &SettingsFile) -> Result<Vec<ProfileValue>, Error> {
     let (choices, problems) = read_leniently(registry, file);
     if problems.is_empty() { Ok(choices) } else { Err(Error::Load(Problems(problems))) }
 }
@@ -72,11 +72,11 @@ pub(crate) fn read(registry: &Registry, file: &SettingsFile) -> Result<Vec<Choic
 pub(crate) fn read_leniently(
     registry: &Registry,
     file: &SettingsFile,
-) -> (Vec<Choice>, Vec<Problem>) {
+) -> (Vec<ProfileValue>, Vec<Problem>) {
     let layer = file.layer(PROFILE, file.read().as_deref()).typed_for(&registry.modules);
     let source = std::sync::Arc::new(layer.source(None));
     let mut reader =
-        Reader { registry, source: &source, findings: Vec::new(), choices: Vec::new() };
+        ProfileReader { registry, source: &source, findings: Vec::new(), choices: Vec::new() };
     match &*layer.content {
         Content::Document(document) => {
             let errors = document.errors.iter();
@@ -84,21 +84,21 @@ pub(crate) fn read_leniently(
             reader.section(&[], &document.root);
         }
         Content::Unreadable(_, error) => {
-            reader.findings.push(Finding::new(Gravity::Fatal, Some(&source), error.clone()));
+            reader.findings.push(Finding::new(Seriousness::Fatal, Some(&source), error.clone()));
         }
         _ => {}
     }
     (reader.choices, list_problems(reader.findings, Mode::Strict))
 }
 
-struct Reader<'a> {
+struct ProfileReader<'a> {
     registry: &'a Registry,
     source: &'a Arc<Source>,
     findings: Vec<Finding>,
-    choices: Vec<Choice>,
+    choices: Vec<ProfileValue>,
 }
 
-impl Reader<'_> {
+impl ProfileReader<'_> {
     fn section(&mut self, section: &[Text], entries: &Table) {
         // A file that is no profile at all has made that plain by now.
         const MAX_FINDINGS: usize = 1000;
@@ -123,7 +123,7 @@ impl Reader<'_> {
                 _ => Err(self.unknown_feature(name, &key)),
             };
             if let Err(error) = outcome {
-                let finding = Finding::new(Gravity::Fatal, Some(self.source), error);
+                let finding = Finding::new(Seriousness::Fatal, Some(self.source), error);
                 self.findings.push(finding.with_key(&key).at_key(path));
             }
         }
@@ -150,7 +150,7 @@ impl Reader<'_> {
                 ValueError::unknown_key(None).with_help(Some("put it in a settings file".into()));
             return Err(error.with_message("this is not decided when the game is compiled"));
         }
-        let choice = Choice::new(setting, value)?;
+        let choice = ProfileValue::new(setting, value)?;
         // One declaration that is mounted twice has one variable.
         let name = setting.build_variable();
         let mut twins =

@@ -16,7 +16,7 @@ use crate::value::{MAX_DEPTH, Path, ProblemKind, ValueError, path, shorten};
 pub(super) const MAX_LISTED: usize = 1000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Gravity {
+pub(crate) enum Seriousness {
     /// An error in every mode.
     Fatal,
     /// A value or file that cannot be used.
@@ -29,7 +29,7 @@ pub(crate) enum Gravity {
 
 #[derive(Clone)]
 pub(crate) struct Finding {
-    pub gravity: Gravity,
+    pub seriousness: Seriousness,
     /// `None` for a problem that lies in no layer, such as a missing `required` value.
     pub source: Option<Arc<Source>>,
     /// The field of its module, for a problem with a setting's value.
@@ -39,12 +39,12 @@ pub(crate) struct Finding {
     pub rejects_patch: bool,
     pub key: Option<String>,
     pub error: ValueError,
-    mark: Mark,
+    mark: Underline,
 }
 
 /// What to underline in the source's file.
 #[derive(Clone)]
-enum Mark {
+enum Underline {
     Nothing,
     Key(Path),
     Value(Path),
@@ -52,17 +52,17 @@ enum Mark {
 }
 
 impl Finding {
-    pub fn new(gravity: Gravity, source: Option<&Arc<Source>>, error: ValueError) -> Self {
+    pub fn new(seriousness: Seriousness, source: Option<&Arc<Source>>, error: ValueError) -> Self {
         let source = source.cloned();
         Self {
-            gravity,
+            seriousness,
             source,
             field: None,
             patch: None,
             rejects_patch: false,
             key: None,
             error,
-            mark: Mark::Nothing,
+            mark: Underline::Nothing,
         }
     }
 
@@ -72,7 +72,7 @@ impl Finding {
 
     /// Points at the key that `path` leads to from the top of the file.
     pub fn at_key(self, path: Path) -> Self {
-        Self { mark: Mark::Key(path), ..self }
+        Self { mark: Underline::Key(path), ..self }
     }
 
     /// An error in the value that `source` gives to `setting`.
@@ -86,11 +86,11 @@ impl Finding {
                 ProblemKind::UnknownKey { .. } | ProblemKind::BreaksRule { .. }
             );
         let is_usable = error.is_unknown_key() || error.is_tolerated;
-        let gravity = if is_usable { Gravity::Unknown } else { Gravity::Invalid };
+        let seriousness = if is_usable { Seriousness::Unknown } else { Seriousness::Invalid };
         Self {
             key: Some(shorten(&path::join(key, &error.path), 120)),
-            mark: if is_about_key { Mark::Key(in_file) } else { Mark::Value(in_file) },
-            ..Self::new(gravity, Some(source), error)
+            mark: if is_about_key { Underline::Key(in_file) } else { Underline::Value(in_file) },
+            ..Self::new(seriousness, Some(source), error)
         }
     }
 
@@ -139,31 +139,34 @@ impl Finding {
         error: &SyntaxError,
         may_quote: bool,
     ) -> Self {
-        let mark = Mark::Syntax { span: error.span.clone(), may_quote };
-        Self { mark, ..Self::new(Gravity::Invalid, Some(source), syntax_error(document, error)) }
+        let mark = Underline::Syntax { span: error.span.clone(), may_quote };
+        Self {
+            mark,
+            ..Self::new(Seriousness::Invalid, Some(source), syntax_error(document, error))
+        }
     }
 
     /// Stands for `count` more of its kind, which were not even made.
-    pub fn unlisted(gravity: Gravity, source: &Arc<Source>, count: usize) -> Self {
-        Self::new(gravity, Some(source), unlisted(count))
+    pub fn unlisted(seriousness: Seriousness, source: &Arc<Source>, count: usize) -> Self {
+        Self::new(seriousness, Some(source), unlisted(count))
     }
 
     pub fn is_error(&self, mode: Mode) -> bool {
         let policy = self.source.as_ref().map(|source| source.layer.policy());
-        match self.gravity {
-            Gravity::Fatal => true,
+        match self.seriousness {
+            Seriousness::Fatal => true,
             // A forced value is never passed over, not even in a lenient configuration.
-            Gravity::Invalid if self.source.as_ref().is_some_and(|it| it.layer.is_forced()) => {
+            Seriousness::Invalid if self.source.as_ref().is_some_and(|it| it.layer.is_forced()) => {
                 mode != Mode::Running
             }
             _ if policy.is_some_and(|policy| policy.bad_value == BadValue::AWarning) => false,
-            Gravity::Invalid => matches!(mode, Mode::Normal | Mode::Strict),
+            Seriousness::Invalid => matches!(mode, Mode::Normal | Mode::Strict),
             // It may be a setting of another version of the game.
-            Gravity::Unknown if self.source.as_ref().is_some_and(|it| it.layer.is_remote()) => {
+            Seriousness::Unknown if self.source.as_ref().is_some_and(|it| it.layer.is_remote()) => {
                 false
             }
-            Gravity::Unknown => mode == Mode::Strict,
-            Gravity::Notice => false,
+            Seriousness::Unknown => mode == Mode::Strict,
+            Seriousness::Notice => false,
         }
     }
 
@@ -215,7 +218,7 @@ impl Finding {
                         (Some(document.position(offset)), excerpt);
                 }
             }
-            (Some(SourceText::Provided(files)), Mark::Key(path) | Mark::Value(path)) => {
+            (Some(SourceText::Provided(files)), Underline::Key(path) | Underline::Value(path)) => {
                 problem.source =
                     files.file_at(path).map(|file| file.to_string()).or(problem.source);
             }
@@ -225,7 +228,7 @@ impl Finding {
     }
 }
 
-impl Mark {
+impl Underline {
     fn find_in(&self, document: &Document) -> Option<(usize, Option<Excerpt>)> {
         match self {
             Self::Nothing => None,
@@ -273,7 +276,10 @@ pub(crate) fn list_problems(findings: Vec<Finding>, mode: Mode) -> Vec<Problem> 
     tallies.sort_by_key(|(group, _)| *group);
     let summaries = tallies.into_iter().filter_map(|(_, Tally { unlisted: count, last, .. })| {
         let last = last?;
-        Some(Finding::new(last.gravity, last.source.as_ref(), unlisted(count)).into_problem(mode))
+        Some(
+            Finding::new(last.seriousness, last.source.as_ref(), unlisted(count))
+                .into_problem(mode),
+        )
     });
     listed.into_iter().map(|(_, problem)| problem).chain(summaries).collect()
 }

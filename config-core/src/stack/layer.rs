@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use figment::Provider;
 
-use super::finding::{Gravity, unreadable_file};
+use super::finding::{Seriousness, unreadable_file};
 use super::policy::{LayerId, LayerKind};
-use super::provided::Provided;
+use super::read::provided::Provided;
 use super::source::{Origin, Source, SourceText};
 use crate::declare::{CONDITIONS, Module, SettingId, variable_prefix};
 use crate::format::Document;
@@ -45,7 +45,7 @@ pub(crate) enum Content {
     /// Such a file with its migrated content, which is read only to find its mistakes. That content
     /// may lie under a version's name, such as `$v2`.
     ChoiceText(Arc<Document>, Table, Option<Text>),
-    Unreadable(Gravity, ValueError),
+    Unreadable(Seriousness, ValueError),
 }
 
 /// What a store holds for a setting.
@@ -61,14 +61,14 @@ impl Content {
     pub fn text(name: &Arc<str>, bytes: &[u8]) -> Self {
         match Document::parse(name.clone(), bytes) {
             Ok(document) => Self::Document(Arc::new(document)),
-            Err(reason) => Self::Unreadable(Gravity::Invalid, unreadable_file(&reason)),
+            Err(reason) => Self::Unreadable(Seriousness::Invalid, unreadable_file(&reason)),
         }
     }
 
     pub fn provided(provider: &dyn Provider) -> Self {
         match Provided::read(provider) {
             Ok(provided) => Self::Provided(provided),
-            Err(error) => Self::Unreadable(Gravity::Invalid, error),
+            Err(error) => Self::Unreadable(Seriousness::Invalid, error),
         }
     }
 
@@ -90,7 +90,7 @@ impl Content {
             let message =
                 format!("the query is ignored: it has over {} KiB", MAX_QUERY_BYTES >> 10);
             let error = ValueError::new(ProblemKind::TooLarge { limit: MAX_QUERY_BYTES }, message);
-            return Self::Unreadable(Gravity::Invalid, error);
+            return Self::Unreadable(Seriousness::Invalid, error);
         }
         let query = query.strip_prefix('?').unwrap_or(query);
         let parameters = form_urlencoded::parse(query.as_bytes()).into_owned().collect();

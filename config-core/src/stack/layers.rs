@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use super::finding::{Finding, list_problems};
-use super::fold::Resolved;
 use super::layer::Layer;
 use super::policy::{LayerId, Mode, View};
 use super::presets::Presets;
-use super::reader::Reader;
+use super::read::LayerReader;
 use super::resolve::ModuleStack;
+use super::resolve::fold::Resolved;
 use super::tags::Tags;
 use crate::declare::{Registry, SettingId};
 use crate::problem::{Problem, Problems};
@@ -61,7 +61,7 @@ impl NewModules {
                     modules[index].add(id.field, patch);
                 }
             };
-            let reader = Reader::new(registry, tags, &mut sink);
+            let reader = LayerReader::new(registry, tags, &mut sink);
             let reading =
                 if earlier.is_some() { reader.only_for(&registry.modules[first]) } else { reader }
                     .read(layer);
@@ -142,7 +142,7 @@ impl Stack {
     pub fn problems(&mut self, mode: Mode) -> Vec<Problem> {
         if self.layer_findings.is_none() {
             let read = |layer| {
-                Reader::new(&self.registry, &self.tags, &mut |_, _| {}).read(layer).findings
+                LayerReader::new(&self.registry, &self.tags, &mut |_, _| {}).read(layer).findings
             };
             let mut all: Vec<_> = self.layers.iter().flat_map(read).collect();
             all.extend(self.presets().findings.iter().map(|(_, finding)| finding.clone()));

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::policy::{LayerId, LayerKind, View};
+use super::read::text;
 use super::source::{PresetRole, Source};
-use super::text;
-use crate::declare::salvage::{Offer, Remarks};
+use crate::declare::salvage::{Remarks, ValuePlace};
 use crate::declare::{Checked, SettingInfo};
 use crate::value::diff::common_path;
 use crate::value::merge::{MergeRule, Merging, change_at};
@@ -108,19 +108,19 @@ impl Patch {
         })
     }
 
-    /// Its value, and what that is offered to. `None` for text, and for what was written.
-    pub fn offer<'a>(
+    /// Its value, and where that is given. `None` for text, and for what was written.
+    pub fn place_and_value<'a>(
         &'a self,
         setting: &'a SettingInfo,
         beneath: &'a Value,
-    ) -> Option<(Offer<'a>, &'a Value)> {
+    ) -> Option<(ValuePlace<'a>, &'a Value)> {
         let PatchContent::Value(given) = &self.content else { return None };
-        Some((self.offer_to(setting, beneath), given))
+        Some((self.place_over(setting, beneath), given))
     }
 
-    fn offer_to<'a>(&'a self, setting: &'a SettingInfo, beneath: &'a Value) -> Offer<'a> {
+    fn place_over<'a>(&'a self, setting: &'a SettingInfo, beneath: &'a Value) -> ValuePlace<'a> {
         let rule = self.rule(setting).at(Some(beneath), &self.path);
-        Offer { setting, path: &self.path, rule, beneath, is_stored: self.is_stored() }
+        ValuePlace { setting, path: &self.path, rule, beneath, is_stored: self.is_stored() }
     }
 
     #[inline]
@@ -136,7 +136,7 @@ impl Patch {
             return Ok(true);
         }
         let rule = self.rule(setting).at(Some(value), &self.path);
-        let Some(usable) = self.offer_to(setting, value).usable_part(given, remarks) else {
+        let Some(usable) = self.place_over(setting, value).usable_part(given, remarks) else {
             return Ok(false);
         };
         change_at(&setting.shape, value, &self.path, |part| rule.merge(part, &usable))?;

@@ -5,9 +5,9 @@ use std::sync::OnceLock;
 
 use smallvec::SmallVec;
 
-use super::fold::{Fold, Folded};
 use super::patch::Patch;
 use super::policy::{LayerKind, View};
+use super::resolve::fold::{Fold, Folded};
 use crate::declare::{Checked, SettingInfo};
 use crate::value::Value;
 
@@ -15,12 +15,12 @@ use crate::value::Value;
 #[derive(Clone, Default)]
 pub(crate) struct Patches {
     list: SmallVec<[Patch; 1]>,
-    known: OnceLock<Box<Known>>,
+    known: OnceLock<Box<KeptFolds>>,
 }
 
 /// Folds that are kept until a patch changes, so that a write beside a large map does not decode that map.
 #[derive(Clone, Default)]
-struct Known {
+struct KeptFolds {
     next_start: OnceLock<Folded>,
     now: OnceLock<Folded>,
     /// A value that a write has decoded already, and that a fold is likely to come to.

@@ -7,12 +7,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::finding::{Finding, Gravity};
-use super::fold::fold;
+use super::finding::{Finding, Seriousness};
 use super::patch::Patch;
 use super::patches::Patches;
 use super::policy::{LayerId, LayerKind, View};
 use super::resolve::ModuleStack;
+use super::resolve::fold::fold;
 use super::source::{Origin, PresetRole, Source};
 use crate::declare::{Registry, SettingId, SettingInfo, Tier};
 use crate::value::{Path, ProblemKind, Text, ValueError};
@@ -27,7 +27,7 @@ pub(crate) struct Presets {
 }
 
 /// A layer's choice of a variant.
-pub(crate) struct Choice {
+pub(crate) struct PresetPick {
     variant: Text,
     layer: LayerId,
     section: u32,
@@ -57,8 +57,8 @@ impl Presets {
             let owner = this.choice_of(id).filter(|it| *it != choice);
             let (member, source) = (registry.setting(id), &patch.source);
             match refusal(member, registry.setting(choice), owner.map(|id| registry.setting(id))) {
-                Some((gravity, reason)) => {
-                    this.findings.push((id.module, finding(gravity, member, source, reason)));
+                Some((seriousness, reason)) => {
+                    this.findings.push((id.module, finding(seriousness, member, source, reason)));
                 }
                 None => {
                     this.members.entry(id).or_insert((choice, Vec::new())).1.push(patch.clone())
@@ -103,11 +103,11 @@ impl Presets {
         &self,
         id: SettingId,
         member: &SettingInfo,
-        choices: &[Choice],
+        choices: &[PresetPick],
         patches: &mut Patches,
     ) {
         // A readonly setting hears only of the choices that a restart has.
-        let reaches = |choice: &&Choice| match member.tier() {
+        let reaches = |choice: &&PresetPick| match member.tier() {
             Tier::ReadOnly => choice.is_active_at_start && View::RELAUNCH.includes(choice.layer),
             _ => choice.is_active,
         };
@@ -120,13 +120,13 @@ impl Presets {
         &self,
         id: SettingId,
         member: &SettingInfo,
-        choices: &[Choice],
+        choices: &[PresetPick],
         patches: &Patches,
     ) -> Option<Finding> {
         let active: Vec<_> = choices.iter().filter(|choice| choice.is_active).collect();
         let mut if_live = patches.clone();
         self.put_tables(id, &active, &mut if_live);
-        let Choice { variant, origin, .. } = active.last()?;
+        let PresetPick { variant, origin, .. } = active.last()?;
         let differs = if_live.tree(member, View::NOW) != patches.tree(member, View::NOW);
         differs.then(|| {
             let message = format!(
@@ -134,11 +134,11 @@ impl Presets {
                  from {origin} came later"
             );
             let error = ValueError::new(ProblemKind::ReadOnly, message);
-            Finding::new(Gravity::Notice, None, error).with_key(member.key())
+            Finding::new(Seriousness::Notice, None, error).with_key(member.key())
         })
     }
 
-    fn put_tables(&self, id: SettingId, choices: &[&Choice], patches: &mut Patches) {
+    fn put_tables(&self, id: SettingId, choices: &[&PresetPick], patches: &mut Patches) {
         patches.retain(|patch| patch.source.preset.is_none());
         let Some((_, tables)) = self.members.get(&id) else { return };
         for (index, choice) in choices.iter().enumerate() {
@@ -171,11 +171,11 @@ pub(crate) fn choices(
     (field, setting): (usize, &SettingInfo),
     patches: &[Patch],
     inactive: &[(usize, Patch)],
-) -> Vec<Choice> {
+) -> Vec<PresetPick> {
     let choice = |value, source: &Source| {
         let variant = Text::from(setting.tree(&value).as_text()?);
         let Source { layer, section, is_active, is_active_at_start, .. } = *source;
-        Some(Choice {
+        Some(PresetPick {
             variant,
             layer,
             section,
@@ -208,18 +208,18 @@ pub(crate) fn out_of_reach(
     let Some(PresetRole::Table { choice }) = patch.source.preset else { return None };
     let reason = "a preset that is registered after the load sets only its own module's keys";
     (choice.module == late && id.module != late)
-        .then(|| finding(Gravity::Fatal, registry.setting(id), &patch.source, reason.into()))
+        .then(|| finding(Seriousness::Fatal, registry.setting(id), &patch.source, reason.into()))
 }
 
 fn finding(
-    gravity: Gravity,
+    seriousness: Seriousness,
     member: &SettingInfo,
     source: &Arc<Source>,
     reason: String,
 ) -> Finding {
     let error = ValueError::new(ProblemKind::BadPreset, reason);
     let key = source.path_in_file(source.spelling(member.key()), &[]);
-    Finding::new(gravity, Some(source), error).with_key(member.key()).at_key(key)
+    Finding::new(seriousness, Some(source), error).with_key(member.key()).at_key(key)
 }
 
 /// A preset must not get round its keys' marks, and no key may be pulled two ways.
@@ -227,23 +227,29 @@ fn refusal(
     member: &SettingInfo,
     choice: &SettingInfo,
     other_preset: Option<&SettingInfo>,
-) -> Option<(Gravity, String)> {
+) -> Option<(Seriousness, String)> {
     let key = choice.key();
     if member.is_preset() {
-        Some((Gravity::Invalid, "a preset cannot set a preset".into()))
+        Some((Seriousness::Invalid, "a preset cannot set a preset".into()))
     } else if let Some(other) = other_preset {
         let reason = format!("the presets `{}` and `{key}` both set this key", other.key());
-        Some((Gravity::Invalid, reason))
+        Some((Seriousness::Invalid, reason))
     } else if member.is_cheat() && !choice.is_cheat() {
-        Some((Gravity::Fatal, format!("this is a `cheat`, so its preset `{key}` must be one too")))
+        Some((
+            Seriousness::Fatal,
+            format!("this is a `cheat`, so its preset `{key}` must be one too"),
+        ))
     } else if choice.is_replicated() && !member.is_replicated() {
-        Some((Gravity::Fatal, format!("its preset `{key}` is `replicated`, so this must be too")))
+        Some((
+            Seriousness::Fatal,
+            format!("its preset `{key}` is `replicated`, so this must be too"),
+        ))
     } else if choice.is_remote() && !member.is_remote() {
-        Some((Gravity::Fatal, format!("its preset `{key}` is `remote`, so this must be too")))
+        Some((Seriousness::Fatal, format!("its preset `{key}` is `remote`, so this must be too")))
     } else if member.is_persistent() && member.is_per_device() != choice.is_per_device() {
         let reason =
             format!("this and its preset `{key}` must both be `persist(device)`, or neither");
-        Some((Gravity::Fatal, reason))
+        Some((Seriousness::Fatal, reason))
     } else {
         None
     }
@@ -251,7 +257,7 @@ fn refusal(
 
 impl ModuleStack {
     /// The [`choices`] of the preset `field`.
-    pub fn choices(&self, field: usize) -> Vec<Choice> {
+    pub fn choices(&self, field: usize) -> Vec<PresetPick> {
         choices((field, &self.module.settings[field]), &self.fields[field], &self.inactive)
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::policy::LayerId;
-use super::provided::ProvidedFiles;
+use super::read::provided::ProvidedFiles;
 pub(crate) use crate::Origin;
 use crate::declare::{PRESETS, SettingId, WHEN};
 use crate::format::Document;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::condition::{Condition, Fact};
+use super::read::condition::{Condition, Fact};
 use crate::value::Text;
 
 pub(crate) type Facts = BTreeMap<Text, Fact>;

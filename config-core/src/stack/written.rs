@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use super::fold::{Fold, Folded};
 use super::patch::{Patch, PatchContent, Written, null_removes};
 use super::patches::Patches;
 use super::policy::{LayerId, View};
+use super::resolve::fold::{Fold, Folded};
 use super::source::Source;
 use crate::declare::erased::Erased;
-use crate::declare::salvage::{Offer, Remarks};
+use crate::declare::salvage::{Remarks, ValuePlace};
 use crate::declare::{Checked, SettingInfo};
 use crate::value::bounds::Bounds;
 use crate::value::check::is_plainly_right;
@@ -140,10 +140,10 @@ fn named_parts(
     if rule.joins_entries() || rule.joining(&given).is_none() {
         return exact_part(setting, path, given, current);
     }
-    let offer = Offer { setting, path: &path, rule, beneath: current, is_stored: false };
-    let given = checked_value(&offer, given)?;
+    let value_place = ValuePlace { setting, path: &path, rule, beneath: current, is_stored: false };
+    let given = checked_value(&value_place, given)?;
     let mut after = current.clone();
-    offer.apply(&mut after, &given)?;
+    value_place.apply(&mut after, &given)?;
 
     let has_required =
         rule.shape.fields().iter().all(|f| !f.required || given.child(&f.name).is_some());
@@ -169,16 +169,16 @@ fn exact_part(
 ) -> Result<Vec<WrittenPart>, ValueError> {
     let rule = MergeRule::new(setting.shape.at(Some(current), &path), Merging::Whole);
     let given = checked_value(
-        &Offer { setting, path: &path, rule, beneath: current, is_stored: false },
+        &ValuePlace { setting, path: &path, rule, beneath: current, is_stored: false },
         given,
     )?;
     Ok(vec![WrittenPart::new(path, Some(given))])
 }
 
 /// A write is all or nothing, so even an unknown key refuses it.
-fn checked_value(offer: &Offer, given: Value) -> Result<Value, ValueError> {
+fn checked_value(value_place: &ValuePlace, given: Value) -> Result<Value, ValueError> {
     let mut remarks = Remarks::default();
-    let usable = offer.usable_part(given, &mut remarks);
+    let usable = value_place.usable_part(given, &mut remarks);
     remarks.errors.into_iter().next().map_or(Ok(usable.unwrap_or_default()), Err)
 }
 

@@ -5,7 +5,7 @@ use super::codec::Primitive;
 use super::erased::Erased;
 use super::setting::{Checked, SettingInfo};
 use super::validate::ask;
-use crate::value::check::{Check, Doubt, is_plainly_right};
+use crate::value::check::{Check, Mismatch, is_plainly_right};
 use crate::value::diff::with_omitted_fields;
 use crate::value::shape::Form;
 use crate::value::{Number, ProblemKind, Text, Value, ValueError, ValueKind};
@@ -61,9 +61,9 @@ impl SettingInfo {
         if is_plainly_right(&self.shape, self.bounds(), &tree) {
             return self.validated(typed, None);
         }
-        let doubts = Check::of_whole(&self.shape, self.bounds(), &tree).doubts;
-        if let Some(doubt) = doubts.into_iter().find(Doubt::is_certain) {
-            return Err(doubt.error);
+        let mismatches = Check::of_whole(&self.shape, self.bounds(), &tree).mismatches;
+        if let Some(mismatch) = mismatches.into_iter().find(Mismatch::is_certain) {
+            return Err(mismatch.error);
         }
         if tree.is_scalar() {
             return self.validated(typed, None);
@@ -171,9 +171,12 @@ impl SettingInfo {
         let (default, identity) = (self.accept_typed(typed)?, (self.codec.identity)());
         // `schema = Type` is the programmer's claim, and the default is a chance to test it.
         if identity.schema_type != identity.value_type {
-            let doubts = Check::of_whole(&self.shape, self.bounds(), &self.tree(&default)).doubts;
-            if let Some(doubt) = doubts.into_iter().find(|doubt| !doubt.error.is_unknown_key()) {
-                return Err(doubt.error);
+            let mismatches =
+                Check::of_whole(&self.shape, self.bounds(), &self.tree(&default)).mismatches;
+            if let Some(mismatch) =
+                mismatches.into_iter().find(|mismatch| !mismatch.error.is_unknown_key())
+            {
+                return Err(mismatch.error);
             }
         }
         Ok(default)

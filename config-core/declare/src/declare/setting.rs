@@ -56,7 +56,7 @@ pub enum Tier {
 /// ```
 #[derive(Clone)]
 pub struct SettingInfo {
-    home: Arc<Home>,
+    module: Arc<ModuleInfo>,
     #[doc(hidden)]
     pub field: &'static Field,
     /// The field's, kept here too so that resolving a value need not read the field.
@@ -116,7 +116,7 @@ enum Limits {
 }
 
 /// What the settings of one module share.
-pub struct Home {
+pub struct ModuleInfo {
     section: Text,
     declaration: &'static Declaration,
     /// The whole keys. A load without problems needs none of them.
@@ -126,7 +126,7 @@ pub struct Home {
 /// What is known of each type of value, since many settings share a type.
 pub type ShapeCache = HashMap<TypeId, (Arc<Shape>, Option<Primitive>)>;
 
-impl Home {
+impl ModuleInfo {
     pub fn new(section: &str, declaration: &'static Declaration) -> Self {
         Self { section: section.into(), declaration, keys: OnceLock::new() }
     }
@@ -135,7 +135,7 @@ impl Home {
 impl SettingInfo {
     /// The whole key, such as `view.zoom`.
     pub fn key(&self) -> &str {
-        let Home { section, declaration, keys } = &*self.home;
+        let ModuleInfo { section, declaration, keys } = &*self.module;
         let dot = if section.is_empty() { "" } else { "." };
         let whole_key = |field: &Field| [section, dot, field.key].concat().into();
         &keys.get_or_init(|| declaration.fields.iter().map(whole_key).collect())
@@ -144,7 +144,7 @@ impl SettingInfo {
 
     /// The section that holds the key, such as `view`.
     pub fn module(&self) -> &str {
-        &self.home.section
+        &self.module.section
     }
 
     /// The field's doc comment.
@@ -283,8 +283,8 @@ impl SettingInfo {
     #[cfg(feature = "schemars")]
     #[inline]
     #[doc(hidden)]
-    pub fn new(home: &Arc<Home>, index: usize, shapes: &mut ShapeCache) -> Self {
-        let field = &home.declaration.fields[index];
+    pub fn new(module: &Arc<ModuleInfo>, index: usize, shapes: &mut ShapeCache) -> Self {
+        let field = &module.declaration.fields[index];
         let identity = (field.codec.identity)();
         let (shape, primitive) = shapes.entry(identity.schema_type).or_insert_with(|| {
             match Primitive::of(identity.schema_type) {
@@ -293,7 +293,7 @@ impl SettingInfo {
             }
         });
         Self {
-            home: home.clone(),
+            module: module.clone(),
             field,
             codec: field.codec,
             shape: shape.clone(),
@@ -437,7 +437,7 @@ impl SettingInfo {
     /// The crate whose Cargo features it names.
     #[doc(hidden)]
     pub fn package(&self) -> Option<&'static Package> {
-        self.home.declaration.package
+        self.module.declaration.package
     }
 
     /// Why nothing at run time changes a setting that the build has fixed.
@@ -477,7 +477,7 @@ impl SettingInfo {
     }
 
     fn gates(&self) -> impl Iterator<Item = &'static Gate> {
-        self.home.declaration.requires.into_iter().chain(self.field.requires)
+        self.module.declaration.requires.into_iter().chain(self.field.requires)
     }
 }
 

@@ -1,6 +1,6 @@
-//! Compares a value with its shape, and finds every doubt and not only the first.
+//! Compares a value with its shape, and finds every mismatch and not only the first.
 //!
-//! A doubt is no verdict. A schema leaves out `alias`, `other` and `deserialize_with`, so the type
+//! A mismatch is no verdict. A schema leaves out `alias`, `other` and `deserialize_with`, so the type
 //! may accept what its shape does not know. Only the limits that a schema states are certain.
 
 use std::collections::HashSet;
@@ -15,12 +15,12 @@ use super::shape::{Form, Keys, Length, Shape};
 use super::suggest::{did_you_mean, nearest};
 use super::tree::{List, Table, Text, Value};
 
-/// Each doubt has a message, so a huge list of nothing but mistakes must not get them all.
-const MAX_DOUBTS: usize = 2000;
+/// Each mismatch has a message, so a huge list of nothing but mistakes must not get them all.
+const MAX_MISMATCHES: usize = 2000;
 
-pub struct Doubt {
+pub struct Mismatch {
     pub error: ValueError,
-    pub weight: Weight,
+    pub if_accepted: IfAccepted,
     /// For an unknown key, the address of its table's shape. Keys of one name in tables of one
     /// shape all fare alike, so the type need be asked about only one.
     pub table_shape: usize,
@@ -28,31 +28,31 @@ pub struct Doubt {
     pub correction: Option<Value>,
 }
 
-/// What is left of a doubt when the type accepts the value.
+/// What is left of a mismatch when the type accepts the value.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Weight {
+pub enum IfAccepted {
     /// Nothing: the shape did not know an alias, say.
-    Slight,
+    Nothing,
     /// A warning. serde drops a set's repeated item, and fills a struct from a list by position,
     /// which breaks when a field is added.
     Warning,
     /// An error: the value breaks a bound or a length.
-    Certain,
+    Error,
 }
 
-impl Doubt {
-    pub fn new(error: ValueError, weight: Weight) -> Self {
-        Self { error, weight, table_shape: 0, correction: None }
+impl Mismatch {
+    pub fn new(error: ValueError, if_accepted: IfAccepted) -> Self {
+        Self { error, if_accepted, table_shape: 0, correction: None }
     }
 
     pub fn is_certain(&self) -> bool {
-        self.weight == Weight::Certain
+        self.if_accepted == IfAccepted::Error
     }
 }
 
 #[derive(Default)]
 pub struct Check {
-    pub doubts: Vec<Doubt>,
+    pub mismatches: Vec<Mismatch>,
     /// What serde needs spelled otherwise: `12` for `12.0`, and the part that a `Duration` lacks.
     pub respellings: Vec<(Path, Value)>,
 }
@@ -77,7 +77,7 @@ impl Check {
 
     /// Whether there are at most unknown keys.
     pub fn is_usable(&self) -> bool {
-        self.doubts.iter().all(|doubt| doubt.error.is_unknown_key())
+        self.mismatches.iter().all(|mismatch| mismatch.error.is_unknown_key())
     }
 
     pub fn respell(&mut self, value: &mut Value) {
@@ -102,7 +102,7 @@ impl Check {
                         let kind = ProblemKind::OutOfRange { min, max, found };
                         self.certain(ValueError::mismatch(kind, &shape.expected(range), value));
                     }
-                    None if *integer => self.doubt(|| mismatch(shape, range, value)),
+                    None if *integer => self.mismatch(|| mismatch(shape, range, value)),
                     Some(whole) if *integer && matches!(number, Number::Float(_)) => {
                         let whole = Value::Number(Number::from_integer(whole));
                         self.respellings.push((Path::new(), whole));
@@ -135,7 +135,7 @@ impl Check {
             }
             (Form::OneOf { options, .. }, _) => match best_option(options, value) {
                 Some(best) => {
-                    self.doubts.extend(best.doubts);
+                    self.mismatches.extend(best.mismatches);
                     self.respellings.extend(best.respellings);
                 }
                 None => self.wrong_sort(shape, range, value),
@@ -145,10 +145,11 @@ impl Check {
     }
 
     fn wrong_sort(&mut self, shape: &Shape, range: &Bounds, value: &Value) {
-        if self.doubts.len() < MAX_DOUBTS {
+        if self.mismatches.len() < MAX_MISMATCHES {
             let correction = value.as_text().and_then(|text| only_reading(shape, range, text));
             let error = mismatch(shape, range, value);
-            self.doubts.push(Doubt { correction, ..Doubt::new(error, Weight::Slight) });
+            self.mismatches
+                .push(Mismatch { correction, ..Mismatch::new(error, IfAccepted::Nothing) });
         }
     }
 
@@ -156,9 +157,11 @@ impl Check {
         if is_plainly_right(rule.shape, &Bounds::NONE, value) {
             return;
         }
-        let (doubts, respellings) = (self.doubts.len(), self.respellings.len());
+        let (mismatches, respellings) = (self.mismatches.len(), self.respellings.len());
         self.value(rule, &Bounds::NONE, value);
-        self.doubts[doubts..].iter_mut().for_each(|doubt| doubt.error.path.insert(0, name()));
+        self.mismatches[mismatches..]
+            .iter_mut()
+            .for_each(|mismatch| mismatch.error.path.insert(0, name()));
         self.respellings[respellings..].iter_mut().for_each(|(path, _)| path.insert(0, name()));
     }
 
@@ -182,10 +185,13 @@ impl Check {
                 continue;
             }
             if shape.child(name).is_none() {
-                if self.doubts.len() < MAX_DOUBTS {
+                if self.mismatches.len() < MAX_MISMATCHES {
                     let error = unknown_part(shape, name);
                     let table_shape = std::ptr::from_ref(shape).addr();
-                    self.doubts.push(Doubt { table_shape, ..Doubt::new(error, Weight::Slight) });
+                    self.mismatches.push(Mismatch {
+                        table_shape,
+                        ..Mismatch::new(error, IfAccepted::Nothing)
+                    });
                 }
                 continue;
             }
@@ -205,7 +211,7 @@ impl Check {
                 self.respellings
                     .push((vec![field.name.clone()], Value::Number(Number::Unsigned(0))));
             } else {
-                self.doubt(|| ValueError::missing_field(&field.name));
+                self.mismatch(|| ValueError::missing_field(&field.name));
             }
         }
     }
@@ -217,22 +223,22 @@ impl Check {
         }
     }
 
-    fn doubt(&mut self, error: impl FnOnce() -> ValueError) {
-        if self.doubts.len() < MAX_DOUBTS {
-            self.doubts.push(Doubt::new(error(), Weight::Slight));
+    fn mismatch(&mut self, error: impl FnOnce() -> ValueError) {
+        if self.mismatches.len() < MAX_MISMATCHES {
+            self.mismatches.push(Mismatch::new(error(), IfAccepted::Nothing));
         }
     }
 
     fn warn(&mut self, error: impl FnOnce() -> ValueError) {
-        if self.doubts.len() < MAX_DOUBTS {
-            self.doubts.push(Doubt::new(error(), Weight::Warning));
+        if self.mismatches.len() < MAX_MISMATCHES {
+            self.mismatches.push(Mismatch::new(error(), IfAccepted::Warning));
         }
     }
 
-    /// These have room of their own, so that no flood of harmless doubts hides one.
+    /// These have room of their own, so that no flood of harmless mismatches hides one.
     fn certain(&mut self, error: ValueError) {
-        if self.doubts.len() < 2 * MAX_DOUBTS {
-            self.doubts.push(Doubt::new(error, Weight::Certain));
+        if self.mismatches.len() < 2 * MAX_MISMATCHES {
+            self.mismatches.push(Mismatch::new(error, IfAccepted::Error));
         }
     }
 }
@@ -264,11 +270,11 @@ fn best_option(options: &[std::sync::Arc<Shape>], value: &Value) -> Option<Check
         let check = Check::of_whole(option, &Bounds::NONE, value);
         // Of `I(i32)` and `F(f64)`, serde takes `2.0` for the second. So the first gets it as a 2
         // only if no option takes it as it is.
-        if check.doubts.is_empty() && check.respellings.is_empty() {
+        if check.mismatches.is_empty() && check.respellings.is_empty() {
             return Some(check);
         }
         let is_meant = value.as_table().is_some_and(|table| option.is_named_by(table));
-        let badness = |check: &Check| (!check.is_usable(), check.doubts.len());
+        let badness = |check: &Check| (!check.is_usable(), check.mismatches.len());
         let is_better = best.as_ref().is_none_or(|best| badness(&check) < badness(best));
         if is_better && (is_meant || check.is_usable()) {
             best = Some(check);
@@ -277,7 +283,7 @@ fn best_option(options: &[std::sync::Arc<Shape>], value: &Value) -> Option<Check
     best
 }
 
-/// What text in the place of a number, a switch or a choice stands for, if that is beyond doubt.
+/// What text in the place of a number, a switch or a choice stands for, if that is certain.
 fn only_reading(shape: &Shape, range: &Bounds, text: &str) -> Option<Value> {
     let text = text.trim();
     let letters = |name: &str| name.to_lowercase().replace(['_', '-', ' '], "");
@@ -288,7 +294,7 @@ fn only_reading(shape: &Shape, range: &Bounds, text: &str) -> Option<Value> {
     let mut fitting = readings.into_iter().filter_map(|mut reading| {
         let mut check = Check::of_whole(shape, range, &reading);
         check.respell(&mut reading);
-        check.doubts.is_empty().then_some(reading)
+        check.mismatches.is_empty().then_some(reading)
     });
     fitting.next().filter(|_| fitting.next().is_none())
 }

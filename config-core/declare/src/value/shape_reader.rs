@@ -19,18 +19,18 @@ type Object = Map<String, Value>;
 pub fn read(schema_of_type: fn(&mut SchemaGenerator) -> Schema) -> Arc<Shape> {
     let mut generator = SchemaSettings::draft2020_12().for_deserialize().into_generator();
     let schema = schema_of_type(&mut generator);
-    Reader { definitions: generator.definitions(), open: Vec::new(), done: HashMap::new() }
+    ShapeReader { definitions: generator.definitions(), open: Vec::new(), done: HashMap::new() }
         .shape(schema.as_value())
 }
 
-struct Reader<'a> {
+struct ShapeReader<'a> {
     definitions: &'a Object,
     /// The definitions being read. Where a type contains itself, its shape is `Any`.
     open: Vec<String>,
     done: HashMap<String, Arc<Shape>>,
 }
 
-impl Reader<'_> {
+impl ShapeReader<'_> {
     fn shape(&mut self, schema: &Value) -> Arc<Shape> {
         match schema {
             Value::Object(schema) => self.object(schema, false),

@@ -10,9 +10,9 @@ use crate::choices::player::NAME_KEY;
 use crate::choices::store::remark;
 use crate::choices::versions::{BASE, VersionTable, version_held_by};
 use crate::declare::{Registry, SettingId, SettingInfo, VERSION};
-use crate::stack::finding::{Finding, Gravity};
+use crate::stack::finding::{Finding, Seriousness};
 use crate::stack::versions::upgrade;
-use crate::stack::{Content, Layer, Patch, Reader, Source, Tags};
+use crate::stack::{Content, Layer, LayerReader, Patch, Source, Tags};
 use crate::value::{Path, ProblemKind, Text, Value, ValueError, path};
 
 pub(super) fn mistakes(registry: &Registry, file: &ReadFile, is_of_device: bool) -> Vec<Finding> {
@@ -40,7 +40,8 @@ pub(super) fn mistakes(registry: &Registry, file: &ReadFile, is_of_device: bool)
         let content =
             Content::ChoiceText(document.clone(), root.make_table().clone(), holder).into();
         let layer = Layer { content, ..file.layer.clone() };
-        findings.extend(Reader::new(registry, &Tags::default(), &mut sink).read(&layer).findings);
+        findings
+            .extend(LayerReader::new(registry, &Tags::default(), &mut sink).read(&layer).findings);
     }
     for module in &registry.versioned {
         findings.extend(
@@ -157,7 +158,7 @@ pub(crate) fn read_choices(
     };
     for content in contents {
         let layer = Layer { content: content.into(), ..file.clone() };
-        findings.extend(Reader::new(registry, &Tags::default(), sink).read(&layer).findings);
+        findings.extend(LayerReader::new(registry, &Tags::default(), sink).read(&layer).findings);
     }
     findings
 }
@@ -167,11 +168,13 @@ pub(crate) fn not_kept(setting: &SettingInfo, patch: &Patch, message: &str) -> F
         patch.source.spelling(setting.key()),
         ValueError::new(ProblemKind::NotPersistent, message),
     );
-    Finding::new(Gravity::Notice, Some(&patch.source), error)
+    Finding::new(Seriousness::Notice, Some(&patch.source), error)
         .with_key(key)
         .at_key(patch.source.path_in_file(key, &[]))
 }
 
 fn at_key(source: &Arc<Source>, (path, error): (Path, ValueError)) -> Finding {
-    Finding::new(Gravity::Notice, Some(source), error).with_key(&path::join("", &path)).at_key(path)
+    Finding::new(Seriousness::Notice, Some(source), error)
+        .with_key(&path::join("", &path))
+        .at_key(path)
 }

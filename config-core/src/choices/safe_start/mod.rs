@@ -21,11 +21,11 @@ const MAX_FAILED: u64 = 2;
 pub(super) struct SafeStartStore {
     pub store: Box<dyn Store>,
     pub role: Role,
-    state: Mutex<State>,
+    state: Mutex<Progress>,
 }
 
 #[derive(Default)]
-struct State {
+struct Progress {
     /// A program without the safe start keeps up a record that is there: it may be the launcher.
     record: Option<Record>,
     /// From the load until the mark.
@@ -58,7 +58,7 @@ enum Step {
 impl SafeStartStore {
     pub fn new(store: Box<dyn Store>, role: Role) -> Self {
         let record = Record::read(&store.record().get());
-        Self { store, role, state: Mutex::new(State { record, ..State::default() }) }
+        Self { store, role, state: Mutex::new(Progress { record, ..Progress::default() }) }
     }
 
     /// A setting's choice, less what is taken back.
@@ -79,7 +79,7 @@ impl SafeStartStore {
     }
 
     pub fn edit(&self, edits: &[ChoiceEdit]) -> Result<(), Error> {
-        let State { record, start, since_load, .. } = &mut *self.state();
+        let Progress { record, start, since_load, .. } = &mut *self.state();
         if let Some(record) = record {
             let is_repair = start.is_none() && record.next_step().is_some();
             for (edit, setting) in edits.iter().filter_map(|edit| Some((edit, edit.setting()?))) {
@@ -133,7 +133,7 @@ impl SafeStartStore {
 
     /// Works out what this start takes back of these modules' choices. [`get`](Self::get) shows it.
     pub fn plan(&self, modules: &[Arc<Module>], places: &Places) {
-        let State { record, start, planned, .. } = &mut *self.state();
+        let Progress { record, start, planned, .. } = &mut *self.state();
         planned.clear();
         let (Some(record), Some(Start { step: Some(step), spared, .. })) = (record, start) else {
             return;
@@ -161,7 +161,7 @@ impl SafeStartStore {
 
     /// Carries the plan out, now that the modules have loaded. It does not wait for the disk.
     pub fn settle(&self, modules: &[Arc<Module>], places: &Places) {
-        let State { record, start, since_load, planned, warnings } = &mut *self.state();
+        let Progress { record, start, since_load, planned, warnings } = &mut *self.state();
         let (Some(record), Some(start)) = (record, start) else { return };
         let (stored_record, mut edits) = (record.to_value(), Vec::new());
         if start.step.is_some() {
@@ -223,7 +223,7 @@ impl SafeStartStore {
         }
         self.store.check(&edits)?;
         {
-            let State { record, since_load, warnings, .. } = &mut *self.state();
+            let Progress { record, since_load, warnings, .. } = &mut *self.state();
             warnings.retain(|warning| warning.error.kind != ProblemKind::TakenBack);
             since_load.secrets.extend(secrets.clone());
             if let Some(record) = record {
@@ -275,7 +275,7 @@ impl SafeStartStore {
     }
 
     pub fn delete(&self) -> Result<bool, Error> {
-        *self.state() = State::default();
+        *self.state() = Progress::default();
         self.store.delete()
     }
 
@@ -322,7 +322,7 @@ impl SafeStartStore {
         self.store.contents().ok()?.get(module, setting.field.key)
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
+    fn state(&self) -> MutexGuard<'_, Progress> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

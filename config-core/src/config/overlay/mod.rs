@@ -3,12 +3,17 @@
 //! Each owner has a temporary layer of its own, so none lists, saves or takes back another's
 //! changes. Where two change the same part, the later change is in force.
 
+#[cfg(feature = "editor")]
+pub(super) mod file_edits;
+#[cfg(any(feature = "console", feature = "editor"))]
+pub(super) mod save;
+
 #[cfg(any(feature = "console", feature = "editor"))]
 mod tuning;
 
 use super::commit::Commit;
+use super::commit::write::{Action, Write};
 use super::state::Config;
-use super::write::{Action, Write};
 use crate::Error;
 use crate::declare::SettingId;
 use crate::stack::LayerId;

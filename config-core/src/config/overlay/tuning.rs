@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Overlay;
 use crate::Error;
 #[cfg(feature = "console")]
-use crate::config::write::{Action, Write};
+use crate::config::commit::write::{Action, Write};
 use crate::declare::{Checked, SettingId, SettingInfo};
 #[cfg(feature = "console")]
 use crate::stack::written::Input;

@@ -16,7 +16,7 @@ impl Salvage<'_> {
             }
             // The renamed members have not been looked into yet.
             match &mut self.given {
-                Some(given) if has_renamed => self.doubts = self.offer.doubts(given),
+                Some(given) if has_renamed => self.mismatches = self.value_place.mismatches(given),
                 _ => return,
             }
         }
@@ -24,13 +24,13 @@ impl Salvage<'_> {
 
     fn rename(&mut self, path: &[Text], name: &Text) -> bool {
         let Some((alias, parent)) = path.split_last() else { return false };
-        let is_map = self.offer.rule.shape.at(self.given.as_ref(), parent).is_map();
+        let is_map = self.value_place.rule.shape.at(self.given.as_ref(), parent).is_map();
         let Some(Value::Table(table)) = self.given.as_mut().and_then(|it| it.at_mut(parent)) else {
             return false;
         };
         if !table.contains(name) {
             table.rename(alias, name);
-        } else if is_map || self.offer.is_stored {
+        } else if is_map || self.value_place.is_stored {
             // An older build, which knows only the alias, has added it beside the name.
             table.remove(alias);
         } else {
@@ -42,13 +42,14 @@ impl Salvage<'_> {
 
     /// Only where the member merges. Elsewhere the type reads the alias by itself.
     fn name_of_alias(&mut self, path: &[Text]) -> Option<Text> {
-        let offer = self.offer;
-        let is_joined = offer.rule.leaf_holding(self.given.as_ref()?, path).len() == path.len();
-        let whole_path = [offer.path, path].concat();
+        let value_place = self.value_place;
+        let is_joined =
+            value_place.rule.leaf_holding(self.given.as_ref()?, path).len() == path.len();
+        let whole_path = [value_place.path, path].concat();
         let (alias, parent) = whole_path.split_last()?;
-        let lower = offer.beneath.at(parent)?.as_table().filter(|_| is_joined)?;
-        let mut trial = offer.beneath.clone();
-        if offer.setting.shape.at(Some(offer.beneath), parent).is_map() {
+        let lower = value_place.beneath.at(parent)?.as_table().filter(|_| is_joined)?;
+        let mut trial = value_place.beneath.clone();
+        if value_place.setting.shape.at(Some(value_place.beneath), parent).is_map() {
             // A map of only this key comes back from the type with the key's own name.
             let entry =
                 lower.iter().next().map(|(_, entry)| entry).or(self.given.as_ref()?.at(path))?;
@@ -56,7 +57,7 @@ impl Salvage<'_> {
                 parent,
                 Some(Value::Table(Table::from_iter([(alias.clone(), entry.clone())]))),
             );
-            let encoded = (offer.setting.codec.encode)(&*self.decode(&trial)?.ok()?).ok()?;
+            let encoded = (value_place.setting.codec.encode)(&*self.decode(&trial)?.ok()?).ok()?;
             let name = encoded.at(parent)?.as_table()?.keys().next()?;
             return (name != alias).then(|| name.clone());
         }

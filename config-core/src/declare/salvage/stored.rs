@@ -4,13 +4,13 @@
 //! other build, and nobody mends it. So a bad item of a list costs only itself, and a field that the
 //! other build did not have is taken from the default.
 
-use super::{Offer, Salvage};
+use super::{Salvage, ValuePlace};
 use crate::declare::erased::Erased;
 use crate::value::merge::{MergeRule, REPLACE, replacement};
 use crate::value::shape::{Form, Shape};
 use crate::value::{Path, Text, Value, index_name};
 
-impl Offer<'_> {
+impl ValuePlace<'_> {
     /// What the layers beneath, or else the declared default, have at that place of a choice.
     fn default_at(&self, path: &[Text]) -> Option<Value> {
         let path: Path = path.iter().filter(|name| *name != REPLACE).cloned().collect();
@@ -75,18 +75,18 @@ impl Salvage<'_> {
     pub(super) fn fit_arrays(&mut self) {
         let Some(given) = &mut self.given else { return };
         let mut has_changed = false;
-        for doubt in self.doubts.iter().filter(|doubt| doubt.is_certain()) {
-            let path = &doubt.error.path;
-            let is_array = is_array(shape_at(self.offer.rule.shape, given, path));
+        for mismatch in self.mismatches.iter().filter(|mismatch| mismatch.is_certain()) {
+            let path = &mismatch.error.path;
+            let is_array = is_array(shape_at(self.value_place.rule.shape, given, path));
             if let (Some(Value::List(list)), Some(Value::List(default)), true) =
-                (given.at_mut(path), self.offer.default_at(path), is_array)
+                (given.at_mut(path), self.value_place.default_at(path), is_array)
             {
                 let (items, due) = (list.items_mut(), default.len());
                 let extra =
                     (due..items.len()).map(|index| [&path[..], &[index_name(index)]].concat());
                 self.remarks.passed_over.extend(extra);
                 if items.len() > due {
-                    self.remarks.errors.push(doubt.error.clone().tolerated());
+                    self.remarks.errors.push(mismatch.error.clone().tolerated());
                 }
                 items.truncate(due);
                 items.extend(default.items()[items.len()..].iter().cloned());
@@ -94,7 +94,7 @@ impl Salvage<'_> {
             }
         }
         if has_changed {
-            self.doubts = self.offer.doubts(given);
+            self.mismatches = self.value_place.mismatches(given);
         }
     }
 
@@ -102,11 +102,11 @@ impl Salvage<'_> {
     pub(super) fn fill(&mut self, path: &[Text], name: &str) -> bool {
         let Some(given) = &mut self.given else { return false };
         let (Some(own @ Value::Table(_)), Some(default)) =
-            (given.at(path), self.offer.default_at(path))
+            (given.at(path), self.value_place.default_at(path))
         else {
             return false;
         };
-        let shape = shape_at(self.offer.rule.shape, given, path);
+        let shape = shape_at(self.value_place.rule.shape, given, path);
         let is_gap = own.child(name).is_none() && is_same_variant(shape, own, &default);
         let Some(field) = default.child(name).filter(|_| is_gap) else { return false };
         given.put(&[path, &[name.into()]].concat(), Some(field.clone()));
@@ -117,17 +117,19 @@ impl Salvage<'_> {
     /// not have written was left out on purpose, as `skip_serializing_if` does with a `None`.
     pub(super) fn fill_optional_fields(&mut self, typed: &Erased) {
         let Some(given) = &self.given else { return };
-        let mut missing = self.offer.missing_fields(given);
+        let mut missing = self.value_place.missing_fields(given);
         missing.retain(|path| !self.remarks.is_passed_over(path));
         let Some(Ok(written)) =
-            (!missing.is_empty()).then(|| (self.offer.setting.codec.encode)(&**typed))
+            (!missing.is_empty()).then(|| (self.value_place.setting.codec.encode)(&**typed))
         else {
             return;
         };
         for path in missing {
             let Some(mut filled) = self.given.clone() else { return };
-            let (own, default) =
-                (written.at(&self.remarks.path_in_value(&path)), self.offer.default_at(&path));
+            let (own, default) = (
+                written.at(&self.remarks.path_in_value(&path)),
+                self.value_place.default_at(&path),
+            );
             if own.is_some() && own != default.as_ref() {
                 filled.put(&path, default);
                 // The type refuses it if the field is there after all, under an alias.
@@ -141,19 +143,19 @@ impl Salvage<'_> {
     /// The smallest part around `path` that a choice can do without: the innermost item of a list or
     /// entry of a map, or else the innermost place of an array that the default can stand in for.
     pub(super) fn smallest_stored_part<'p>(&self, given: &Value, path: &'p [Text]) -> &'p [Text] {
-        let leaf = self.offer.rule.leaf_holding(given, path).len();
+        let leaf = self.value_place.rule.leaf_holding(given, path).len();
         let (mut smallest, mut is_in_array) = (leaf, false);
         for depth in leaf..path.len() {
             let (holder, part) = (&path[..depth], &path[..=depth]);
             if given.at(part).is_none() || path[depth] == REPLACE {
                 continue;
             }
-            let shape = shape_at(self.offer.rule.shape, given, holder);
+            let shape = shape_at(self.value_place.rule.shape, given, holder);
             is_in_array |= is_array(shape);
             if shape.is_map() || is_list(shape) {
                 (smallest, is_in_array) = (depth + 1, false);
             } else if is_in_array
-                && self.offer.default_at(part).is_some_and(|it| Some(&it) != given.at(part))
+                && self.value_place.default_at(part).is_some_and(|it| Some(&it) != given.at(part))
             {
                 smallest = depth + 1;
             }
@@ -166,16 +168,16 @@ impl Salvage<'_> {
         let (Some(given), Some((_, holder))) = (&mut self.given, path.split_last()) else {
             return false;
         };
-        let shape = shape_at(self.offer.rule.shape, given, holder);
+        let shape = shape_at(self.value_place.rule.shape, given, holder);
         let is_item = matches!(given.at(holder), Some(Value::List(_)));
         let is_field = !shape.is_map() && shape.child(&path[holder.len()]).is_some();
         if is_item && is_list(shape) {
-            // It stays in `given` for now, so that the other doubts' paths stay true.
+            // It stays in `given` for now, so that the other mismatches' paths stay true.
             self.remarks.dropped_items.push(path.to_vec());
         } else if (is_item || is_field)
-            && self.offer.rule.leaf_holding(given, path).len() < path.len()
+            && self.value_place.rule.leaf_holding(given, path).len() < path.len()
         {
-            given.put(path, self.offer.default_at(path));
+            given.put(path, self.value_place.default_at(path));
         } else {
             return false;
         }

@@ -20,7 +20,7 @@ pub(super) fn file(text: &str, expected: Expected) -> Read<Parsed<Table>> {
     };
     let no_types = Types::default();
     let expected = if expected.rule().is_none() { expected } else { Expected::Section(&no_types) };
-    let mut reader = Reader::default();
+    let mut reader = RonReader::default();
     match reader.item(&node, expected)?.value {
         Value::Table(root) => {
             Ok(Parsed { root, errors: reader.errors, has_guesses: reader.has_guesses })
@@ -51,11 +51,11 @@ pub(super) fn with_types(
 
 /// One value by itself.
 pub(super) fn value(text: &str, expected: Expected) -> Option<Item> {
-    Reader::default().item(&parse(text).ok()??, expected).ok()
+    RonReader::default().item(&parse(text).ok()??, expected).ok()
 }
 
 #[derive(Default)]
-struct Reader<'n, 't> {
+struct RonReader<'n, 't> {
     errors: Vec<SyntaxError>,
     depth: usize,
     /// Whether it has met a name, a tuple or the like. Literals, lists and bare structs mean the same to any type.
@@ -64,7 +64,7 @@ struct Reader<'n, 't> {
     outer: Vec<(&'n str, Expected<'t>)>,
 }
 
-impl<'n, 't> Reader<'n, 't> {
+impl<'n, 't> RonReader<'n, 't> {
     fn item(&mut self, node: &Node<'n>, expected: Expected<'t>) -> Read<Item> {
         let value = match &node.kind {
             Kind::Literal(value) => value.clone(),

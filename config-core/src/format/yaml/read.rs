@@ -16,7 +16,7 @@ type Read<T> = Result<T, SyntaxError>;
 
 pub(super) fn file(text: &str) -> Read<Parsed<Table>> {
     let (anchors, errors) = Default::default();
-    let mut reader = Reader {
+    let mut reader = YamlReader {
         events: Parser::new_from_str(text),
         anchors,
         errors,
@@ -53,7 +53,7 @@ pub(super) fn file(text: &str) -> Read<Parsed<Table>> {
     }
 }
 
-struct Reader<'a> {
+struct YamlReader<'a> {
     events: Parser<'a, StrInput<'a>>,
     anchors: HashMap<usize, Anchored>,
     errors: Vec<SyntaxError>,
@@ -72,7 +72,7 @@ struct Anchored {
     levels: usize,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> YamlReader<'a> {
     fn next(&mut self) -> Read<(Event<'a>, Span)> {
         match self.events.next_event() {
             Some(Ok((event, span))) => {

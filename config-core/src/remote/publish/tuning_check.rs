@@ -5,7 +5,7 @@ use crate::format::Document;
 use crate::remote::manifest::TUNING;
 use crate::remote::tuning::INSTALL_ID;
 use crate::stack::Mode;
-use crate::stack::finding::{Finding, Gravity, list_problems};
+use crate::stack::finding::{Finding, Seriousness, list_problems};
 use crate::value::suggest::nearest;
 use crate::value::{ProblemKind, Table, Text, Value, ValueError};
 use crate::{Builder, Error, Problem, Severity};
@@ -60,7 +60,7 @@ fn misspelt_facts(tuning: &Document, game: &Builder) -> Vec<Problem> {
         let message =
             format!("{TUNING} tests the fact `{name}`, which the game does not give at its start");
         Some(Finding::new(
-            Gravity::Notice,
+            Seriousness::Notice,
             None,
             ValueError::unknown_key(Some(meant)).with_message(message),
         ))

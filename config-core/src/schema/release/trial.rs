@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use super::examples::{LONGEST, spelled_out};
 use super::record::Release;
 use crate::declare::{Checked, Registry, SettingId};
-use crate::stack::finding::Gravity;
+use crate::stack::finding::Seriousness;
 use crate::stack::versions::upgrade;
-use crate::stack::{Content, Layer, LayerId, LayerKind, ModuleStack, Reader, Tags};
+use crate::stack::{Content, Layer, LayerId, LayerKind, LayerReader, ModuleStack, Tags};
 use crate::value::{Path, ProblemKind, Value, ValueError, path};
 
 /// Today's loader, for the files of one release.
@@ -61,7 +61,7 @@ impl Loader<'_> {
         let content = Content::Tree(root.make_table().clone()).into();
         let layer = Layer { id: LayerId::new(LayerKind::File, 0), name: "release".into(), content };
         let tags = Tags::default();
-        let mut reader = Reader::new(self.registry, &tags, &mut sink);
+        let mut reader = LayerReader::new(self.registry, &tags, &mut sink);
         reader.thaws = true;
         let mut findings = reader.read(&layer).findings;
         let mut reached = Vec::new();
@@ -76,7 +76,7 @@ impl Loader<'_> {
         }
         // A finding without a source is about a `required` neighbour.
         findings.retain(|it| {
-            it.source.is_some() && it.gravity != Gravity::Notice && !it.error.is_tolerated
+            it.source.is_some() && it.seriousness != Seriousness::Notice && !it.error.is_tolerated
         });
         failures.extend(findings.into_iter().map(|finding| finding.error));
         Trial { example, was_migrated, reached, failure: failures.into_iter().next() }

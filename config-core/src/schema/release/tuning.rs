@@ -9,7 +9,7 @@ use super::record::{Mark, Release};
 use crate::declare::{CONDITIONS, PRESETS, SettingInfo, WHEN};
 use crate::format::Document;
 use crate::schema::Schemas;
-use crate::stack::finding::{Finding, Gravity, list_problems};
+use crate::stack::finding::{Finding, Seriousness, list_problems};
 use crate::stack::versions::{roots_of_file, version_in};
 use crate::stack::{Content, Layer, LayerId, LayerKind, Mode, excludes_version};
 use crate::value::{ProblemKind, Text, Value, ValueError};
@@ -48,7 +48,7 @@ impl Schemas {
                 for setting in &module.settings {
                     for key in module.spellings(setting) {
                         let Some(value) = root.at(&key) else { continue };
-                        let Some((gravity, kind, fate)) =
+                        let Some((seriousness, kind, fate)) =
                             fate(&release, setting, (&key.join("."), value), versions)
                         else {
                             continue;
@@ -57,7 +57,7 @@ impl Schemas {
                         let error = ValueError::new(kind, format!("the release {name} {fate}"))
                             .with_help(Some(help.into()));
                         let finding =
-                            Finding::new(gravity, Some(&source), error).with_key(setting.key());
+                            Finding::new(seriousness, Some(&source), error).with_key(setting.key());
                         findings.push(finding.at_key([&place[..], &key].concat()));
                     }
                 }
@@ -89,16 +89,17 @@ fn fate(
     setting: &SettingInfo,
     (key, value): (&str, &Value),
     versions: Versions,
-) -> Option<(Gravity, ProblemKind, String)> {
-    let skipped =
-        |why: &str| Some((Gravity::Notice, ProblemKind::NotAllowed, format!("skips it: {why}")));
+) -> Option<(Seriousness, ProblemKind, String)> {
+    let skipped = |why: &str| {
+        Some((Seriousness::Notice, ProblemKind::NotAllowed, format!("skips it: {why}")))
+    };
     match versions {
         Versions { stamp: None, today, released } if today != released => {
             let fate = format!(
                 "would take it for version {released} of `{}`: give the table a `$version`",
                 setting.module()
             );
-            return Some((Gravity::Invalid, ProblemKind::NoVersion, fate));
+            return Some((Seriousness::Invalid, ProblemKind::NoVersion, fate));
         }
         Versions { stamp: Some(stamp), released, .. } if stamp > released => {
             return skipped("the table has a later `$version`");
@@ -121,7 +122,7 @@ fn fate(
     let is_taken = old.examples.is_empty()
         || fits(value, &Vec::from_iter(&old.examples), setting.merges_entries());
     (!is_taken).then(|| {
-        (Gravity::Invalid, ProblemKind::RefusedByType, format!("refuses the value {value}"))
+        (Seriousness::Invalid, ProblemKind::RefusedByType, format!("refuses the value {value}"))
     })
 }
 

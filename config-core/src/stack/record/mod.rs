@@ -9,10 +9,10 @@ mod spell;
 
 use std::sync::Arc;
 
-use super::fold::{Folded, fold};
 use super::patch::{Patch, PatchContent};
 use super::patches::Patches;
 use super::policy::View;
+use super::resolve::fold::{Folded, fold};
 use super::source::Source;
 use crate::declare::{Checked, SettingInfo};
 use crate::value::diff::{changed_paths, common_path, part_names, rebase};

@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use super::Recording;
 use crate::declare::salvage::{Remarks, is_array};
-use crate::stack::fold::{Folded, fold};
 use crate::stack::patch::layer_rule;
 use crate::stack::policy::View;
+use crate::stack::resolve::fold::{Folded, fold};
 use crate::value::diff::have_same_parts;
 use crate::value::merge::{MergeRule, Merging, REPLACE, replacement, replacing};
 use crate::value::shape::{Form, Shape};

@@ -22,7 +22,7 @@ const REST: Duration = Duration::from_secs(10);
 
 /// A write to IndexedDB keeps a clone, so that it ends, and holds the turn, after the store has gone.
 #[derive(Clone)]
-pub(super) struct OpenStore(Rc<RefCell<State>>);
+pub(super) struct OpenStore(Rc<RefCell<StoreState>>);
 
 pub(super) struct Loaded {
     pub store: OpenStore,
@@ -30,7 +30,7 @@ pub(super) struct Loaded {
     pub recovery: Option<Recovery>,
 }
 
-struct State {
+struct StoreState {
     /// `None` for a store that is only read.
     turn: Option<Turn>,
     item: Item,
@@ -68,7 +68,7 @@ impl OpenStore {
         let Joined { recent, entries, recovery } = join(&mut item, held, may_write)?;
         let (database, (writing, queued, stored_ahead, failure, rest_left)) =
             (database.map(Rc::new), Default::default());
-        let state = State {
+        let state = StoreState {
             turn,
             item,
             recent,
@@ -121,7 +121,7 @@ impl OpenStore {
         }
     }
 
-    fn start_writing(&self, state: &mut State) {
+    fn start_writing(&self, state: &mut StoreState) {
         let Some(database) = state.database.clone().filter(|_| state.writing.is_none()) else {
             return;
         };
@@ -138,7 +138,7 @@ impl OpenStore {
     }
 }
 
-impl State {
+impl StoreState {
     fn check(&self) -> io::Result<()> {
         self.turn.as_ref().ok_or(Error::ReadOnly)?.check()?;
         if self.database.as_ref().is_some_and(|database| database.is_gone()) {

@@ -38,7 +38,7 @@ pub(super) struct Turn {
 
 struct Claim {
     name: String,
-    standing: Cell<Standing>,
+    standing: Cell<TurnState>,
     local: Storage,
     /// Tells this tab's mark from another's.
     id: String,
@@ -48,7 +48,7 @@ struct Claim {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Standing {
+enum TurnState {
     Asked,
     /// Or the browser has no locks, as on a plain `http` site. There the first tab to save wins.
     Granted,
@@ -61,14 +61,14 @@ impl Turn {
         let mut release = JsValue::UNDEFINED.unchecked_into();
         let released = Promise::new(&mut |resolve, _| release = resolve);
         let (name, id) = (name.to_owned(), Math::random().to_bits().to_string());
-        let standing = Cell::new(Standing::Asked);
+        let standing = Cell::new(TurnState::Asked);
         let claim = Rc::new(Claim { name, standing, local, id, released, waiters });
         if claim.mark().is_none() {
             claim.put_mark();
         }
         match Reflect::get(&window.navigator(), &"locks".into()) {
             Ok(locks) if locks.is_object() => claim.request(locks.unchecked_into(), true),
-            _ => claim.decide(Standing::Granted),
+            _ => claim.decide(TurnState::Granted),
         }
         let on = |event, action: fn(&Claim)| {
             let claim = claim.clone();
@@ -81,9 +81,9 @@ impl Turn {
     /// Fails with `WouldBlock` until the lock has answered.
     pub fn check_lock(&self) -> io::Result<()> {
         match self.claim.standing.get() {
-            Standing::Asked => Err(io::ErrorKind::WouldBlock.into()),
-            Standing::Granted => Ok(()),
-            Standing::Refused => Err(Error::InUse { path: self.claim.name.clone().into() }.into()),
+            TurnState::Asked => Err(io::ErrorKind::WouldBlock.into()),
+            TurnState::Granted => Ok(()),
+            TurnState::Refused => Err(Error::InUse { path: self.claim.name.clone().into() }.into()),
         }
     }
 
@@ -91,7 +91,7 @@ impl Turn {
     pub fn check(&self) -> io::Result<()> {
         let claim = &self.claim;
         let is_alone = || claim.mark().is_none_or(|mark| mark == claim.id);
-        if claim.standing.get() == Standing::Asked && is_alone() {
+        if claim.standing.get() == TurnState::Asked && is_alone() {
             Ok(())
         } else {
             self.check_lock()
@@ -114,7 +114,7 @@ impl Claim {
         let (claim, for_later) = (Rc::downgrade(self), locks.clone());
         let answer = Closure::once_into_js(move |lock: JsValue| match claim.upgrade() {
             Some(claim) if !lock.is_null() => {
-                claim.decide(Standing::Granted);
+                claim.decide(TurnState::Granted);
                 claim.released.clone().into()
             }
             Some(claim) => {
@@ -130,12 +130,12 @@ impl Claim {
         spawn_local(async move {
             // A page that may not use locks is as one without.
             if let (Err(_), Some(claim)) = (asked.await, claim.upgrade()) {
-                claim.decide(Standing::Granted);
+                claim.decide(TurnState::Granted);
             }
         });
     }
 
-    fn decide(&self, standing: Standing) {
+    fn decide(&self, standing: TurnState) {
         self.standing.set(standing);
         self.restore_mark();
         self.waiters.wake();
@@ -155,7 +155,7 @@ impl Claim {
     }
 
     fn restore_mark(&self) {
-        if self.standing.get() == Standing::Granted {
+        if self.standing.get() == TurnState::Granted {
             self.put_mark();
         }
     }
@@ -169,7 +169,7 @@ impl Claim {
 
 async fn refuse_in_time(claim: Weak<Claim>) {
     sleep(PATIENCE).await;
-    if let Some(claim) = claim.upgrade().filter(|claim| claim.standing.get() == Standing::Asked) {
-        claim.decide(Standing::Refused);
+    if let Some(claim) = claim.upgrade().filter(|claim| claim.standing.get() == TurnState::Asked) {
+        claim.decide(TurnState::Refused);
     }
 }

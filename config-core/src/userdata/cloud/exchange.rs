@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{ErrorKind, Read};
 use std::path::Path;
 
-use super::lineage::{Lineage, Standing};
+use super::lineage::{Lineage, Relation};
 use super::save::{CloudSave, Scope, content_id};
 use crate::atomic_file;
 use crate::userdata::batch::Batch;
@@ -161,14 +161,14 @@ impl UserData {
             let is_deletion = lineage.is_at(our_id) && lineage.versions.len() > 1;
             let has_nothing_to_lose = ours.is_empty() && !is_deletion;
             let outcome = match standing {
-                Standing::Older if our_id == their_id && lineage.is_at(our_id) => {
+                Relation::Older if our_id == their_id && lineage.is_at(our_id) => {
                     return Ok(CloudImport::Same);
                 }
                 _ if our_id == their_id => CloudImport::Same,
                 _ if has_nothing_to_lose => CloudImport::Newer,
-                Standing::Newer => CloudImport::Newer,
-                Standing::Older => return Ok(CloudImport::Older),
-                Standing::Diverged => {
+                Relation::Newer => CloudImport::Newer,
+                Relation::Older => return Ok(CloudImport::Older),
+                Relation::Diverged => {
                     let kept = Bytes::from(bytes);
                     batch.changes.insert(scope.key(key::CONFLICTS), Some(kept.clone()));
                     let (ours, kept) = (target.clone(), Kept(kept));

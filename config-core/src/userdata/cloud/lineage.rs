@@ -24,7 +24,7 @@ pub(super) struct Lineage {
 
 /// How another machine's save stands to ours.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Standing {
+pub(super) enum Relation {
     Older,
     Newer,
     Diverged,
@@ -78,14 +78,14 @@ impl Lineage {
     }
 
     /// For a save whose content differs from ours, which is `content`.
-    pub fn standing_of(&self, theirs: &[Id], content: Id) -> Standing {
+    pub fn standing_of(&self, theirs: &[Id], content: Id) -> Relation {
         let we_had_theirs = theirs.last().is_some_and(|id| self.versions.contains(id));
         let they_had_ours = self.versions.last().is_some_and(|id| theirs.contains(id));
         match (we_had_theirs, they_had_ours) {
-            (true, false) => Standing::Older,
-            (true, true) if self.versions.last() == theirs.last() => Standing::Older,
-            (false, true) if self.is_at(content) => Standing::Newer,
-            _ => Standing::Diverged,
+            (true, false) => Relation::Older,
+            (true, true) if self.versions.last() == theirs.last() => Relation::Older,
+            (false, true) if self.is_at(content) => Relation::Newer,
+            _ => Relation::Diverged,
         }
     }
 }

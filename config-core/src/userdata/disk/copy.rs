@@ -10,7 +10,7 @@ use tempfile::TempDir;
 
 use super::database;
 use super::folder::Folder;
-use super::history::{self, Stamp, State};
+use super::history::{self, Stamp, WholeState};
 use crate::userdata::entries::Entries;
 use crate::userdata::frames::{self, Head, Kind, STATE};
 
@@ -77,7 +77,7 @@ pub(super) fn size(copy: &Folder) -> u64 {
 }
 
 /// `None` if it is damaged. sled writes as it opens, so it gets a scratch copy of the files.
-pub(super) fn read(copy: &Folder) -> io::Result<Option<State>> {
+pub(super) fn read(copy: &Folder) -> io::Result<Option<WholeState>> {
     let scratch = TempDir::new().or_else(|_| TempDir::new_in(copy.path.with_file_name("")))?;
     fs::create_dir(scratch.path().join("blobs"))?;
     for (name, _) in copy.files()? {

@@ -14,7 +14,7 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::Duration;
 
-use super::history::State;
+use super::history::WholeState;
 use super::lock::Lock;
 use crate::userdata::entries::Entries;
 use crate::userdata::frames::{Head, STATE, state_from_bytes};
@@ -51,14 +51,14 @@ pub(super) fn write(
 }
 
 /// The state in the database at `path`, to which sled writes as it opens. `None` if it is damaged.
-pub(super) fn read(path: &Path) -> io::Result<Option<State>> {
+pub(super) fn read(path: &Path) -> io::Result<Option<WholeState>> {
     let read = || {
         let sled = Sled::open(path, READ_PATIENCE)?;
         let state =
             sled.run(|db| if db.contains_key(HEAD)? { by_entries(db) } else { by_pages(db) })?;
         // The state is in hand, whatever becomes of the database.
         let _ = sled.close();
-        io::Result::Ok(state.map(|(head, entries)| State::new(head, entries)))
+        io::Result::Ok(state.map(|(head, entries)| WholeState::new(head, entries)))
     };
     match read() {
         Err(error) if is_damage(&error) => Ok(None),

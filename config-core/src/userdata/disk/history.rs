@@ -24,7 +24,7 @@ pub(super) struct Stamp {
 
 /// A whole state, with its history apart from its entries.
 #[derive(Default)]
-pub(super) struct State {
+pub(super) struct WholeState {
     pub stamp: Stamp,
     pub entries: Entries,
 }
@@ -34,7 +34,7 @@ struct Run<'a> {
     id: &'a [u8],
 }
 
-impl State {
+impl WholeState {
     /// From entries as they are stored.
     pub fn new(head: Head, mut entries: Entries) -> Self {
         let history = entries.change(KEY.into(), None).as_deref().unwrap_or_default().to_vec();

@@ -3,7 +3,7 @@
 use std::io::{self, BufReader, BufWriter, Read, Write};
 
 use super::folder::{Folder, OpenFile};
-use super::history::{Stamp, State};
+use super::history::{Stamp, WholeState};
 use crate::userdata::entries::Entries;
 use crate::userdata::frames::{self, End, FrameReader, Head, STATE, framed_size};
 
@@ -33,7 +33,7 @@ pub(super) struct Journal {
 
 /// The newest whole state in the file.
 pub(super) struct Replay {
-    pub state: State,
+    pub state: WholeState,
     /// Of that state and of each before it, oldest first.
     pub heads: Vec<Head>,
     pub tail: Tail,
@@ -80,7 +80,7 @@ pub(super) fn replay(folder: &Folder) -> io::Result<Option<Replay>> {
     let has_leftovers = !matches!(tail, Tail::Nothing | Tail::Zeros);
     // The last run may have ended between a rename and the sync that follows it.
     let journal = Journal { end, size, has_leftovers, is_name_durable: false, next_try: 0 };
-    Ok(Some(Replay { state: State::new(head, entries), heads, tail, journal }))
+    Ok(Some(Replay { state: WholeState::new(head, entries), heads, tail, journal }))
 }
 
 /// Looks through damaged bytes for whole records of the commits that came `after`.

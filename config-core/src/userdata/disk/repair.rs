@@ -3,7 +3,7 @@
 use std::io;
 
 use super::folder::Folder;
-use super::history::State;
+use super::history::WholeState;
 use super::journal::{self, Journal};
 use super::mark::Mark;
 use super::{copy, survey};
@@ -13,11 +13,11 @@ use crate::userdata::value::version_of;
 pub(super) struct SetAside {
     pub name: String,
     pub damaged: Vec<&'static str>,
-    pub other_side: Option<State>,
+    pub other_side: Option<WholeState>,
 }
 
 impl SetAside {
-    pub fn new(store: &Folder, damaged: Vec<&'static str>, other_side: Option<State>) -> Self {
+    pub fn new(store: &Folder, damaged: Vec<&'static str>, other_side: Option<WholeState>) -> Self {
         let mut names = (1..).map(|number| format!("damaged-{number}"));
         let name = names.find(|name| !store.path.join(name).exists()).unwrap_or_default();
         Self { name, damaged, other_side }
@@ -27,7 +27,7 @@ impl SetAside {
     pub fn run(&self, store: &Folder) -> io::Result<()> {
         let aside = store.inner(&self.name);
         aside.make()?;
-        if let Some(State { stamp, entries }) = &self.other_side {
+        if let Some(WholeState { stamp, entries }) = &self.other_side {
             Journal::create(&aside, stamp, entries)?;
             copy::build_empty(&aside.inner(copy::FOLDER))?;
             Mark { version: version_of(entries), commit: stamp.head.commit }.create(&aside)?;

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::copy::{self, Found};
 use super::folder::Folder;
-use super::history::{Stamp, State};
+use super::history::{Stamp, WholeState};
 use super::journal::{self, Journal, Replay, Tail};
 use super::mark::{self, Mark};
 use crate::userdata::error::refuse_newer;
@@ -16,7 +16,7 @@ use crate::userdata::value::version_of;
 pub(super) const GUARD: &str = "sled.opening";
 
 pub(super) struct Survey {
-    pub state: State,
+    pub state: WholeState,
     /// If the journal holds that state.
     pub journal: Option<Journal>,
     /// Whether the copy may stay, and the state that it is sealed with.
@@ -27,7 +27,7 @@ pub(super) struct Survey {
     pub damaged: Vec<&'static str>,
     pub lost_data: bool,
     /// The state that lost a conflict.
-    pub other_side: Option<State>,
+    pub other_side: Option<WholeState>,
 }
 
 /// How the copy's state stands to the journal's.
@@ -44,7 +44,7 @@ enum Relation {
 struct Copy {
     stamp: Option<Stamp>,
     /// Only if the journal does not make it needless.
-    state: Option<State>,
+    state: Option<WholeState>,
     is_sealed: bool,
     is_damaged: bool,
 }
@@ -165,7 +165,7 @@ fn weigh(mark: Option<Mark>, replay: Option<Replay>, copy: Copy) -> Survey {
     let (is_diverged, tail) =
         (relation == Some(Relation::Diverged), replay.as_ref().map(|r| r.tail));
     let (in_journal, journal) = replay.map(|replay| (replay.state, replay.journal)).unzip();
-    let commits = |state: &Option<State>| state.as_ref().map(|state| state.stamp.head.commit);
+    let commits = |state: &Option<WholeState>| state.as_ref().map(|state| state.stamp.head.commit);
     let copy_wins = commits(&copy.state) > commits(&in_journal);
     let (state, loser) =
         if copy_wins { (copy.state, in_journal) } else { (in_journal, copy.state) };

@@ -1,0 +1,145 @@
+//! The kinds of write, and which settings take them.
+
+use crate::Error;
+use crate::declare::{SettingId, SettingInfo, Tier};
+use crate::stack::written::Input;
+use crate::stack::{LayerId, Patch};
+use crate::value::path::overlap;
+use crate::value::{Path, ProblemKind};
+
+#[derive(Clone)]
+pub(in crate::config) struct Write {
+    pub id: SettingId,
+    /// The part of the value that is written; empty for all of it.
+    pub path: Path,
+    pub action: Action,
+}
+
+#[derive(Clone)]
+pub(in crate::config) enum Action {
+    Set(Input),
+    SetOnRestart(Input),
+    Reset,
+    /// As `Reset`, for a key of a preset that is being chosen. Any setting takes it.
+    ClearTweak,
+    /// Writes to a temporary layer: the game's own, or an overlay.
+    Show(LayerId, Input),
+    /// Takes a part out of such a layer.
+    Hide(LayerId),
+    /// As `Show`, but only of the parts that differ, since the overlay is to be saved. If it
+    /// `takes_readonly`, such a setting gets a value for the next start.
+    #[cfg(any(feature = "console", feature = "editor"))]
+    Tune {
+        layer: LayerId,
+        input: Input,
+        takes_readonly: bool,
+    },
+    /// Puts these in the place of all the overlay's patches for the setting.
+    #[cfg(any(feature = "console", feature = "editor"))]
+    Restore(LayerId, Vec<Patch>),
+    /// Takes the overlay's patches away, with the temporary ones that were written over them.
+    #[cfg(feature = "editor")]
+    Undo(LayerId),
+}
+
+/// What an action asks of a setting.
+struct Needs {
+    gives_value: bool,
+    changes_it_now: bool,
+    stores: bool,
+}
+
+impl Action {
+    /// The write that a menu means, whatever the setting's tier.
+    pub fn lasting(setting: &SettingInfo, input: Input) -> Self {
+        if setting.tier() == Tier::ReadOnly { Self::SetOnRestart(input) } else { Self::Set(input) }
+    }
+
+    pub fn gives_value(&self) -> bool {
+        self.needs().gives_value
+    }
+
+    /// Whether an earlier write to the same part counts for nothing after it.
+    pub fn replaces_all_at_its_path(&self) -> bool {
+        match self {
+            Self::Set(Input::Tree(value)) | Self::SetOnRestart(Input::Tree(value)) => {
+                value.is_scalar()
+            }
+            Self::Set(input) | Self::SetOnRestart(input) => !matches!(input, Input::Changes { .. }),
+            _ => matches!(self, Self::Reset),
+        }
+    }
+
+    /// Refuses a write to a part that a forced layer gives. A preset may be chosen beneath one.
+    pub fn permit_beside(
+        &self,
+        setting: &SettingInfo,
+        path: &Path,
+        patches: &[Patch],
+    ) -> Result<(), Error> {
+        let is_write = self.gives_value() || matches!(self, Self::Reset);
+        if !is_write || matches!(self, Self::Show(layer, _) if layer.is_overlay()) {
+            return Ok(());
+        }
+        let mut forced = patches.iter().rev().take_while(|patch| patch.source.layer.is_forced());
+        let gives_it = |patch: &&Patch| patch.parts(setting).iter().any(|part| overlap(part, path));
+        let Some(patch) = forced.find(gives_it) else { return Ok(()) };
+        let layer = patch.source.forcer();
+        let reason = format!("is forced by `{layer}`, and cannot be changed until that ends");
+        Err(Error::not_writable(setting.key(), ProblemKind::Forced { layer }, &reason))
+    }
+
+    /// Refuses a write that could never take effect. `is_kept` says whether the setting has
+    /// `persist` and there is a store.
+    pub fn permit(&self, setting: &SettingInfo, is_kept: bool) -> Result<(), Error> {
+        let Needs { gives_value, changes_it_now, stores } = self.needs();
+        let refuse = |kind, reason: &str| Err(Error::not_writable(setting.key(), kind, reason));
+        if setting.is_fixed_by_build() {
+            let reason = format!("{}: {}", setting.build_reason(), setting.rebuild_advice());
+            return refuse(setting.compile_time_kind(), &reason);
+        }
+        if let Some(feature) = setting.missing_feature().filter(|_| gives_value) {
+            let reason =
+                format!("has no effect in this build: rebuild with the Cargo feature `{feature}`");
+            return refuse(ProblemKind::MissingFeature { feature: feature.into() }, &reason);
+        }
+        if stores && !setting.is_persistent() {
+            let reason =
+                "is not kept for the player: change it in a settings file, or with `--set`";
+            return refuse(ProblemKind::NotPersistent, reason);
+        }
+        if stores && !is_kept {
+            return refuse(
+                ProblemKind::NoStore,
+                "cannot be kept: there is no UserData, and no player's file",
+            );
+        }
+        let only_forgets_choice = matches!(self, Self::Reset) && is_kept;
+        if setting.tier() != Tier::ReadOnly || !changes_it_now || only_forgets_choice {
+            return Ok(());
+        }
+        let way_out = if is_kept {
+            "choose a value for the next start with `settings set` or `set_on_restart`, or change it in a settings file"
+        } else {
+            "change it in a settings file or with `--set`, and restart"
+        };
+        refuse(ProblemKind::ReadOnly, &format!("is read once, at start-up: {way_out}"))
+    }
+
+    fn needs(&self) -> Needs {
+        let needs =
+            |gives_value, changes_it_now| Needs { gives_value, changes_it_now, stores: false };
+        match self {
+            Self::Set(_) | Self::Show(..) => needs(true, true),
+            Self::ClearTweak => needs(false, false),
+            Self::SetOnRestart(_) => Needs { stores: true, ..needs(true, false) },
+            Self::Reset | Self::Hide(_) => needs(false, true),
+            #[cfg(any(feature = "console", feature = "editor"))]
+            Self::Tune { takes_readonly, .. } => needs(true, !takes_readonly),
+            #[cfg(any(feature = "console", feature = "editor"))]
+            Self::Restore(_, patches) => needs(!patches.is_empty(), false),
+            #[cfg(feature = "editor")]
+            Self::Undo(_) => needs(false, false),
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! Tells a `Builder` where the player's choices are kept.
+
+use std::path::PathBuf;
+
+use super::builder::Builder;
+use crate::choices::FileHome;
+use crate::platform::{Platform, System};
+
+impl Builder {
+    /// Turns on the player's layer: `persist` settings are read from `store`, and kept in it. If
+    /// the store was repaired on opening or takes no writes, that is one of the [warnings](crate::Config::warnings).
+    ///
+    /// Choices belong to the whole store. A [slot](crate::UserData::slot) has none of its own, and
+    /// giving one here is a warning too.
+    #[cfg(feature = "userdata")]
+    pub fn user_data(mut self, store: crate::userdata::UserData) -> Self {
+        if let Some(recovery) = store.recovery() {
+            self = self.warn(recovery.to_string());
+        }
+        if let Some(problem) = store.save_problem() {
+            self = self.warn(format!("nothing can be saved for now: {problem}"));
+        }
+        if let Some(slot) = store.slot_name() {
+            self = self.warn(format!(
+                "the player's choices are kept for the whole store, and not in the slot `{slot}`"
+            ));
+        }
+        let home = crate::choices::UserDataHome(std::sync::Arc::new(move |_| Ok(store.clone())));
+        self.choices.user_data = Some(std::sync::Arc::new(home));
+        self
+    }
+
+    /// Keeps the choices of `persist` settings in a JSON, TOML or RON file that the player can edit. It
+    /// has only what was chosen, and is made, with its folder, by the first choice.
+    ///
+    /// Comments and hand edits are kept, and nothing in the file stops a start. While it is absent,
+    /// the choices that are in [`user_data`](Self::user_data) serve, and its first write copies them.
+    /// A web page has no files, so there they stay in `user_data`.
+    ///
+    /// ```
+    /// # use config_core::{Config, Settings};
+    /// # #[derive(Settings)]
+    /// # #[settings(module = "audio")]
+    /// # struct Audio { #[setting(read_write, persist, default = 0.8)] volume: f32 }
+    /// # let temporary = tempfile::tempdir()?;
+    /// # let folder = temporary.path();
+    /// let file = folder.join("player.toml");
+    /// let config = Config::builder().module::<Audio>().player_file(&file).load()?;
+    /// config.set("audio.volume", 0.5)?;
+    /// config.flush()?;
+    /// assert!(std::fs::read_to_string(&file)?.contains("volume = 0.5"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn player_file(mut self, path: impl Into<PathBuf>) -> Self {
+        self.choices.player_file = System::HAS_FILES.then(|| FileHome::new(&path.into()));
+        self.has_file_for_choices = true;
+        self
+    }
+
+    /// As [`player_file`](Self::player_file), for the `persist(device)` settings, which all players
+    /// share. Put it where no cloud service syncs it.
+    ///
+    /// ```
+    /// # use config_core::{Config, Settings};
+    /// # #[derive(Settings)]
+    /// # #[settings(module = "view")]
+    /// # struct View { #[setting(read_write, persist(device), default = 1280)] width: u32 }
+    /// # let temporary = tempfile::tempdir()?;
+    /// # let folder = temporary.path();
+    /// let config = Config::builder()
+    ///     .module::<View>() // `width` has `persist(device)`
+    ///     .player_file(folder.join("player.toml"))
+    ///     .device_file(folder.join("device.toml"))
+    ///     .player("first")
+    ///     .load()?;
+    /// config.set("view.width", 1920)?;
+    /// config.switch_player("second")?;
+    /// assert_eq!(config.get::<u32>("view.width")?, 1920);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn device_file(mut self, path: impl Into<PathBuf>) -> Self {
+        self.choices.device_file = System::HAS_FILES.then(|| FileHome::new(&path.into()));
+        self.has_file_for_choices = true;
+        self
+    }
+
+    /// Starts with the choices of this player, in place of `""`. A name is any text of up to 1 KiB.
+    /// See [`Config::switch_player`](crate::Config::switch_player).
+    pub fn player(mut self, name: impl Into<String>) -> Self {
+        self.choices.player = name.into();
+        self
+    }
+
+    /// Gets the player out of a choice that stops the game, such as a resolution that shows nothing.
+    ///
+    /// After two starts in a row that never reached [`Config::mark_started`](crate::Config::mark_started), the next takes back the
+    /// `confirm`, readonly, `preset` and `persist(device)` settings that were changed on this device since the last
+    /// start that did. After two more that crash, it takes back the other changes too. Its
+    /// [warnings](crate::Config::warnings) name each key and value, and [`Config::restore_taken_back`](crate::Config::restore_taken_back) undoes it.
+    ///
+    /// Each `load` waits for the disk. It counts as a start unless it fails, or another game is still starting.
+    ///
+    /// ```
+    /// # use config_core::{Config, Settings};
+    /// # #[derive(Settings)]
+    /// # #[settings(module = "view")]
+    /// # struct View { #[setting(read_write, persist, confirm, default = 1280)] width: u32 }
+    /// # let temporary = tempfile::tempdir()?;
+    /// # let folder = temporary.path();
+    /// let game = Config::builder().module::<View>().player_file(folder.join("player.toml"));
+    /// let start = || game.clone().safe_start().load();
+    ///
+    /// let config = start()?;
+    /// config.mark_started()?;
+    /// config.set("view.width", 99_999)?;
+    /// drop(config);
+    ///
+    /// for _ in 0..2 {
+    ///     assert_eq!(start()?.get::<u32>("view.width")?, 99_999); // and no frame is ever shown
+    /// }
+    /// assert_eq!(start()?.get::<u32>("view.width")?, 1280);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn safe_start(mut self) -> Self {
+        self.choices.has_safe_start = true;
+        self
+    }
+}

@@ -1,0 +1,106 @@
+//! Adding a module to a running game.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use crate::Error;
+use crate::config::state::Config;
+use crate::declare::{Module, Mount, Registry, Settings, ShapeCache};
+use crate::problem::Problems;
+use crate::stack::finding::{Finding, list_problems};
+use crate::stack::presets::out_of_reach;
+use crate::stack::{Layer, LayerReader, ModuleStack, NewModules, Patch, Resolved, Tags};
+
+impl Config {
+    /// Adds a module after loading, as for a plugin, and gives its handles. Its values come from
+    /// the present layers. [`Builder::passthrough`](crate::Builder::passthrough) keeps the load
+    /// from warning about its keys. Registering a module again only gives the handles.
+    pub fn register<T: Settings>(&self) -> Result<T::Api, Error> {
+        self.register_at::<T>(T::__DECLARATION.module)
+    }
+
+    /// As [`register`](Self::register), under another section.
+    pub fn register_at<T: Settings>(&self, section: &str) -> Result<T::Api, Error> {
+        self.add_module(Mount::new::<T>(section.to_owned()))?;
+        self.api_at::<T>(section)
+    }
+
+    /// The stack and the readers each have a registry, and each is extended in place: a copy for
+    /// every module would make many modules cost their square.
+    fn add_module(&self, mount: Mount) -> Result<(), Error> {
+        if self.registry().has(&mount) {
+            return Ok(());
+        }
+        let _writer = self.lock_writer()?;
+        // Another thread may have been first.
+        if self.registry().has(&mount) {
+            return Ok(());
+        }
+        let module =
+            Arc::new(Module::new(mount, &mut ShapeCache::default()).map_err(Error::Declaration)?);
+        let (mut registry, layers) = {
+            let stack = &mut self.state().stack;
+            (std::mem::replace(&mut stack.registry, self.registry()), stack.layers.clone())
+        };
+        // After a failure the readers' registry, which is as it was, stays in the stack.
+        Arc::make_mut(&mut registry).add_late(module.clone()).map_err(Error::Declaration)?;
+        let (stack, values) = self.read_module(&registry, module.clone(), layers)?;
+
+        let mut state = self.state();
+        state.stack.add_module(registry, stack);
+        self.inner.revision.fetch_add(1, Ordering::Release);
+        self.published().add_module(module, values).map_err(Error::Declaration)
+    }
+
+    /// Reads the layers for the last module of `registry`, and resolves it.
+    fn read_module(
+        &self,
+        registry: &Registry,
+        module: Arc<Module>,
+        mut layers: Vec<Layer>,
+    ) -> Result<(ModuleStack, Vec<Resolved>), Error> {
+        let (index, mode, tags) =
+            (registry.modules.len() - 1, self.inner.mode, self.state().stack.tags.clone());
+        layers.retain(|layer| !layer.id.policy().is_stored);
+        let (choices, modules) = (&self.inner.choices, std::slice::from_ref(&module));
+        choices.add_modules(modules);
+        let player = choices.current();
+        layers.extend(choices.first_layers(&player, modules, index)?);
+        // Only a preset reaches from one module into another.
+        let earlier = if registry.presets.is_empty() {
+            Vec::new()
+        } else {
+            self.state().stack.modules.clone()
+        };
+        let mut new = NewModules::load(registry, Some(&earlier), &layers, &tags);
+        let (mut stack, values) = (new.modules.remove(0), new.values.remove(0));
+        stack.findings.extend(keys_of_earlier_modules(registry, &tags, &layers));
+        if !new
+            .layer_findings
+            .iter()
+            .chain(&new.preset_findings)
+            .chain(&stack.findings)
+            .any(|it| it.is_error(mode))
+        {
+            choices.settle(&player, modules);
+            return Ok((stack, values));
+        }
+        // Now it is worth reading everything, for the suggestions.
+        let read = |layer| LayerReader::new(registry, &tags, &mut |_, _| {}).read(layer).findings;
+        let findings =
+            layers.iter().flat_map(read).chain(new.preset_findings).chain(stack.findings).collect();
+        Err(Error::Load(Problems(list_problems(findings, mode))))
+    }
+}
+
+/// Only the new module is resolved, so a preset of its own could not move the keys of another.
+fn keys_of_earlier_modules(registry: &Registry, tags: &Tags, layers: &[Layer]) -> Vec<Finding> {
+    let (new, mut findings) = (registry.modules.len() - 1, Vec::new());
+    if registry.presets.iter().any(|choice| choice.module == new) {
+        let mut sink = |id, patch: Patch| findings.extend(out_of_reach(registry, new, id, &patch));
+        for layer in layers {
+            LayerReader::new(registry, tags, &mut sink).read(layer);
+        }
+    }
+    findings
+}

@@ -1,0 +1,6 @@
+//! From a `Builder` to a running `Config`, and modules that join it later.
+
+pub(super) mod builder;
+mod choices;
+mod import;
+mod late_module;

@@ -1,0 +1,176 @@
+//! Writes an owner's unsaved changes into a settings file, changing only their text.
+
+use std::fs;
+use std::sync::Arc;
+
+use super::{Overlay, Removal, TunedSetting};
+use crate::Error;
+use crate::config::commit::Commit;
+use crate::config::commit::write::{Action, Write};
+use crate::config::state::Config;
+use crate::declare::PRESETS;
+use crate::files::{SettingsFile, TextFile};
+use crate::stack::record::{Recording, SeenChange};
+use crate::stack::versions::roots_of_file;
+use crate::stack::written::without_command_line;
+use crate::stack::{Layer, LayerId, LayerKind, Origin, Patch, Source, View};
+use crate::value::diff::changed_paths;
+use crate::value::{Path, Value, path};
+
+/// A save that is ready to be written.
+pub(crate) struct Save {
+    pub file: TextFile,
+    pub bytes: Vec<u8>,
+    pub settings: Vec<TunedSetting>,
+    /// The file's layer, if the game loaded it.
+    layer: Option<LayerId>,
+}
+
+impl Config {
+    /// The file that a save goes to unless another is named.
+    pub(crate) fn last_file(&self) -> Option<&SettingsFile> {
+        self.inner.files.last().map(|(_, file)| file)
+    }
+}
+
+impl Save {
+    /// Reads the file as it is now, and works out its new content.
+    pub fn plan(owner: &Overlay, file: &SettingsFile) -> Result<Self, Error> {
+        let real = |file: &SettingsFile| {
+            fs::canonicalize(&file.path).unwrap_or_else(|_| file.path.clone())
+        };
+        let loaded =
+            owner.config.inner.files.iter().rfind(|(_, loaded)| real(loaded) == real(file));
+        let mut file = TextFile::open(
+            loaded.map_or(file, |(_, file)| file),
+            &owner.config.registry().modules,
+        )?;
+        let (layer, settings) = (loaded.map(|(layer, _)| *layer), owner.settings());
+        // A file that was not loaded is taken to go on top of those that were.
+        let place = layer.unwrap_or(LayerId::new(LayerKind::File, u32::MAX));
+        let source = Source::new(place, Origin::File { name: file.file.name.clone(), tag: None });
+        let roots = roots_of_file(&file.root, owner.config.registry().is_reserved(PRESETS));
+        for of_module in settings.chunk_by(|a, b| a.id.module == b.id.module) {
+            let module = &of_module[0].stack.module;
+            file.upgrade(module, &roots, module.version())?;
+        }
+        for changed in &settings {
+            let removals: Vec<_> = owner.removals.iter().filter(|it| it.id == changed.id).collect();
+            write_setting(&mut file, &source, changed, &removals)?;
+        }
+        Ok(Self { bytes: file.new_bytes()?, file, settings, layer })
+    }
+
+    /// Writes the file, and lets it take over from the unsaved changes. Gives a warning for each
+    /// value that it does not decide.
+    ///
+    /// The commit is rehearsed first, so that no bad file is written, and made last, so that nobody
+    /// who sets a value waits for the disk.
+    pub fn write(&self, owner: &Overlay) -> Result<Vec<String>, Error> {
+        let (config, file) = (&owner.config, &self.file.file);
+        let _disk = config.lock_disk();
+        let Some(id) = self.layer else {
+            self.file.write(&self.bytes)?;
+            let name = &file.name;
+            return Ok(vec![format!(
+                "this game did not load {name}, so here the values stay temporary"
+            )]);
+        };
+        let layer = file.layer(id, Ok(&self.bytes));
+        self.commit(owner, &layer)?.rehearse()?;
+        self.file.write(&self.bytes)?;
+        self.commit(owner, &layer)?.finish()?;
+        Ok(self.settings.iter().filter_map(|saved| outranked(config, id, saved)).collect())
+    }
+
+    fn commit<'a>(&self, owner: &'a Overlay, layer: &Layer) -> Result<Commit<'a>, Error> {
+        let mut commit = owner.config.begin()?;
+        commit.remove_layer(layer.id);
+        commit.add_layer(layer.clone())?;
+        for TunedSetting { id, patches: saved, .. } in &self.settings {
+            // What was changed again since the plan is not in the file, and stays unsaved.
+            let mut left = owner.own_patches(&owner.config.module_state(id.module).0, id.field);
+            left.retain(|patch| {
+                !saved.iter().any(|saved| Arc::ptr_eq(&saved.source, &patch.source))
+            });
+            commit.write(Write {
+                id: *id,
+                path: Path::new(),
+                action: Action::Restore(owner.layer, left),
+            })?;
+        }
+        Ok(commit)
+    }
+}
+
+fn write_setting(
+    file: &mut TextFile,
+    source: &Arc<Source>,
+    changed: &TunedSetting,
+    removals: &[&Removal],
+) -> Result<(), Error> {
+    let (setting, module) = (changed.setting(), &changed.stack.module);
+    let Some(after) = changed.after()? else { return Ok(()) };
+    // The file keeps a former key, if that is what it has.
+    let key = module.spellings(setting).find(|key| file.root.at(key).is_some());
+    let key = key.unwrap_or_else(|| path::split(setting.key()));
+
+    let patches = &changed.stack.fields[changed.id.field];
+    let mut lasting = patches.only(|patch| View::NEXT_START.below(source.layer).sees(patch));
+    let mut recording = Recording::new(setting, &mut lasting, source.clone());
+    recording.avoids_null = !file.has_null();
+    recording.hold(file.root.at(&key).cloned());
+    let (invalid, mut before) = (|error| Error::invalid(setting, error), changed.before());
+    for Removal { path, beneath, .. } in removals {
+        recording.forget(path).map_err(invalid)?;
+        before.put(path, beneath.at(path).cloned());
+    }
+    // After a reset, only what has been changed again since is written.
+    let paths: Vec<Path> = match removals {
+        [] => changed.patches.iter().map(|patch| patch.path.clone()).collect(),
+        _ => changed_paths(&setting.shape, &before, &setting.tree(&after)),
+    };
+    let keepable = recording.next_start().tree(setting);
+    let change = SeenChange {
+        paths: &paths,
+        before: &before,
+        keepable: &keepable,
+        without_command_line: &without_command_line(setting, patches, &before),
+        after: &after,
+    };
+    if !paths.is_empty() {
+        recording.add(&change).map_err(invalid)?;
+    }
+    let says_nothing =
+        |held: &Value| setting.merges_entries() && held.as_table().is_some_and(|it| it.is_empty());
+    match recording.held().filter(|held| !says_nothing(held)) {
+        Some(held) => file.root.put(&key, Some(held)),
+        None => module.spellings(setting).for_each(|key| file.remove(&key)),
+    }
+    Ok(())
+}
+
+/// Says so if a higher layer, or a `when` section of the file, decides a part that was saved.
+fn outranked(config: &Config, file: LayerId, saved: &TunedSetting) -> Option<String> {
+    let (setting, field) = (saved.setting(), saved.id.field);
+    let (stack, running) = config.module_state(saved.id.module);
+    let now = stack.fields[field].tree(setting, View::WITHOUT_PREVIEWS);
+    let wanted = setting.tree_or_null(saved.after().ok()?.as_ref());
+    let is_higher = |giver: &&Patch| {
+        giver.source.layer.rank() > file.rank()
+            || giver.source.layer == file && giver.source.origin.tag().is_some()
+    };
+    let winner = saved.patches.iter().find_map(|Patch { path, .. }| {
+        let matters =
+            now.at(path) != wanted.at(path) || wanted.at(path).is_some_and(Value::is_scalar);
+        matters
+            .then(|| stack.giver_of(field, path, View::WITHOUT_PREVIEWS, &running.values))?
+            .filter(is_higher)
+    })?;
+    Some(format!(
+        "{} still wins, so `{}` is {}",
+        winner.source.origin,
+        setting.key(),
+        setting.shown(&now)
+    ))
+}
