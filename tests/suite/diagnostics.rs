@@ -20,6 +20,13 @@ warning: `audio.master_volme`: unknown key
 }
 
 #[test]
+fn an_excerpt_is_underlined_by_columns_and_cannot_steer_a_terminal() {
+    let drawn = errors(json_file("{\"view\": {\"buffers\":\t\"大\u{202e}\"}}"))[0].to_string();
+    assert_has(&drawn, "1 | \"buffers\":    \"大\u{fffd}\"\n  |               ^^^^^");
+    assert!(!drawn.contains('\u{202e}'), "{drawn}");
+}
+
+#[test]
 fn all_problems_are_reported_each_with_its_line() {
     let json = "{\"physics\": {\"gravity\": 900},\n\"audio\": {\"master_volume\": \"loud\"},\n\
                 \"view\": {\"size\": {\"width\": 0, \"heigth\": 1}, \"passes\": [1], \"mode\": \"of\"},\n\

@@ -21,7 +21,7 @@ use super::parts::{copy_parts, rule_of};
 use crate::declare::{Module, VERSION};
 use crate::stack::versions::{move_former_key, read_stamp, upgrade};
 use crate::value::diff::part_names;
-use crate::value::{Number, Path, Table, Text, Value, ValueError};
+use crate::value::{Number, Order, Path, Table, Text, Value, ValueError};
 
 pub(super) const BASE: &str = "$base";
 /// In `$base`, a fingerprint of the older tables as they were stored. While that holds, a difference
@@ -103,7 +103,7 @@ impl Versions<'_> {
                 tables.push(VersionTable { version, holder: Some(name.clone()) });
             }
         }
-        tables.sort_by_key(|table| table.version);
+        tables.order_by_key(|table| table.version);
         tables
     }
 

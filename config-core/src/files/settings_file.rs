@@ -41,11 +41,11 @@ impl SettingsFile {
                 Content::Nothing
             }
             Err(error) => {
-                let gravity =
+                let seriousness =
                     if self.is_optional { Seriousness::Invalid } else { Seriousness::Fatal };
                 let kind = ProblemKind::Unavailable { cause: Some(error.kind()) };
                 let message = format!("cannot read the settings file: {error}");
-                Content::Unreadable(gravity, ValueError::new(kind, message))
+                Content::Unreadable(seriousness, ValueError::new(kind, message))
             }
         };
         Layer { id, name: self.name.clone(), content: Arc::new(content) }

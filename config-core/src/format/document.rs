@@ -48,8 +48,12 @@ struct Found<'a> {
 impl Document {
     /// The extension of `name` chooses the format. Mistakes in the text go to `errors`.
     pub fn parse(name: Arc<str>, bytes: &[u8]) -> Result<Self, Unreadable> {
+        Self::of_text(name, decode(bytes))
+    }
+
+    pub fn of_text(name: Arc<str>, text: Result<String, Unreadable>) -> Result<Self, Unreadable> {
         let format = Format::of(Path::new(&*name)).map_err(|_| Unreadable::UnknownExtension)?;
-        let text = decode(bytes)?;
+        let text = text?;
         let Parsed { root, errors, has_guesses } = match (format.syntax().parse)(&text) {
             Ok(parsed) => parsed,
             Err(error) => {
@@ -138,7 +142,7 @@ impl Document {
         self.format.check_saving()?;
         let edit =
             |edit: super::syntax::Edit| edit(&self.text, &self.root, new_root, self.expected());
-        let text = self.format.syntax().edit.map(edit).unwrap_or_default();
+        let text = self.format.writing().edit.map(edit).unwrap_or_default();
         if text.len() > MAX_BYTES {
             let limit = MAX_BYTES >> 20;
             return Err(format!("it would pass the limit of {limit} MiB; save to another file"));

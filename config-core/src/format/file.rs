@@ -38,11 +38,21 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<String, Unreadable> {
         return Err(Unreadable::TooLarge);
     }
     let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
-    // UTF-16 without its mark can pass for UTF-8, with a zero beside each letter.
-    if malformed || text.contains('\0') {
-        return Err(Unreadable::NotText);
+    if malformed { Err(Unreadable::NotText) } else { without_zeros(text.into_owned()) }
+}
+
+/// As [`decode`], for the bytes of a `str`. It spares a game that has no other text the decoder's 160 kB.
+pub(crate) fn decode_utf8(bytes: &[u8]) -> Result<String, Unreadable> {
+    if bytes.len() > MAX_BYTES {
+        return Err(Unreadable::TooLarge);
     }
-    Ok(text.into_owned())
+    let text = str::from_utf8(bytes).map_err(|_| Unreadable::NotText)?;
+    without_zeros(text.strip_prefix('\u{feff}').unwrap_or(text).into())
+}
+
+/// UTF-16 without its mark can pass for UTF-8, with a zero beside each letter.
+fn without_zeros(text: String) -> Result<String, Unreadable> {
+    if text.contains('\0') { Err(Unreadable::NotText) } else { Ok(text) }
 }
 
 impl fmt::Display for Unreadable {

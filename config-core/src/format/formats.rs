@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::syntax::{Syntax, SyntaxError, SyntaxErrorKind};
+use super::syntax::{Syntax, SyntaxError, SyntaxErrorKind, Writing};
 use super::types::Expected;
 use super::{invisible, json, toml};
 use crate::declare::SettingInfo;
@@ -46,6 +46,17 @@ impl Format {
         }
     }
 
+    pub(super) fn writing(self) -> &'static Writing {
+        match self {
+            Self::Json => &json::WRITING,
+            Self::Toml => &toml::WRITING,
+            #[cfg(feature = "ron")]
+            Self::Ron => &super::ron::WRITING,
+            #[cfg(feature = "yaml")]
+            Self::Yaml => &super::yaml::WRITING,
+        }
+    }
+
     /// The format that a file's extension names, in any case.
     pub(crate) fn of(path: &Path) -> Result<Self, String> {
         let extension = path.extension().unwrap_or_default();
@@ -86,17 +97,17 @@ impl Format {
     pub(crate) fn check_saving(self) -> Result<(), String> {
         let advice = "a YAML file is only read, since a save could not keep its anchors and layout: \
                       save to a `.json` or `.toml` file, and load that after this one";
-        self.syntax().edit.map(drop).ok_or_else(|| advice.into())
+        self.writing().edit.map(drop).ok_or_else(|| advice.into())
     }
 
     /// A value of `setting`, on one line.
     pub(crate) fn value_text(self, setting: &SettingInfo, value: &Value) -> String {
-        (self.syntax().value_text)(value, Expected::Setting(setting))
+        (self.writing().value_text)(value, Expected::Setting(setting))
     }
 
     /// One part of a key, in quotes if the format needs them.
     pub(crate) fn key_text(self, name: &str) -> String {
-        (self.syntax().key_text)(name)
+        (self.writing().key_text)(name)
     }
 
     /// What to tell someone whose file has an extension that no format claims.

@@ -22,9 +22,8 @@ mod types;
 mod yaml;
 
 pub(crate) use document::Document;
-#[cfg(any(feature = "console", feature = "cli", feature = "publish"))]
-pub(crate) use file::decode;
 pub(crate) use file::{MAX_BYTES, Unreadable, read_file};
+pub(crate) use file::{decode, decode_utf8};
 pub use formats::Format;
 pub(crate) use invisible::invisible_in;
 #[cfg(feature = "userdata")]

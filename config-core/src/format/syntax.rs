@@ -6,19 +6,23 @@ use std::ops::Range;
 use super::types::Expected;
 use crate::value::{MAX_DEPTH, Span, Table, Value, shorten};
 
-/// All that the rest of the library knows about one format.
+/// How one format is read.
 pub(super) struct Syntax {
     /// Without the dot.
     pub extensions: &'static [&'static str],
     pub has_null: bool,
     pub parse: fn(text: &str) -> Result<Parsed<Table>, SyntaxError>,
+    /// For a format in which the types decide what some values are. `parse` has only guessed those.
+    pub with_types: Option<WithTypes>,
+}
+
+/// How it is written. This is a table of its own, so that a game which saves no file links no editor.
+pub(super) struct Writing {
     pub value_text: fn(value: &Value, Expected) -> String,
     pub key_text: fn(name: &str) -> String,
     /// Changes `text`, which parses to `old`, so that it says `new`. The caller checks the result.
     /// `None` if the format is only read.
     pub edit: Option<Edit>,
-    /// For a format in which the types decide what some values are. `parse` has only guessed those.
-    pub with_types: Option<WithTypes>,
 }
 
 pub(super) type Edit = fn(text: &str, old: &Table, new: &Table, Expected) -> String;

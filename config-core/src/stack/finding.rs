@@ -10,7 +10,7 @@ use super::source::{Source, SourceText};
 use crate::declare::SettingInfo;
 use crate::format::{Document, MAX_BYTES, SyntaxError, SyntaxErrorKind, Unreadable, invisible_in};
 use crate::problem::{Excerpt, Problem, Severity};
-use crate::value::{MAX_DEPTH, Path, ProblemKind, ValueError, path, shorten};
+use crate::value::{MAX_DEPTH, Order, Path, ProblemKind, ValueError, path, shorten};
 
 /// How many errors, and how many warnings, are listed for one layer.
 pub(super) const MAX_LISTED: usize = 1000;
@@ -270,10 +270,10 @@ pub(crate) fn list_problems(findings: Vec<Finding>, mode: Mode) -> Vec<Problem> 
         }
         tally.last = Some(finding);
     }
-    listed.sort_by_key(|(rank, problem)| (rank.is_none(), *rank, problem.position));
+    listed.order_by_key(|(rank, problem)| (rank.is_none(), *rank, problem.position));
 
     let mut tallies: Vec<_> = tallies.into_iter().collect();
-    tallies.sort_by_key(|(group, _)| *group);
+    tallies.order_by_key(|(group, _)| *group);
     let summaries = tallies.into_iter().filter_map(|(_, Tally { unlisted: count, last, .. })| {
         let last = last?;
         Some(

@@ -1,5 +1,6 @@
 //! A layer as it was given. It is kept, so that a module registered later can be read from it.
 
+use std::any::type_name;
 use std::ffi::OsString;
 use std::sync::Arc;
 
@@ -10,8 +11,8 @@ use super::policy::{LayerId, LayerKind};
 use super::read::provided::Provided;
 use super::source::{Origin, Source, SourceText};
 use crate::declare::{CONDITIONS, Module, SettingId, variable_prefix};
-use crate::format::Document;
-use crate::value::{ProblemKind, Table, Text, Value, ValueError};
+use crate::format::{Document, Unreadable, decode, decode_utf8};
+use crate::value::{Order, ProblemKind, Table, Text, Value, ValueError};
 
 const MAX_QUERY_BYTES: usize = 64 << 10;
 
@@ -59,7 +60,19 @@ pub(crate) struct StoredChoice {
 impl Content {
     /// The extension of `name` gives the format.
     pub fn text(name: &Arc<str>, bytes: &[u8]) -> Self {
-        match Document::parse(name.clone(), bytes) {
+        Self::of_text(name, decode(bytes))
+    }
+
+    /// The same for text that the game has built in. The test of its type is made by the compiler, and
+    /// only decides what is linked: a `str` gives the same either way.
+    pub fn embedded<T: AsRef<[u8]>>(name: &Arc<str>, text: &T) -> Self {
+        let is_str =
+            type_name::<T>() == type_name::<&str>() || type_name::<T>() == type_name::<String>();
+        Self::of_text(name, if is_str { decode_utf8(text.as_ref()) } else { decode(text.as_ref()) })
+    }
+
+    fn of_text(name: &Arc<str>, text: Result<String, Unreadable>) -> Self {
+        match Document::of_text(name.clone(), text) {
             Ok(document) => Self::Document(Arc::new(document)),
             Err(reason) => Self::Unreadable(Seriousness::Invalid, unreadable_file(&reason)),
         }
@@ -81,7 +94,7 @@ impl Content {
         let named = |(name, value): (OsString, OsString)| (name.to_string_lossy().into(), value);
         let mut variables: Vec<_> = all.filter(has_prefix).map(named).collect();
         // A whole value sorts before its parts, which then patch it.
-        variables.sort();
+        variables.order();
         Self::Variables { prefix, variables }
     }
 

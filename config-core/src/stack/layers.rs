@@ -12,6 +12,7 @@ use super::resolve::fold::Resolved;
 use super::tags::Tags;
 use crate::declare::{Registry, SettingId};
 use crate::problem::{Problem, Problems};
+use crate::value::Order;
 use crate::value::Value;
 use crate::value::merge::union;
 
@@ -118,7 +119,7 @@ impl Stack {
         tags: Arc<Tags>,
         mode: Mode,
     ) -> Result<Loaded, Problems> {
-        layers.sort_by_key(|layer| layer.id.rank());
+        layers.order_by_key(|layer| layer.id.rank());
         let NewModules { modules, values, mut layer_findings, preset_findings, undeclared } =
             NewModules::load(&registry, None, &layers, &tags);
         layer_findings.extend(preset_findings);

@@ -15,7 +15,7 @@ use super::resolve::ModuleStack;
 use super::resolve::fold::fold;
 use super::source::{Origin, PresetRole, Source};
 use crate::declare::{Registry, SettingId, SettingInfo, Tier};
-use crate::value::{Path, ProblemKind, Text, ValueError};
+use crate::value::{Order, Path, ProblemKind, Text, ValueError};
 
 /// The tables of every preset.
 #[derive(Default)]
@@ -52,7 +52,7 @@ impl Presets {
                 }
             }
         }
-        tables.sort_by_key(|(.., patch)| patch.source.layer.rank());
+        tables.order_by_key(|(.., patch)| patch.source.layer.rank());
         for (id, choice, patch) in tables {
             let owner = this.choice_of(id).filter(|it| *it != choice);
             let (member, source) = (registry.setting(id), &patch.source);
@@ -194,7 +194,7 @@ pub(crate) fn choices(
     });
     let by_default = setting.default().and_then(|value| choice(value, &default));
     let mut all: Vec<_> = by_default.into_iter().chain(by_layers).collect();
-    all.sort_by_key(|choice| (choice.layer.rank(), choice.section));
+    all.order_by_key(|choice| (choice.layer.rank(), choice.section));
     all
 }
 

@@ -119,7 +119,7 @@ impl fmt::Display for Problem {
         }
         let shown = self.excerpt.as_ref().zip(self.position);
         let line = shown.map(|(_, (line, _))| line.to_string()).unwrap_or_default();
-        let margin = " ".repeat(line.len().max(1));
+        let margin = " ".repeat(line.len());
         write!(
             f,
             "{}: {}",
@@ -134,7 +134,10 @@ impl fmt::Display for Problem {
             write!(f, "\n{margin} |\n{line} | {text}\n{margin} | {underline}")?;
         }
         if let Some(help) = &self.help {
-            write!(f, "\n{margin} |\n{margin} = help: {}", printable(help))?;
+            if shown.is_some() {
+                write!(f, "\n{margin} |")?;
+            }
+            write!(f, "\n{margin} = help: {}", printable(help))?;
         }
         Ok(())
     }

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::order::Order;
 use super::tree::Text;
 
 /// The names that lead to a part of a value. It is empty for all of the value.
@@ -85,7 +86,7 @@ pub struct PathSet<'a>(Vec<&'a [Text]>);
 impl<'a> PathSet<'a> {
     pub fn new(paths: impl Iterator<Item = &'a Path>) -> Self {
         let mut sorted: Vec<&[Text]> = paths.map(Vec::as_slice).collect();
-        sorted.sort_unstable();
+        sorted.order();
         Self(sorted)
     }
 

@@ -11,6 +11,7 @@ use serde_json::{Map, Value};
 use super::bounds::Bounds;
 use super::encode::encode;
 use super::number::Number;
+use super::order::Order;
 use super::shape::{Field, Form, Keys, Length, Shape};
 
 type Object = Map<String, Value>;
@@ -174,7 +175,7 @@ impl ShapeReader<'_> {
             })
             .collect();
         // `required` is the one place where a schema keeps the order of declaration.
-        fields.sort_by_cached_key(|f| (position(&f.name).unwrap_or(usize::MAX), f.name.clone()));
+        fields.order_by_key(|f| (position(&f.name).unwrap_or(usize::MAX), f.name.clone()));
         let is_duration = schema.get("required") == Some(&serde_json::json!(["secs", "nanos"]))
             && self.open.last().is_some_and(|name| name.starts_with("Duration"));
         match (fields.first(), rest) {

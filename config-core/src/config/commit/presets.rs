@@ -169,7 +169,8 @@ impl Commit<'_> {
         }
         let inactive = (0..stacks.len()).map(|module| self.inactive(&stacks, module));
         let (before, after) = (self.config.presets(), Presets::gather(&registry, inactive));
-        let members: BTreeSet<_> = before.members().chain(after.members()).collect();
+        let mut members = BTreeSet::new();
+        members.extend(before.members().chain(after.members()));
         let changes_layers = self.changes_layers();
         for (member, choice) in members {
             if changes_layers || chosen.contains(&choice) {

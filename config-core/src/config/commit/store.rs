@@ -4,6 +4,7 @@ use super::Commit;
 use super::module_draft::ModuleDraft;
 use crate::Error;
 use crate::choices::ChoiceEdit;
+use crate::value::Order;
 
 impl Commit<'_> {
     pub(super) fn store_choices(&mut self) -> Result<(), Error> {
@@ -33,7 +34,7 @@ impl Commit<'_> {
                     ));
                 }
             }
-            hidden.sort_by_key(|(layer, _)| layer.rank());
+            hidden.order_by_key(|(layer, _)| layer.rank());
             for of_layer in hidden.chunk_by(|a, b| a.0 == b.0) {
                 let (layer, keys) = (of_layer[0].0, of_layer.iter().map(|it| it.1.clone()));
                 edits.push((layer, choices.ignoring(layer, module, keys.collect())?));

@@ -1,6 +1,6 @@
 use std::ffi::OsString;
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use figment::Provider;
@@ -50,11 +50,20 @@ pub struct Builder {
 /// A file is read only by `load`.
 #[derive(Clone)]
 enum Pending {
-    File(SettingsFile),
+    /// With its reader, so that a game which names no file links none.
+    File(SettingsFile, fn(&SettingsFile, LayerId) -> Layer),
     Ready(Arc<str>, Arc<Content>),
     /// That of [`Places::tuning`].
     #[cfg(feature = "remote")]
     Tuning(Arc<str>),
+}
+
+impl Pending {
+    fn file(path: &Path, is_optional: bool) -> Self {
+        Self::File(SettingsFile::new(path, is_optional), |file, id| {
+            file.layer(id, file.read().as_deref())
+        })
+    }
 }
 
 impl Config {
@@ -89,18 +98,18 @@ impl Builder {
     /// Adds a file, which must exist. Its extension gives its format: JSON, TOML, or with their Cargo features
     /// RON and YAML. Parent folders are not searched.
     pub fn file(self, path: impl Into<PathBuf>) -> Self {
-        self.with(LayerKind::File, Pending::File(SettingsFile::new(&path.into(), false)))
+        self.with(LayerKind::File, Pending::file(&path.into(), false))
     }
 
     /// Adds a file that need not exist.
     pub fn optional_file(self, path: impl Into<PathBuf>) -> Self {
-        self.with(LayerKind::File, Pending::File(SettingsFile::new(&path.into(), true)))
+        self.with(LayerKind::File, Pending::file(&path.into(), true))
     }
 
     /// Adds text that ranks as a file. The extension of `name` gives its format.
     pub fn embedded(self, name: impl AsRef<str>, text: impl AsRef<[u8]>) -> Self {
         let name = name.as_ref().into();
-        let content = Content::text(&name, text.as_ref());
+        let content = Content::embedded(&name, &text);
         self.with(LayerKind::File, Pending::Ready(name, content.into()))
     }
 
@@ -221,8 +230,8 @@ impl Builder {
         for ((kind, pending), position) in sources.zip(1..) {
             let id = LayerId::new(kind, position);
             match pending {
-                Pending::File(file) => {
-                    layers.push(file.layer(id, file.read().as_deref()));
+                Pending::File(file, read) => {
+                    layers.push(read(&file, id));
                     files.push((id, file));
                 }
                 Pending::Ready(name, content) => layers.push(Layer { id, name, content }),
@@ -307,8 +316,8 @@ impl Builder {
     /// For an editor, whose save creates that file.
     #[cfg(all(feature = "cli", feature = "editor"))]
     pub(crate) fn last_file_optional(mut self) -> Self {
-        let last = self.sources.iter_mut().rfind(|(_, source)| matches!(source, Pending::File(_)));
-        if let Some((_, Pending::File(file))) = last {
+        let last = self.sources.iter_mut().rfind(|(_, source)| matches!(source, Pending::File(..)));
+        if let Some((_, Pending::File(file, _))) = last {
             file.is_optional = true;
         }
         self

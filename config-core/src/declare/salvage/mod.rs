@@ -19,7 +19,7 @@ use crate::value::bounds::Bounds;
 use crate::value::check::{Check, IfAccepted, Mismatch};
 use crate::value::merge::{MergeRule, change_at};
 use crate::value::{
-    List, Number, Path, ProblemKind, SerdeError, SerdeReason, Text, Value, ValueError, path,
+    List, Number, Order, Path, ProblemKind, SerdeError, SerdeReason, Text, Value, ValueError, path,
 };
 pub(crate) use remarks::Remarks;
 pub(crate) use stored::{is_array, is_list};
@@ -260,7 +260,7 @@ impl Salvage<'_> {
             }
         };
         let mut parts: Vec<Path> = faults.map(holding).collect();
-        parts.sort();
+        parts.order();
         parts.dedup_by(|inner, outer| inner.starts_with(outer));
         let dropped = path::PathSet::new(parts.iter());
         for mismatch in

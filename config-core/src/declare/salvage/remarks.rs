@@ -1,6 +1,6 @@
 //! What reading one layer's value has found, for messages and for a later write to that layer.
 
-use crate::value::{Path, Text, Value, ValueError, index_name};
+use crate::value::{Order, Path, Text, Value, ValueError, index_name};
 
 /// Its paths are those of the value as the layer has it, with each alias replaced by its name.
 #[derive(Clone, Default)]
@@ -26,7 +26,7 @@ impl Remarks {
             _ => None,
         };
         let mut indices: Vec<usize> = self.dropped_items.iter().filter_map(index).collect();
-        indices.sort_unstable();
+        indices.order();
         indices
     }
 

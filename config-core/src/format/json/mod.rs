@@ -9,14 +9,17 @@ mod scan;
 pub(crate) use read::parse_json;
 pub(crate) use read::parse_json_value;
 
-use super::syntax::Syntax;
+use super::syntax::{Syntax, Writing};
 
 pub(super) const SYNTAX: Syntax = Syntax {
     extensions: &["json", "jsonc", "json5"],
     has_null: true,
     parse: read::parse_file,
+    with_types: None,
+};
+
+pub(super) const WRITING: Writing = Writing {
     value_text: |value, _| print::compact(value),
     key_text: print::quoted,
     edit: Some(|text, old, new, _| edit::edit(text, old, new)),
-    with_types: None,
 };

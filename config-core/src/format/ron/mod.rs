@@ -11,15 +11,15 @@ mod ranges;
 mod read;
 mod scan;
 
-use super::syntax::Syntax;
+use super::syntax::{Syntax, Writing};
 pub(super) use scan::is_unusual_space;
 
 pub(super) const SYNTAX: Syntax = Syntax {
     extensions: &["ron"],
     has_null: true,
     parse: |text| read::file(text, super::types::Expected::anything()),
-    value_text: print::one_line,
-    key_text: print::field_name,
-    edit: Some(edit::edit),
     with_types: Some(read::with_types),
 };
+
+pub(super) const WRITING: Writing =
+    Writing { value_text: print::one_line, key_text: print::field_name, edit: Some(edit::edit) };

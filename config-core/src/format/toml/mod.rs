@@ -8,14 +8,13 @@ mod print;
 mod read;
 mod tables;
 
-use super::syntax::Syntax;
+use super::syntax::{Syntax, Writing};
 
-pub(super) const SYNTAX: Syntax = Syntax {
-    extensions: &["toml"],
-    has_null: false,
-    parse: read::parse_file,
+pub(super) const SYNTAX: Syntax =
+    Syntax { extensions: &["toml"], has_null: false, parse: read::parse_file, with_types: None };
+
+pub(super) const WRITING: Writing = Writing {
     value_text: |value, _| print::value_text(value),
     key_text: print::key_text,
     edit: Some(|text, old, new, _| edit::edit(text, old, new)),
-    with_types: None,
 };

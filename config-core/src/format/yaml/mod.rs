@@ -4,13 +4,17 @@ mod read;
 mod scalars;
 mod slips;
 
-use super::syntax::Syntax;
+use super::syntax::{Syntax, Writing};
 pub(super) use slips::swallowed_bracket;
 
 pub(super) const SYNTAX: Syntax = Syntax {
     extensions: &["yaml", "yml"],
     has_null: true,
     parse: read::file,
+    with_types: Some(scalars::with_types),
+};
+
+pub(super) const WRITING: Writing = Writing {
     // JSON is YAML too.
     value_text: |value, _| value.to_string(),
     key_text: |name| {
@@ -19,5 +23,4 @@ pub(super) const SYNTAX: Syntax = Syntax {
         if is_plain { name.into() } else { serde_json::Value::from(name).to_string() }
     },
     edit: None,
-    with_types: Some(scalars::with_types),
 };

@@ -20,7 +20,7 @@ use crate::declare::{
 use crate::format::Document;
 use crate::value::merge::{MergeRule, union};
 use crate::value::suggest::nearest;
-use crate::value::{Path, ProblemKind, Table, Text, Value, ValueError};
+use crate::value::{Order, Path, ProblemKind, Table, Text, Value, ValueError};
 
 const SCHEMA: &str = "$schema";
 
@@ -81,7 +81,7 @@ impl<'a> LayerReader<'a> {
         let sections = former.map(|(_, key)| key.rsplit_once('.').unwrap_or_default().0.to_owned());
         let mut sections: Vec<_> = sections.chain([module.mount.path.clone()]).collect();
         // A section that lies in another is read with that one.
-        sections.sort();
+        sections.order();
         sections.dedup_by(|later, earlier| crate::declare::is_within(later, earlier));
         (self.only_sections, self.suggestions_left) = (Some(sections), 0);
         self

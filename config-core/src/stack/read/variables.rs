@@ -12,7 +12,7 @@ use crate::stack::policy::LayerId;
 use crate::stack::source::{Origin, Source};
 use crate::value::shape::Shape;
 use crate::value::suggest::nearest;
-use crate::value::{MAX_DEPTH, Path, ProblemKind, ValueError, path};
+use crate::value::{MAX_DEPTH, Order, Path, ProblemKind, ValueError, path};
 
 impl LayerReader<'_> {
     pub(in crate::stack) fn variables(
@@ -42,7 +42,7 @@ impl LayerReader<'_> {
             }
         }
         // A whole value goes before its parts, and an enum's tag before the variant's fields.
-        known.sort_by_cached_key(|(_, address, _)| (address.path.len(), !self.is_tag(address)));
+        known.order_by_key(|(_, address, _)| (address.path.len(), !self.is_tag(address)));
         for (source, address, value) in known {
             let shape = self.registry.setting(address.id).shape.at(None, &address.path);
             let content = match value.to_str() {

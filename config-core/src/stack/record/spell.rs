@@ -12,7 +12,7 @@ use crate::stack::resolve::fold::{Folded, fold};
 use crate::value::diff::have_same_parts;
 use crate::value::merge::{MergeRule, Merging, REPLACE, replacement, replacing};
 use crate::value::shape::{Form, Shape};
-use crate::value::{List, Path, Table, Text, Value, index_name};
+use crate::value::{List, Order, Path, Table, Text, Value, index_name};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Style {
@@ -295,7 +295,7 @@ impl<'a> Spelling<'a> {
         }
         let sources = earlier_places(old, new);
         let mut has_stayed: Vec<_> = sources.iter().flatten().map(|at| used[*at]).collect();
-        has_stayed.sort_unstable();
+        has_stayed.order();
         let mut behind = HashMap::<Option<usize>, Vec<Value>>::new();
         for index in &dropped {
             let before = has_stayed[..has_stayed.partition_point(|it| it < index)].last();

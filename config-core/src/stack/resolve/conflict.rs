@@ -8,6 +8,7 @@ use crate::declare::Checked;
 use crate::stack::finding::Finding;
 use crate::stack::patch::Patch;
 use crate::stack::policy::{GivesWay, View};
+use crate::value::Order;
 
 /// Finds the patches that break a module's rule, so that only those are set aside.
 ///
@@ -47,7 +48,7 @@ impl<'s, 'a> ConflictSearch<'s, 'a> {
                 );
             }
         }
-        candidates.sort_by_key(|candidate| {
+        candidates.order_by_key(|candidate| {
             let layer = candidate.patch.source.layer;
             // The later force is let in first.
             let lateness = if layer.is_forced() { layer.position } else { 0 };

@@ -12,7 +12,7 @@ use crate::stack::patch::Patch;
 use crate::stack::policy::{Lifetime, Mode, View};
 use crate::stack::source::{Origin, SourceText};
 use crate::value::path::{PathSet, overlap};
-use crate::value::{Path, Text};
+use crate::value::{Order, Path, Text};
 
 /// What every layer says about one setting, from [`Config::explain`](crate::Config::explain). It displays as a short
 /// report. A secret's values are placeholders.
@@ -120,7 +120,7 @@ impl ModuleStack {
         let inactive = inactive.filter(|patch| patch.source.preset.is_none());
         let mut patches: Vec<&Patch> = self.fields[field].iter().chain(inactive).collect();
         patches.retain(|patch| View::NOW.includes(patch.source.layer));
-        patches.sort_by_key(|patch| patch.source.layer.rank());
+        patches.order_by_key(|patch| patch.source.layer.rank());
 
         let mut stacking = Stacking::new(self, field, &running[field]);
         let mut layers = Vec::new();

@@ -15,7 +15,7 @@ use super::patches::Patches;
 use super::policy::{GivesWay, View};
 use super::source::Source;
 use crate::declare::{Checked, Module, Tier};
-use crate::value::{ProblemKind, ValueError};
+use crate::value::{Order, ProblemKind, ValueError};
 
 /// What all the layers say about one module.
 #[derive(Clone)]
@@ -103,7 +103,7 @@ impl ModuleStack {
     /// What would be wrong with each `when` section whose tag is off, if that alone were on.
     pub fn check_inactive(&self) -> Vec<Finding> {
         let mut inactive: Vec<_> = self.inactive.iter().collect();
-        inactive.sort_by_key(|(field, patch)| (*field, patch.source.layer.rank()));
+        inactive.order_by_key(|(field, patch)| (*field, patch.source.layer.rank()));
         let mut findings = Vec::new();
         for group in inactive.chunk_by(|a, b| (a.0, a.1.source.layer) == (b.0, b.1.source.layer)) {
             let (field, rank) = (group[0].0, group[0].1.source.layer.rank());
