@@ -16,19 +16,22 @@ pub enum Input {
     Json,
     CommentedJson,
     Toml,
+    CommentedToml,
     Ron,
     Yaml,
 }
 
 impl Input {
     /// Those that the other settings crates are measured on.
-    pub const COMMON: [Self; 3] = [Self::Json, Self::CommentedJson, Self::Toml];
+    pub const COMMON: [Self; 4] =
+        [Self::Json, Self::CommentedJson, Self::Toml, Self::CommentedToml];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Json => "JSON",
             Self::CommentedJson => "JSON with comments",
             Self::Toml => "TOML",
+            Self::CommentedToml => "TOML with comments",
             Self::Ron => "RON",
             Self::Yaml => "YAML",
         }
@@ -67,8 +70,9 @@ pub fn write(folder: &Path, keys: usize, input: Input) -> Result<PathBuf> {
     }
     let (name, text) = match input {
         Input::Json => ("plain.json", format!("{root:#}")),
-        Input::CommentedJson => ("commented.json", with_comments(&format!("{root:#}"))),
+        Input::CommentedJson => ("commented.json", with_comments(&format!("{root:#}"), "//")),
         Input::Toml => ("plain.toml", toml::to_string(&root)?),
+        Input::CommentedToml => ("commented.toml", with_comments(&toml::to_string(&root)?, "#")),
         Input::Ron => ("plain.ron", as_structs(&format!("{root:#}"))),
         Input::Yaml => ("plain.yaml", serde_norway::to_string(&root)?),
     };
@@ -85,14 +89,15 @@ fn as_structs(json: &str) -> String {
 }
 
 /// Puts a comment above each table, and at the end of every fifth line.
-fn with_comments(json: &str) -> String {
+fn with_comments(plain: &str, mark: &str) -> String {
     let mut text = String::new();
-    for (index, line) in json.lines().enumerate() {
-        if line.ends_with('{') {
-            text += "/* What this section is for. */\n";
+    for (index, line) in plain.lines().enumerate() {
+        if line.ends_with('{') || line.starts_with('[') {
+            text += &format!("{mark} What this section is for.\n");
         }
         text += line;
-        text += if index % 5 == 4 { " // Why it has this value.\n" } else { "\n" };
+        text +=
+            &if index % 5 == 4 { format!(" {mark} Why it has this value.\n") } else { "\n".into() };
     }
     text
 }

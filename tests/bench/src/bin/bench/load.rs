@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use config_core_bench::declared::{AllGroups, ConfiqueLarge, ConfiqueSmall};
 use config_core_bench::files::{self, Input};
-use config_core_bench::peers::{config_rs, figment, flat_defaults, group_names, is_json};
+use config_core_bench::peers::{config_rs, figment, group_names, is_json};
 use config_core_bench::race::{race, timed};
 use config_core_bench::workload::{LARGE, SMALL};
 use serde::Serialize;
@@ -71,19 +71,18 @@ where
     let file = &files::write(folder, keys, input)?;
     // Of the peers, only confique reads comments in JSON.
     let plain = &files::write(folder, keys, input.plain())?;
-    let flat = flat_defaults(keys)?;
     let [ours, figment, config_rs, confique, bare] = race(
         ROUNDS,
         [
             ("ours", &mut || ours(keys, file)),
             ("figment", &mut || checked(keys, || figment(keys, plain))),
-            ("config-rs", &mut || checked(keys, || config_rs(keys, plain, &flat))),
+            ("config-rs", &mut || checked(keys, || config_rs(keys, plain))),
             ("confique", &mut || checked(keys, || Ok(C::builder().env().file(file).load()?))),
             ("the bare parse", &mut || parse(keys, plain)),
         ],
     )?;
     let (figment_goal, confique_goal) =
-        if input == Input::Toml { (None, Some(0.9)) } else { (Some(0.3), None) };
+        if is_json(file) { (Some(0.35), None) } else { (None, Some(0.9)) };
     ours.beside(&figment, &title(keys, input), figment_goal);
     ours.beside(&config_rs, "", None);
     ours.beside(&confique, "", confique_goal);

@@ -4,6 +4,7 @@ mod cost;
 mod fresh;
 mod live;
 mod load;
+mod mix;
 mod rebuild;
 mod store;
 mod write;
@@ -17,10 +18,11 @@ use config_core_bench::{files, race};
 
 type Group = (&'static str, fn() -> Result<()>);
 
-const GROUPS: [Group; 9] = [
+const GROUPS: [Group; 10] = [
     ("live", live::run),
     ("write", write::run),
     ("load", load::run),
+    ("mix", mix::run),
     ("fresh", fresh::run),
     ("memory", || count_memory("memory")),
     ("cost", cost::run),

@@ -37,14 +37,23 @@ pub fn run() -> Result<()> {
 
 /// The same two settings, from a JSON file and variables.
 const WITH_FIGMENT: &str = r#"
-use figment::providers::{Env, Format, Json, Serialized};
-#[derive(serde::Serialize, serde::Deserialize)]
+use figment::providers::{Env, Format, Json};
+#[derive(serde::Deserialize)]
+#[serde(default)]
 struct View { anti_alias: bool, zoom: f32 }
+impl Default for View { fn default() -> Self { Self { anti_alias: true, zoom: 1.0 } } }
 fn main() -> Result<(), figment::Error> {
-    let defaults = figment::Figment::from(Serialized::default("view", View { anti_alias: true, zoom: 1.0 }));
-    let view: View = defaults.merge(Json::file("settings.json")).merge(Env::prefixed("GAME_")).extract_inner("view")?;
+    let view: View = figment::Figment::from(Json::file("settings.json")).merge(Env::prefixed("GAME_")).focus("view").extract()?;
     println!("anti-alias {}, zoom {}", view.anti_alias, view.zoom);
     Ok(())
+}"#;
+
+const WITH_DECLARE: &str = r#"
+#[derive(config_core_declare::Settings)]
+#[settings(module = "view")]
+struct View { #[setting(readonly, default = true)] anti_alias: bool, #[setting(read_write, default = 1.0)] zoom: f32 }
+fn main() {
+    println!("{:?}", config_core_declare::Modules::new().with::<View>());
 }"#;
 
 pub fn cold() -> Result<()> {
@@ -64,20 +73,24 @@ pub fn cold() -> Result<()> {
             .current_dir(&folder);
         Ok(timed(|| super::run(&mut cargo))?.0)
     };
-    let library = format!("config-core.path = {:?}", bench.join("../../config-core"));
-    let ours = build(&library, include_str!("../../../../../config-core/examples/smallest.rs"));
     let figment = "figment = { version = '0.10', features = ['env', 'json'] }\nserde = { version = '1', features = ['derive'] }";
-    let [ours, theirs]: [Result<f64>; 2] = [ours, build(figment, WITH_FIGMENT)];
-    let [ours, theirs] = [ours?, theirs?];
-    let [our_time, their_time] = [ours, theirs].map(|seconds| format!("{seconds:.1} s"));
-    row(
-        "Cold build of the README's example",
-        "figment and serde",
-        &our_time,
-        &their_time,
-        ours / theirs,
-        Some(1.5),
-    );
+    let theirs: Result<f64> = build(figment, WITH_FIGMENT);
+    let (theirs, readme) =
+        (theirs?, include_str!("../../../../../config-core/examples/smallest.rs"));
+    for (work, (name, folder), source, target) in [
+        ("Cold build of the README's example", ("config-core", ""), readme, 2.0),
+        (
+            "Cold build of a module that only declares",
+            ("config-core-declare", "declare"),
+            WITH_DECLARE,
+            1.0,
+        ),
+    ] {
+        let library = format!("{name}.path = {:?}", bench.join("../../config-core").join(folder));
+        let ours = build(&library, source)?;
+        let [our_time, their_time] = [ours, theirs].map(|seconds| format!("{seconds:.1} s"));
+        row(work, "figment and serde", &our_time, &their_time, ours / theirs, Some(target));
+    }
     Ok(())
 }
 

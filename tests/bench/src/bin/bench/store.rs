@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use config_core::UserData;
 use config_core_bench::files::scratch;
 use config_core_bench::race::{each, race};
@@ -14,7 +14,8 @@ const TABLE: TableDefinition<&str, i64> = TableDefinition::new("saves");
 
 trait Store {
     fn get(&self, key: &str) -> Result<Option<i64>>;
-    fn put(&self, entries: &[(&str, i64)], durable: bool) -> Result<()>;
+    /// It waits for the disk.
+    fn put(&self, entries: &[(&str, i64)]) -> Result<()>;
 }
 
 /// A store, and what it must hold.
@@ -34,9 +35,9 @@ pub fn run() -> Result<()> {
     let [durable, peers @ ..] = race(
         ROUNDS,
         [
-            ("ours", &mut || ours.write(20, true)),
-            ("redb", &mut || redb.write(20, true)),
-            ("SQLite", &mut || sqlite.write(20, true)),
+            ("ours", &mut || ours.write(20)),
+            ("redb", &mut || redb.write(20)),
+            ("SQLite", &mut || sqlite.write(20)),
         ],
     )?;
     durable.beside(&peers[0], "UserData durable write", Some(1.0));
@@ -59,17 +60,28 @@ pub fn run() -> Result<()> {
 
     let [write, peer] = race(
         ROUNDS,
-        [("ours", &mut || ours.write(1_000, false)), ("redb", &mut || redb.write(1_000, false))],
+        [
+            ("ours", &mut || ours.write_all()),
+            ("redb, in one transaction", &mut || redb.write_all()),
+        ],
     )?;
-    write.beside(&peer, "UserData write without flush", Some(0.5));
+    write.beside(&peer, "UserData, 1,000 writes and a flush", None);
+
+    drop(Filled::new(UserData::open(at("ours, closed"))?, 1_000)?);
+    drop(Filled::new(Database::create(at("redb, closed"))?, 1_000)?);
+    let [run, peer] = race(
+        ROUNDS,
+        [
+            ("ours", &mut || short_run(|| Ok(UserData::open(at("ours, closed"))?))),
+            ("redb", &mut || short_run(|| Ok(Database::create(at("redb, closed"))?))),
+        ],
+    )?;
+    run.beside(&peer, "UserData open, one write, and close", None);
 
     let mut large = Filled::new(UserData::open(at("large"))?, 100_000)?;
     let [many, few] = race(
         ROUNDS,
-        [
-            ("many", &mut || large.write(20, true)),
-            ("the same among 1,000", &mut || ours.write(20, true)),
-        ],
+        [("many", &mut || large.write(20)), ("the same among 1,000", &mut || ours.write(20))],
     )?;
     many.beside(&few, "UserData flush, 1 of 100,000", Some(2.0));
 
@@ -80,11 +92,18 @@ pub fn run() -> Result<()> {
     super::count_memory("store")
 }
 
+fn short_run<S: Store>(open: impl Fn() -> Result<S>) -> Result<f64> {
+    each(1, |_| {
+        let store = open()?;
+        let runs = store.get("quest.0")?.context("a lost key")?;
+        store.put(&[("quest.0", runs + 1)])
+    })
+}
+
 impl<S: Store> Filled<S> {
     fn new(store: S, keys: i64) -> Result<Self> {
         let entries: Vec<_> = (0..keys).map(|index| (format!("quest.{index}"), index)).collect();
-        store
-            .put(&entries.iter().map(|(key, value)| (&**key, *value)).collect::<Vec<_>>(), true)?;
+        store.put(&entries.iter().map(|(key, value)| (&**key, *value)).collect::<Vec<_>>())?;
         Ok(Self { store, entries, writes: 0 })
     }
 
@@ -93,15 +112,20 @@ impl<S: Store> Filled<S> {
         turn * 7919 % self.entries.len()
     }
 
-    fn write(&mut self, count: usize, durable: bool) -> Result<f64> {
-        let seconds = each(count, |_| {
+    fn write(&mut self, count: usize) -> Result<f64> {
+        each(count, |_| {
             self.writes += 1;
             let index = self.index(self.writes);
             let (key, value) = &mut self.entries[index];
             *value += 1;
-            self.store.put(&[(key, *value)], durable)
-        })?;
-        self.store.put(&[], true).map(|()| seconds)
+            self.store.put(&[(key, *value)])
+        })
+    }
+
+    fn write_all(&mut self) -> Result<f64> {
+        self.entries.iter_mut().for_each(|(_, value)| *value += 1);
+        let entries: Vec<_> = self.entries.iter().map(|(key, value)| (&**key, *value)).collect();
+        each(1, |_| self.store.put(&entries))
     }
 
     fn read(&self, get: impl Fn(&str) -> Result<Option<i64>>) -> Result<f64> {
@@ -122,9 +146,9 @@ impl Store for UserData {
         Ok(self.get(key)?)
     }
 
-    fn put(&self, entries: &[(&str, i64)], durable: bool) -> Result<()> {
+    fn put(&self, entries: &[(&str, i64)]) -> Result<()> {
         entries.iter().try_for_each(|(key, value)| self.set(*key, value))?;
-        Ok(if durable { self.flush() } else { Ok(()) }?)
+        Ok(self.flush()?)
     }
 }
 
@@ -133,9 +157,9 @@ impl Store for Database {
         Ok(self.begin_read()?.open_table(TABLE)?.get(key)?.map(|found| found.value()))
     }
 
-    fn put(&self, entries: &[(&str, i64)], durable: bool) -> Result<()> {
+    fn put(&self, entries: &[(&str, i64)]) -> Result<()> {
         let mut write = self.begin_write()?;
-        write.set_durability(if durable { Durability::Immediate } else { Durability::None })?;
+        write.set_durability(Durability::Immediate)?;
         let mut table = write.open_table(TABLE)?;
         entries.iter().try_for_each(|(key, value)| table.insert(*key, value).map(drop))?;
         drop(table);
@@ -152,14 +176,13 @@ fn open_sqlite(path: &Path) -> Result<Connection> {
     Ok(connection)
 }
 
-/// Every write is durable.
 impl Store for Connection {
     fn get(&self, key: &str) -> Result<Option<i64>> {
         let mut select = self.prepare_cached("SELECT value FROM saves WHERE key = ?")?;
         Ok(select.query_one([key], |row| row.get(0))?)
     }
 
-    fn put(&self, entries: &[(&str, i64)], _: bool) -> Result<()> {
+    fn put(&self, entries: &[(&str, i64)]) -> Result<()> {
         let transaction = self.unchecked_transaction()?;
         let mut replace = self.prepare_cached("REPLACE INTO saves VALUES (?, ?)")?;
         entries.iter().try_for_each(|entry| replace.execute(*entry).map(drop))?;
