@@ -1,6 +1,7 @@
 //! Follows `docs/tutorial.md` in a new crate outside the checkout, block by block.
 //!
 //! `TUTORIAL_SOURCE` says where that crate takes the library from, as in `git = 'file:///…'`.
+//! `TUTORIAL_PAGE` names another page to follow, such as that of an earlier release.
 
 // Elsewhere no variable keeps the game out of the user's own data folder.
 #![cfg(target_os = "linux")]
@@ -16,7 +17,9 @@ fn the_tutorial_works_as_it_is_written() {
     let (folder, tests) = (tempfile::tempdir().unwrap(), env!("CARGO_MANIFEST_DIR"));
     let folder = folder.path();
     let source = env::var("TUTORIAL_SOURCE").unwrap_or(format!("path = '{tests}/../config-core'"));
-    let page = PAGE.replace(r#"git = "<this repository's URL>""#, &source);
+    let page =
+        env::var("TUTORIAL_PAGE").map_or(PAGE.into(), |path| fs::read_to_string(path).unwrap());
+    let page = page.replace(r#"git = "<this repository's URL>""#, &source);
     fs::create_dir(folder.join("src")).unwrap();
     fs::copy(format!("{tests}/../Cargo.lock"), folder.join("Cargo.lock")).unwrap();
 

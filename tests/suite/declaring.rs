@@ -221,3 +221,11 @@ fn the_readme_shows_the_smallest_example() {
         include_str!("../../config-core/examples/smallest.rs").split_once("\n\n").unwrap();
     assert_has(include_str!("../../README.md"), &format!("```rust\n{code}```"));
 }
+
+#[test]
+fn the_readme_shows_the_figment_example_that_runs() {
+    let example = include_str!("../../config-core/examples/with_figment.rs");
+    let body = example.lines().skip_while(|line| !line.starts_with("fn main")).skip(1).take(4);
+    let code: String = body.map(|line| format!("{}\n", line.trim_start())).collect();
+    assert_has(include_str!("../../README.md"), &format!("```rust\n{code}```"));
+}
