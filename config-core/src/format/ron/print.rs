@@ -164,7 +164,7 @@ impl Printer<'_> {
         let model = self.model(value, spot);
         let spot = spot.with_model(model.as_ref());
         let is_leaf = value.is_scalar()
-            || matches!(value, Value::List(list) if list.len() == 0)
+            || matches!(value, Value::List(list) if list.is_empty())
             || value.as_table().is_some_and(Table::is_empty);
         match (spot.model, spot.frame(value)) {
             // Bytes have no brackets to go by.
