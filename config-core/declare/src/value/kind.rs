@@ -201,7 +201,7 @@ pub enum ProblemKind {
     /// The player cannot be named, chosen or deleted so.
     BadPlayer,
 
-    /// From the [release check](crate::schema::Schemas::breaking): players would lose data.
+    /// From the release check: players would lose data.
     LosesData {
         /// A value of the key that the release took.
         example: serde_json::Value,
