@@ -3,10 +3,9 @@
 use std::sync::Arc;
 
 use crate::geometry::{Area, Point};
-use crate::input::Controls;
 use crate::level::{Cue, Level};
 use crate::physics::{STEP, Terrain};
-use crate::player::{Rules, Runner};
+use crate::player::{Controls, Rules, Runner};
 
 /// A level being played.
 pub struct Stage {

@@ -4,7 +4,7 @@ use bevy_app::AppExit;
 use bevy_ecs::prelude::*;
 
 use crate::messages::SettingsError;
-use crate::plugin::GameConfig;
+use crate::resources::GameConfig;
 
 pub(crate) fn flush(
     config: Res<GameConfig>,

@@ -11,10 +11,12 @@ mod flush;
 mod messages;
 mod module;
 mod plugin;
+mod resources;
 mod trial;
 
 pub use messages::{SettingChanged, SettingsError, SettingsWarning, TrialExpired};
+pub use plugin::{AppSettingsExt, ConfigPlugin, SettingsSystems};
+pub use resources::GameConfig;
 #[cfg(feature = "userdata")]
-pub use plugin::GameData;
-pub use plugin::{AppSettingsExt, ConfigPlugin, GameConfig, SettingsSystems};
+pub use resources::GameData;
 pub use trial::SettingsTrial;

@@ -1,7 +1,6 @@
 //! The plugin, and the load once every other plugin has added its modules.
 
 use std::any::TypeId;
-use std::ops::Deref;
 
 use bevy_app::{App, AppExit, First, Last, MainScheduleOrder, Plugin, PreStartup};
 use bevy_ecs::component::Mutable;
@@ -12,6 +11,9 @@ use config_core::{Builder, Config, Error, Settings};
 use crate::messages::{
     self, ChangeStream, SettingChanged, SettingsError, SettingsWarning, TrialExpired,
 };
+use crate::resources::GameConfig;
+#[cfg(feature = "userdata")]
+use crate::resources::GameData;
 use crate::{SettingsTrial, flush, module, trial};
 
 /// Loads the settings when all plugins have been built, so that those can add their modules in any order.
@@ -24,15 +26,6 @@ pub struct ConfigPlugin {
     #[cfg(feature = "userdata")]
     data: Option<config_core::UserData>,
 }
-
-/// The loaded [`Config`], for edits, a console, or anything else that works by name.
-#[derive(Resource, Clone, Debug)]
-pub struct GameConfig(Config);
-
-/// The store that was given to [`ConfigPlugin::user_data`].
-#[cfg(feature = "userdata")]
-#[derive(Resource, Clone, Debug)]
-pub struct GameData(config_core::UserData);
 
 /// The systems in `First` that bring the resources up to date. Order a system of that schedule after them.
 #[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
@@ -190,21 +183,4 @@ fn start(world: &mut World) -> Result {
         world.write_message(SettingsWarning(warning));
     }
     Ok(())
-}
-
-impl Deref for GameConfig {
-    type Target = Config;
-
-    fn deref(&self) -> &Config {
-        &self.0
-    }
-}
-
-#[cfg(feature = "userdata")]
-impl Deref for GameData {
-    type Target = config_core::UserData;
-
-    fn deref(&self) -> &Self::Target {
-        &self.0
-    }
 }

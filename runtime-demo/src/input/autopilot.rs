@@ -4,10 +4,9 @@
 //! search looks for a way that begins with that pause. If it is not done by then, it starts again with
 //! a longer pause.
 
-use super::Controls;
 use super::search::{Goal, Outcome, Plan, Search};
 use crate::physics::STEPS_PER_SECOND;
-use crate::player::{Rules, Runner};
+use crate::player::{Controls, Rules, Runner};
 use crate::stage::Stage;
 
 /// In steps, as is the next.

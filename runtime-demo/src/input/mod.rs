@@ -9,19 +9,10 @@ use std::collections::BTreeSet;
 use config_core::{Config, Error};
 use winit::keyboard::KeyCode;
 
-use crate::player::Rules;
+use crate::player::{Controls, Rules};
 use crate::stage::Stage;
 use autopilot::Autopilot;
 pub use settings::*;
-
-/// What the character is told during one step.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Controls {
-    /// -1 for left, 1 for right.
-    pub run: i8,
-    /// Whether the jump key is down.
-    pub jump: bool,
-}
 
 /// The source of [`Controls`].
 pub struct Input {

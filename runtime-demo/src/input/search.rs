@@ -3,10 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap, HashSet, VecDeque};
 
-use super::Controls;
 use crate::geometry::Area;
 use crate::physics::{Ground, STEPS_PER_SECOND, Terrain};
-use crate::player::{Rules, Runner};
+use crate::player::{Controls, Rules, Runner};
 use crate::stage::Stage;
 
 /// A move holds its controls for this many steps.

@@ -5,5 +5,5 @@ mod runner;
 mod settings;
 
 pub use progress::Progress;
-pub use runner::{Rules, Runner};
+pub use runner::{Controls, Rules, Runner};
 pub use settings::*;

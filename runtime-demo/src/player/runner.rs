@@ -2,9 +2,17 @@
 
 use super::{PlayerSettings, PlayerSettingsApi};
 use crate::geometry::{Area, Point, ROWS};
-use crate::input::Controls;
 use crate::level::Map;
 use crate::physics::{Body, PhysicsSettings, STEP, TILES_PER_METRE, Terrain};
+
+/// What the character is told during one step.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Controls {
+    /// -1 for left, 1 for right.
+    pub run: i8,
+    /// Whether the jump key is down.
+    pub jump: bool,
+}
 
 /// The settings that decide a step, as they were at its start.
 pub struct Rules<'a> {
