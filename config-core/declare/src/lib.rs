@@ -22,8 +22,12 @@
 //! # Ok::<(), config_core_declare::Error>(())
 //! ```
 //!
-//! Numbers, `bool`, text and the standard collections of those need no Cargo feature. For a type of your own, turn on
-//! `schemars`, and derive `JsonSchema` for it.
+//! [`Settings`](trait@Settings) lists the attributes. Its examples use config-core's names, which are the same items.
+//!
+//! Numbers, `bool`, text, `PathBuf` and `Duration` need no Cargo feature. Nor do an `Option`, array, tuple, `Vec`, set
+//! or map of those. For a type of your own, turn on `schemars`, and derive `Clone`, `PartialEq`, `Serialize`, `Deserialize`
+//! and `JsonSchema`. Those come from your own serde 1 and schemars 1, or from the re-exports here, with
+//! `#[serde(crate = "config_core_declare::serde")]` and the like for schemars.
 #![warn(clippy::print_stdout, clippy::print_stderr)]
 
 // The hidden modules are for config-core, and are outside the compatibility promise.

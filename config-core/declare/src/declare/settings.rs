@@ -77,7 +77,7 @@ use super::table::{Declaration, Field};
 /// | `rename_all = "camelCase"` | Or `snake_case`, `PascalCase`, `kebab-case`, `SCREAMING_SNAKE_CASE`. |
 /// | `requires = "x"` | As on a field, for all of them. |
 /// | `validate = path` | A `fn(&Self) -> Result<(), impl Display>`, for rules across fields. |
-/// | `crate = path` | Where config-core is, if it was renamed or is re-exported by an engine. |
+/// | `crate = path` | Where config-core or config-core-declare is, if it was renamed or is re-exported by an engine. |
 #[diagnostic::on_unimplemented(note = "add `#[derive(Settings)]` to `{Self}`")]
 pub trait Settings: Sized + Send + Sync + 'static {
     /// The mirror struct of handles, from `Config::api`.
