@@ -78,5 +78,6 @@ fn a_full_disk_leaves_the_file_whole_and_the_game_starts() {
     disk.free();
     config.flush().unwrap();
     assert_eq!(fs::read_to_string(&path).unwrap(), "[screen]\nfov = 70\nrate = 30\n");
+    drop(config);
     assert_eq!(files(&disk.store()).len(), 2);
 }
