@@ -141,11 +141,12 @@ fn a_player_goes_back_and_forth_between_the_last_release_and_this_build() {
         let game = Running::start(&mut demo("--headless --console 127.0.0.1:0"));
         // The second answer comes after the first frame, which marks the start.
         game.ask("view.fit");
-        let bindings = game.ask("get input.bindings");
+        let bindings = game.ask("input.bindings");
+        assert_has(&bindings, "ArrowLeft");
         for (key, value) in &chosen {
             match (*value, key.strip_prefix("input.bindings.")) {
                 ("null", Some(name)) => assert!(!bindings.contains(name), "{program}: {bindings}"),
-                _ => assert_has(game.ask(&format!("get {key}")), value),
+                _ => assert_has(game.ask(key), value),
             }
         }
         assert!(!game.log().contains("warning"), "{program}: {}", game.log());
