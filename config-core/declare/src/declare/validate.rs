@@ -1,4 +1,8 @@
 //! Runs the game's `validate` functions.
+#![allow(
+    clippy::missing_const_for_thread_local,
+    reason = "it is `const`, which clippy misses on Android"
+)]
 
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
