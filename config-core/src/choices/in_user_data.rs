@@ -9,9 +9,10 @@
 //! | `@bob/` and any of those | the same for `bob` |
 //! | `$local/` and any of those | the same for the device's and `secret` settings. No cloud save has these. |
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use super::contents::Contents;
+use super::lock;
 use super::player::{NAME_KEY, Player};
 use super::store::{ChoiceEdit, Claim, Home, Note, Store, migration_remarks, remark};
 use super::versions::{BASE, FINGERPRINT, UNKNOWN_BASE, version_held_by};
@@ -319,8 +320,4 @@ fn key_of(path: &[Text]) -> String {
         }
         rest => format!("$v{version}/{}", rest.join(".")),
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -20,6 +20,8 @@ mod store;
 mod tuning;
 mod versions;
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
 pub(crate) use all_stores::Choices;
 pub(crate) use file::{FileHome, not_kept, read_choices};
 #[cfg(feature = "userdata")]
@@ -29,3 +31,15 @@ pub(crate) use places::{Places, PlayerStores};
 pub(crate) use store::{ChoiceEdit, notice};
 #[cfg(feature = "remote")]
 pub(crate) use tuning::CachedTuning;
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The first `bytes` of the SHA-256 of `text`, in hex. It is stored, so it must never change.
+fn short_hash(text: &str, bytes: usize) -> String {
+    hmac_sha256::Hash::hash(text.as_bytes())[..bytes]
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect()
+}

@@ -1,6 +1,5 @@
 //! A player's name, and its spelling in file names and keys.
 
-use hmac_sha256::Hash as Sha256;
 use percent_encoding::percent_decode_str;
 
 use crate::Error;
@@ -31,10 +30,7 @@ impl Player {
         };
         let mut id: String = name.bytes().map(escape).collect();
         if id.len() > MAX_ID_BYTES {
-            let hash: String = Sha256::hash(name.as_bytes())[..16]
-                .iter()
-                .map(|byte| format!("{byte:02x}"))
-                .collect();
+            let hash = super::short_hash(name, 16);
             id = format!("{}~{hash}", &id[..MAX_ID_BYTES - hash.len() - 1]);
         }
         Ok(Self { name: name.into(), id })

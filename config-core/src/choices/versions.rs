@@ -15,8 +15,6 @@
 
 use std::sync::Arc;
 
-use hmac_sha256::Hash as Sha256;
-
 use super::parts::{copy_parts, rule_of};
 use crate::declare::{Module, VERSION};
 use crate::stack::versions::{move_former_key, read_stamp, upgrade};
@@ -254,7 +252,5 @@ impl Versions<'_> {
 /// The same for the same values, in any order and any format.
 fn fingerprint(tables: &[Value]) -> Text {
     let text = Value::List(tables.iter().cloned().collect()).to_string();
-    let hex: String =
-        Sha256::hash(text.as_bytes())[..8].iter().map(|byte| format!("{byte:02x}")).collect();
-    hex.into()
+    super::short_hash(&text, 8).into()
 }

@@ -2,6 +2,7 @@
 
 mod accept;
 pub mod built;
+mod checked;
 pub mod codec;
 mod described;
 pub mod erased;

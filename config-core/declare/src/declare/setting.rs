@@ -8,8 +8,8 @@ use std::sync::{Arc, OnceLock};
 use foldhash::HashMap;
 
 use super::built::BuildVariable;
+pub use super::checked::Checked;
 use super::codec::{Codec, Primitive};
-use super::erased::Erased;
 use super::table::{Declaration, Field, Gate, Kind, Package, doc_text};
 use crate::value::bounds::Bounds;
 use crate::value::merge::{MergeRule, Merging};
@@ -79,32 +79,6 @@ pub struct SettingInfo {
 pub struct SettingId {
     pub module: usize,
     pub field: usize,
-}
-
-/// A value that passed all of its setting's checks. It is small, and cheap to clone.
-#[derive(Clone)]
-pub struct Checked {
-    pub typed: Erased,
-    /// The tree of a list or table, so that reading one part does not encode them all.
-    pub parts: Option<Value>,
-    /// Whether `parts` is known to decode to `typed`.
-    pub reads_back: bool,
-}
-
-impl Checked {
-    #[inline]
-    pub fn new(typed: Erased, parts: Option<Value>) -> Self {
-        Self { typed, parts, reads_back: false }
-    }
-
-    pub fn reads_back(&self) -> bool {
-        self.reads_back
-    }
-
-    /// Whether decoding `tree` is known to give this value.
-    pub fn is_read_from(&self, tree: &Value) -> bool {
-        self.reads_back && self.parts.as_ref().is_some_and(|parts| parts.is_identical(tree))
-    }
 }
 
 /// A setting's `range`, or the lack of one.

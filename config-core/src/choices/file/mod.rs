@@ -9,9 +9,10 @@ mod waiting;
 mod write_behind;
 mod writing;
 
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
 use super::contents::Contents;
+use super::lock;
 use super::store::{ChoiceEdit, Note, Store, migration_remarks, remark};
 use crate::Error;
 use crate::declare::{Module, Registry};
@@ -286,8 +287,4 @@ impl Memory {
         contents.changed.clear();
         contents
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
