@@ -28,31 +28,22 @@
 //! | `watch` | `watch`: settings files that apply when they are saved |
 #![warn(clippy::print_stdout, clippy::print_stderr)]
 
-mod at_exit;
-mod atomic_file;
 mod choices;
 #[cfg(feature = "cli")]
 pub mod cli;
 mod config;
 #[cfg(feature = "console")]
 pub mod console;
-mod declare;
 #[cfg(feature = "editor")]
 pub mod editor;
 mod files;
-mod format;
 #[cfg(any(feature = "editor", feature = "studio"))]
 mod http;
-mod platform;
 #[cfg(feature = "remote")]
 pub mod remote;
 pub mod schema;
-mod stack;
-#[cfg(feature = "userdata")]
-pub mod userdata;
 #[cfg(feature = "watch")]
 pub mod watch;
-mod writer_lock;
 
 pub use config::{
     BuildSettings, Builder, Change, Changes, Config, Edit, Following, Forced, LayerUpdate, Mirror,
@@ -67,9 +58,17 @@ pub use config_core_declare::{
     Error, Freezable, Live, Migration, Modules, Origin, Problem, ProblemKind, Problems, ReadOnly,
     SettingInfo, Severity, Tier, ValueKind, Watcher,
 };
-use config_core_declare::{handles, problem, value};
+use config_core_declare::{declare, handles, problem, value};
 pub use config_core_derive::Settings;
+use config_core_format as format;
+use config_core_platform::{self as platform, at_exit, atomic_file, writer_lock};
+use config_core_stack::{self as stack, registry};
+#[cfg(feature = "userdata")]
+#[doc(inline)]
+pub use config_core_userdata as userdata;
+#[doc(inline)]
 pub use stack::{Contribution, Explanation, Standing};
 #[cfg(feature = "userdata")]
+#[doc(inline)]
 pub use userdata::UserData;
 pub use {figment, schemars, serde, serde_json};

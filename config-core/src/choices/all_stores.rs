@@ -12,7 +12,8 @@ use super::safe_start::SafeStartStore;
 use super::store::ChoiceEdit;
 use crate::Error;
 use crate::at_exit::{self, AtExit};
-use crate::declare::{Module, Registry, SettingId, SettingInfo};
+use crate::declare::{Module, SettingId, SettingInfo};
+use crate::registry::Registry;
 use crate::stack::finding::Finding;
 use crate::stack::{Content, Layer, LayerId, LayerKind, Patch, StoredChoice};
 use crate::value::{Path, Text, Value};
@@ -43,18 +44,30 @@ impl Choices {
                 .for_each(|it| it.count_start());
         }
         let has_stores = !current.stores.is_empty();
-        let this = Arc::new(Self {
+        let this = Arc::new(Self::new(places, device, current));
+        if has_stores {
+            at_exit::register(&this);
+        }
+        Ok(this)
+    }
+
+    pub fn without_stores() -> Self {
+        Self::new(Places::default(), None, Arc::default())
+    }
+
+    fn new(
+        places: Places,
+        device: Option<Arc<SafeStartStore>>,
+        current: Arc<PlayerStores>,
+    ) -> Self {
+        Self {
             facts: RememberedFacts::open(places.open_facts(), places.is_for_tool),
             is_starting: places.has_safe_start.into(),
             players: Mutex::new(Players::new(current)),
             tuning: OnceLock::new(),
             places,
             device,
-        });
-        if has_stores {
-            at_exit::register(&this);
         }
-        Ok(this)
     }
 
     /// Fills in the layer of the cached tuning, if there is one, and counts the start for that.

@@ -8,7 +8,8 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::versions::{BASE, FINGERPRINT, ModuleChoices, VersionTable, Versions, name_in_table};
-use crate::declare::{Module, VERSION};
+use crate::declare::Module;
+use crate::declare::VERSION;
 use crate::value::{Number, Path, Text, Value, path};
 
 /// In the device's table of a module: the parts that were reset there, and for which a choice that

@@ -42,6 +42,7 @@ pub(super) enum Role {
 }
 
 /// A player, with the stores of their choices, lowest first. The device's file is among them.
+#[derive(Default)]
 pub(crate) struct PlayerStores {
     pub name: String,
     pub(super) stores: Vec<Arc<SafeStartStore>>,

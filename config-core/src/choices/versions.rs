@@ -16,7 +16,8 @@
 use std::sync::Arc;
 
 use super::parts::{copy_parts, rule_of};
-use crate::declare::{Module, VERSION};
+use crate::declare::Module;
+use crate::declare::VERSION;
 use crate::stack::versions::{move_former_key, read_stamp, upgrade};
 use crate::value::diff::part_names;
 use crate::value::{Number, Order, Path, Table, Text, Value, ValueError};
@@ -241,7 +242,7 @@ impl Versions<'_> {
             return false;
         }
         let key = if section.is_empty() { name.to_owned() } else { format!("{section}.{name}") };
-        self.modules.iter().any(|other| crate::declare::is_within(&other.mount.path, &key))
+        self.modules.iter().any(|other| crate::registry::is_within(&other.mount.path, &key))
     }
 
     fn stored<'v>(&self, root: &'v Value, table: &VersionTable) -> Option<&'v Value> {

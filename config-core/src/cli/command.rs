@@ -23,7 +23,7 @@ impl Command {
     /// 1 for bad settings or data.
     pub fn run(self, mut game: Game, out: &mut dyn Write, err: &mut dyn Write) -> ExitCode {
         // A command is no start of the game.
-        (game.builder.choices.has_safe_start, game.builder.choices.is_for_tool) = (false, true);
+        (game.builder.places().has_safe_start, game.builder.places().is_for_tool) = (false, true);
         let mut streams = Streams { out, err };
         let outcome = match self {
             Self::Settings(arguments) => arguments.run(game, &mut streams),

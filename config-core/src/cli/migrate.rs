@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use super::Game;
 use super::streams::{Outcome, Streams};
-use crate::declare::{PRESETS, VERSION};
+use crate::declare::PRESETS;
+use crate::declare::VERSION;
 use crate::files::{SettingsFile, TextFile};
 use crate::stack::versions::{changed_if_old, roots_of_file, version_in};
 use crate::{Error, ProblemKind};
@@ -29,7 +30,7 @@ impl Migrate {
         if let Some(from) = self.from.filter(|from| *from > newest) {
             Err(format!("no module has a version {from}: the highest is {newest}"))?;
         }
-        let has_choices = game.builder.choices.has_file(&file.file.path);
+        let has_choices = game.builder.places().has_file(&file.file.path);
         let from = self.from.or(has_choices.then_some(1));
         let roots = roots_of_file(&file.root, registry.is_reserved(PRESETS));
         for module in &registry.modules {
@@ -62,7 +63,7 @@ impl Migrate {
             return Ok(writeln!(streams.out, "{name} is unchanged.")?);
         }
         // Only a file that loads is written. It need not give what another layer will.
-        game.builder.choices = Default::default();
+        *game.builder.places() = Default::default();
         match game.builder.for_tool().embedded(name.to_string(), &bytes).load() {
             Err(Error::Load(problems))
                 if problems

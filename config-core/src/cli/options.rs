@@ -168,7 +168,7 @@ impl Game {
                 Ok(game.opened_store().unwrap_or(read.clone()))
             }
         };
-        builder.choices.user_data = Some(Arc::new(UserDataHome(Arc::new(access))));
+        builder.places().user_data = Some(Arc::new(UserDataHome(Arc::new(access))));
         builder.load()
     }
 
@@ -193,8 +193,8 @@ impl Game {
 
 /// Where there is no store, no player has choices in one.
 fn without_store(mut builder: Builder) -> Builder {
-    if builder.choices.player_file.is_none() && builder.choices.user_data.is_none() {
-        builder.choices.player.clear();
+    if builder.places().player_file.is_none() && builder.places().user_data.is_none() {
+        builder.places().player.clear();
     }
     builder
 }

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use super::Game;
 use super::streams::{Outcome, Streams};
-use crate::declare::is_within;
 use crate::files::{SettingsFile, TextFile};
+use crate::registry::is_within;
 use crate::schema::Schemas;
 use crate::schema::audit::{Audit, WAIVERS, audit};
 use crate::schema::cargo::Graph;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::Problem;
-use crate::declare::Registry;
+use crate::registry::Registry;
 use crate::stack::Mode;
 use crate::stack::finding::{Finding, Seriousness, list_problems};
 use crate::value::ValueError;

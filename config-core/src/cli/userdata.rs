@@ -171,7 +171,7 @@ fn settle(found: CloudImport, keep: Option<Side>) -> Result<&'static str, Error>
         (CloudImport::Newer, _) => Ok("newer"),
         (CloudImport::Diverged(both), Some(Side::Ours)) => both.keep_ours().map(|()| "kept ours"),
         (CloudImport::Diverged(both), Some(Side::Theirs)) => both.take_theirs().map(|()| "kept theirs"),
-        (CloudImport::Diverged(_), None) => Err(Error::Refused(
+        _ => Err(Error::Refused(
             "the save and the store have diverged, and both are kept: choose with `--keep ours` or \
              `--keep theirs`"
                 .into(),

@@ -226,7 +226,7 @@ impl<'a> Facts<'a> {
         };
         let counted = patches.iter().rev().filter(|it| view.sees(it) && !gave_way(it));
         let counted: Vec<_> = counted.map(|it| (it.clone(), it.parts(setting))).collect();
-        let can_be_kept = config.inner.choices.keeps(setting);
+        let can_be_kept = config.choices().keeps(setting);
         let lock = match setting.tier() {
             Tier::ReadWrite if !setting.is_frozen() => disabled(config, edit, id),
             Tier::ReadOnly if can_be_kept => disabled(config, edit, id),

@@ -1,10 +1,11 @@
 //! What a `Config` holds.
 
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use foldhash::HashMap;
 
+use super::commit::store::Storing;
 use super::read::build_settings::BuildSettings;
 use super::read::changes::Subscribers;
 use super::read::published::{Published, Snapshot};
@@ -56,7 +57,8 @@ pub(super) struct Inner {
     pub build_settings: BuildSettings,
     /// The layers that are files on disk, lowest first.
     pub files: Vec<(LayerId, SettingsFile)>,
-    pub choices: Arc<Choices>,
+    /// Empty if the builder was told nothing about choices, until a call needs them.
+    choices: OnceLock<Arc<dyn Storing>>,
     /// How many edits, guards, consoles and editors there have been.
     owners: AtomicU32,
     /// Counts the commits.
@@ -76,7 +78,7 @@ impl Config {
     pub(super) fn new(
         Loaded { stack, values, undeclared }: Loaded,
         files: Vec<(LayerId, SettingsFile)>,
-        choices: Arc<Choices>,
+        choices: Option<Arc<dyn Storing>>,
     ) -> Self {
         let published = Arc::new(Published::new(stack.registry.clone(), values));
         let (cells, subscribers) = Default::default();
@@ -89,12 +91,21 @@ impl Config {
             build_settings: BuildSettings::new(published.clone(), undeclared),
             published,
             files,
-            choices,
+            choices: choices.map_or_else(OnceLock::new, OnceLock::from),
             owners: 0.into(),
             revision: 0.into(),
             released: Mutex::default(),
         };
         Self { inner: Arc::new(inner) }
+    }
+
+    pub(super) fn choices(&self) -> &Choices {
+        self.inner.choices.get_or_init(|| Arc::new(Choices::without_stores())).choices()
+    }
+
+    /// As [`choices`](Self::choices), for the calls that every game makes. `None` means that there is no store.
+    pub(super) fn storing(&self) -> Option<&dyn Storing> {
+        self.inner.choices.get().map(|choices| &**choices)
     }
 
     /// A number above 0 that no other owner of a layer has.

@@ -103,7 +103,7 @@ impl<S: 'static> Interpreter<S> {
         let variables = self.variables.iter().filter_map(|(name, variable)| {
             Some(Earlier::Variable { name: name.clone(), value: variable.original.clone()? })
         });
-        let is_within = |earlier: &Earlier| crate::declare::is_within(earlier.name(), name);
+        let is_within = |earlier: &Earlier| crate::registry::is_within(earlier.name(), name);
         let untuned: Vec<_> = settings.chain(variables).filter(is_within).collect();
         if untuned.is_empty() {
             return Ok("nothing is tuned".into());

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::cargo::{Feature, Features, Graph};
 use super::flag_advice::unreachable;
 use super::flags::Planner;
-use crate::declare::Registry;
+use crate::registry::Registry;
 
 /// In the game's `Cargo.toml`.
 pub(crate) const WAIVERS: &str = "[package.metadata.config-core.waived]";

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::profile::ProfileValue;
-use crate::declare::{Registry, SettingInfo};
+use crate::declare::SettingInfo;
+use crate::registry::Registry;
 use crate::stack::finding::{Finding, Seriousness};
 use crate::value::{ValueError, ValueKind};
 

@@ -3,11 +3,12 @@
 //! `cargo tree` decides the second. The features in `cargo metadata` are unified across targets,
 //! build dependencies and proc macros, which a build does not do.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use foldhash::HashMap;
 use serde::Deserialize;
 
 use crate::declare::table;

@@ -6,7 +6,8 @@ use super::cargo::{Feature, Features, Graph};
 use super::flag_advice::{stuck, unreachable};
 use super::profile::{self, ProfileValue};
 use crate::SettingInfo;
-use crate::declare::Registry;
+use crate::registry::Registry;
+use crate::value::Order;
 
 /// Each costs a run of Cargo.
 const MAX_CANDIDATES: usize = 8;
@@ -67,7 +68,7 @@ pub(crate) fn find(
     }
 
     flags.retain(|flag| *flag != default);
-    flags.sort();
+    flags.order();
     flags.dedup();
     let mut arguments = Vec::new();
     if graph.is_ambiguous {

@@ -20,9 +20,10 @@ use std::sync::Arc;
 
 use schemars::Schema;
 
-use crate::declare::{Registry, variable_prefix};
+use crate::declare::variable_prefix;
 use crate::files::SettingsFile;
 pub use crate::format::Format;
+use crate::registry::Registry;
 use crate::stack::Mode;
 use crate::stack::finding::list_problems;
 use crate::{Builder, Config, Error, Modules, Problems};

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use crate::declare::table::Kind;
-use crate::declare::{Entry, Registry, is_within};
 use crate::files::SettingsFile;
 use crate::problem::{Problem, Problems};
+use crate::registry::{Entry, Registry, is_within};
 use crate::stack::finding::{Finding, Seriousness, list_problems};
 use crate::stack::{
     Content, LayerId, LayerKind, Mode, Origin, Patch, PatchContent, Source, fold, not_a_table,

@@ -1,7 +1,8 @@
 //! The declarations as text for people: what a setting takes, and the Markdown reference.
 
 use crate::declare::table::doc_text;
-use crate::declare::{Registry, variable_name};
+use crate::declare::variable_name;
+use crate::registry::Registry;
 use crate::{SettingInfo, Tier};
 
 /// The field's doc comment, or else its type's.

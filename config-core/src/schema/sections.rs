@@ -1,10 +1,10 @@
 //! The keys as a file nests them, in the order of declaration.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use crate::SettingInfo;
-use crate::declare::Registry;
 use crate::declare::table::doc_text;
+use crate::registry::Registry;
 
 /// Which kind of file a tree is for.
 #[derive(Clone, Copy, PartialEq)]

@@ -3,7 +3,9 @@
 use super::Format;
 use super::prose::{doc, facts};
 use super::sections::{Part, Section};
-use crate::declare::{PRESETS, Registry, VERSION};
+use crate::declare::PRESETS;
+use crate::declare::VERSION;
+use crate::registry::Registry;
 
 const ON_PRESETS: &str = "The values that each choice gives. A value that this file gives \
                           above wins over its own choice of preset, so take those keys out there.";
@@ -50,7 +52,6 @@ impl Template {
             brackets: Some(["{", "}"]),
         };
         match self.format {
-            Format::Json => json,
             Format::Toml => {
                 Layout { comment: "#", step: "", assign: " = ", end: "", brackets: None }
             }
@@ -69,6 +70,7 @@ impl Template {
                     ..json
                 }
             }
+            _ => json,
         }
     }
 

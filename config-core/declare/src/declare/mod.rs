@@ -6,8 +6,16 @@ mod checked;
 pub mod codec;
 mod described;
 pub mod erased;
+mod module;
 pub mod modules;
 pub mod setting;
 pub mod settings;
+mod spelling;
 pub mod table;
 pub mod validate;
+
+pub use module::Module;
+pub use modules::{Modules, Mount};
+pub use setting::{Checked, REDACTED, SettingId, SettingInfo, ShapeCache, Tier};
+pub use settings::Settings;
+pub use spelling::{CONDITIONS, PRESETS, VERSION, WHEN, variable_name, variable_prefix};

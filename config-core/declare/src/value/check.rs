@@ -3,7 +3,7 @@
 //! A mismatch is no verdict. A schema leaves out `alias`, `other` and `deserialize_with`, so the type
 //! may accept what its shape does not know. Only the limits that a schema states are certain.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::bounds::Bounds;
 use super::error::ValueError;

@@ -1,9 +1,9 @@
 //! Reads a [`Shape`] from the schema that schemars generates.
 
-use std::collections::HashMap;
 use std::ops::Bound::{Excluded, Included, Unbounded};
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use schemars::generate::SchemaSettings;
 use schemars::{Schema, SchemaGenerator};
 use serde_json::{Map, Value};
@@ -20,7 +20,7 @@ type Object = Map<String, Value>;
 pub fn read(schema_of_type: fn(&mut SchemaGenerator) -> Schema) -> Arc<Shape> {
     let mut generator = SchemaSettings::draft2020_12().for_deserialize().into_generator();
     let schema = schema_of_type(&mut generator);
-    ShapeReader { definitions: generator.definitions(), open: Vec::new(), done: HashMap::new() }
+    ShapeReader { definitions: generator.definitions(), open: Vec::new(), done: HashMap::default() }
         .shape(schema.as_value())
 }
 

@@ -1,11 +1,12 @@
 //! Makes the unwritten changes in a file of choices, as that file is now.
 
-use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::ErrorKind;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
+
+use foldhash::HashSet;
 
 use super::reading::before_zeros;
 use super::waiting;

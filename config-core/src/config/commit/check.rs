@@ -1,6 +1,6 @@
 //! Whether a commit may go ahead.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::Commit;
 use super::module_draft::ResolvedDraft;
@@ -23,8 +23,7 @@ impl Commit<'_> {
             for (field, setting_draft) in &mut draft.settings {
                 let setting = &draft.stack.module.settings[*field];
                 if !setting.is_preset() {
-                    let recorded = setting_draft.record_choice(setting);
-                    recorded.map_err(|error| Error::invalid(setting, error))?;
+                    setting_draft.finish_writes(setting, self.config.storing())?;
                 }
             }
         }
@@ -64,7 +63,7 @@ impl Commit<'_> {
             module.findings.iter().filter(is_of_new_layer).chain(&module.new_findings)
         });
         // Several views may have found the same.
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         let of_values = of_values.filter(|finding| seen.insert(finding.identity()));
         let of_keys = self.added_layers.iter().flat_map(|(_, findings)| findings);
         let weighed = |finding: &Finding| {

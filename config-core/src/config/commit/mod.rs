@@ -5,11 +5,12 @@
 //! nobody sees any of it, so a failure changes nothing.
 
 mod check;
+mod choice_draft;
 mod module_draft;
 pub(super) mod presets;
 mod publish;
 pub(super) mod setting_draft;
-mod store;
+pub(super) mod store;
 pub(super) mod transaction;
 pub(super) mod write;
 
@@ -130,8 +131,8 @@ impl Commit<'_> {
         let config = self.config;
         let module = &config.published().module(id.module).module;
         let setting = &module.settings[id.field];
-        let is_kept = config.inner.choices.keeps(setting);
-        action.permit(setting, is_kept)?;
+        let storing = config.storing().filter(|it| it.choices().keeps(setting));
+        action.permit(setting, storing.is_some())?;
         self.gives_values |= action.gives_value();
 
         let draft = self.module(id.module);
@@ -146,15 +147,12 @@ impl Commit<'_> {
             draft.changes_unsaved = true;
         }
         let draft = draft.setting(id.field);
-        if is_kept
-            && is_lasting
-            && draft.choice.is_none()
-            && let Some((layer, stored)) =
-                config.inner.choices.start_write(module, setting, &draft.patches)?
-        {
-            draft.start_choice(setting, layer, stored);
+        match storing.filter(|_| is_lasting) {
+            Some(storing) => storing.apply(draft, module, setting, path, action),
+            None => {
+                draft.apply(setting, path, action).map_err(|error| Error::invalid(setting, error))
+            }
         }
-        draft.apply(setting, path, action).map_err(|error| Error::invalid(setting, error))
     }
 
     pub fn remove_layer(&mut self, layer: LayerId) {
@@ -208,7 +206,9 @@ impl Commit<'_> {
 
     pub fn finish(mut self) -> Result<Committed, Error> {
         let verdict = self.check()?;
-        self.store_choices()?;
+        if let Some(storing) = self.config.storing() {
+            storing.store(&mut self)?;
+        }
         Ok(self.publish(verdict))
     }
 

@@ -1,7 +1,9 @@
 //! One module in the middle of a commit, and the checks that it must pass.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
+
+use foldhash::HashSet;
 
 use super::setting_draft::SettingDraft;
 use crate::config::read::published::Snapshot;

@@ -1,6 +1,5 @@
 //! Presets in a running game: which one is in force, and what a commit does about them.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::Commit;
@@ -12,7 +11,7 @@ use crate::problem::Problem;
 use crate::stack::finding::list_problems;
 use crate::stack::presets::{Presets, choices};
 use crate::stack::{LayerId, ModuleStack, Patch, Patches, View};
-use crate::value::{ProblemKind, ValueError};
+use crate::value::{Order, ProblemKind, ValueError};
 
 impl Config {
     /// The name of the preset that the setting `key` has chosen. It is `None`, for "custom", if the
@@ -146,14 +145,15 @@ impl Commit<'_> {
     /// own choices are recorded, since those are kept as differences from what lies beneath.
     pub(in crate::config) fn apply_presets(&mut self) -> Result<(), Error> {
         let published = self.config.published();
-        let mut chosen = BTreeSet::new();
+        // In ascending order, as the drafts are.
+        let mut chosen = Vec::new();
         for (module, draft) in &mut self.modules {
             for (field, draft) in &mut draft.settings {
                 let id = SettingId { module: *module, field: *field };
                 let setting = published.setting(id);
                 if setting.is_preset() {
-                    draft.record_choice(setting).map_err(|e| Error::invalid(setting, e))?;
-                    chosen.insert(id);
+                    draft.finish_writes(setting, self.config.storing())?;
+                    chosen.push(id);
                 }
             }
         }
@@ -169,11 +169,12 @@ impl Commit<'_> {
         }
         let inactive = (0..stacks.len()).map(|module| self.inactive(&stacks, module));
         let (before, after) = (self.config.presets(), Presets::gather(&registry, inactive));
-        let mut members = BTreeSet::new();
-        members.extend(before.members().chain(after.members()));
+        let mut members: Vec<_> = before.members().chain(after.members()).collect();
+        members.order();
+        members.dedup();
         let changes_layers = self.changes_layers();
         for (member, choice) in members {
-            if changes_layers || chosen.contains(&choice) {
+            if changes_layers || chosen.binary_search(&choice).is_ok() {
                 // A key that has moved to another preset is given that one's tables.
                 let choice = after.choice_of(member).unwrap_or(choice);
                 let setting = (choice.field, published.setting(choice));

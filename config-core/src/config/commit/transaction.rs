@@ -6,8 +6,9 @@ use super::write::{Action, Write};
 use crate::Error;
 use crate::config::state::Config;
 use crate::declare::erased::erase;
-use crate::declare::{Address, Entry, SettingId, Tier, is_within};
+use crate::declare::{SettingId, Tier};
 use crate::handles::{Freezable, Live, ReadOnly, SettingRef};
+use crate::registry::{Address, Entry, is_within};
 use crate::stack::LayerId;
 use crate::stack::written::Input;
 use crate::value::{Path, ValueError, encode_exactly};
@@ -94,7 +95,7 @@ impl Config {
         for (index, module) in modules {
             let (stack, _) = self.module_state(index);
             for (field, setting) in module.settings.iter().enumerate() {
-                let is_kept = self.inner.choices.keeps(setting);
+                let is_kept = self.choices().keeps(setting);
                 let is_forced =
                     stack.fields[field].iter().any(|patch| patch.source.layer.is_forced());
                 let is_live = setting.tier() == Tier::ReadWrite && !setting.is_frozen();

@@ -17,7 +17,8 @@ use super::overlay::Overlay;
 use super::read::published::read_part;
 use super::state::Config;
 use crate::Error;
-use crate::declare::{Address, Checked, SettingId, Settings, Tier};
+use crate::declare::{Checked, SettingId, Settings, Tier};
+use crate::registry::Address;
 use crate::stack::written::Input;
 use crate::stack::{LayerId, Patch, Patches, View};
 use crate::value::diff::common_path;
@@ -273,7 +274,7 @@ impl Edit {
         };
         let mut commit = self.overlay.begin_without_it()?;
         // What one player picked must not become the next one's choice.
-        let (config, choices) = (self.config(), &self.config().inner.choices);
+        let (config, choices) = (self.config(), self.config().choices());
         let mut settings = writes.iter().map(|write| config.published().setting(write.id));
         if let Some(setting) = settings.find(|it| it.is_persistent() && !choices.is_for_device(it))
             && config.player() != player

@@ -40,7 +40,7 @@ impl Config {
             let stack = &self.state().stack;
             (Tags::clone(&stack.tags), stack.layers.clone())
         };
-        let (value, remembered) = (value.to_string(), &self.inner.choices.facts);
+        let (value, remembered) = (value.to_string(), &self.choices().facts);
         tags.set_fact(name, value.clone(), remembered.has_place());
         commit.tags = Some(Arc::new(tags));
         for layer in layers.into_iter().filter(|layer| layer.content.has_conditions()) {

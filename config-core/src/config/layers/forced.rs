@@ -8,9 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::Error;
 use crate::config::state::Config;
-use crate::declare::{Entry, Tier};
+use crate::declare::Tier;
 use crate::format::parse_json_value;
 use crate::problem::{Problem, Problems};
+use crate::registry::Entry;
 use crate::stack::finding::{Finding, Seriousness, list_problems};
 use crate::stack::{Content, Layer, LayerId, LayerKind, Mode, not_a_table};
 use crate::value::{ProblemKind, Value, ValueError, encode, path};

@@ -21,7 +21,7 @@ impl Config {
     /// If a write fails. The choices stay in memory, and are tried again. Also if a `persist` setting
     /// was set in a game that has no store for it.
     pub fn flush(&self) -> Result<(), Error> {
-        self.inner.choices.flush()?;
+        self.choices().flush()?;
         let unkept = self.unkept_choices().into_iter().next();
         unkept.map_or(Ok(()), |key| Err(Error::not_writable(&key, ProblemKind::NoStore, UNKEPT)))
     }
@@ -32,7 +32,7 @@ impl Config {
         for stack in &modules {
             for (setting, patches) in stack.module.settings.iter().zip(&stack.fields) {
                 let is_set = || patches.iter().any(|patch| patch.is_of(LayerId::RUNTIME));
-                if setting.is_persistent() && !self.inner.choices.keeps(setting) && is_set() {
+                if setting.is_persistent() && !self.choices().keeps(setting) && is_set() {
                     keys.push(setting.key().to_owned());
                 }
             }
@@ -44,18 +44,18 @@ impl Config {
     /// that it loaded are good. Call it once the first frames are on the screen. It waits for the
     /// disk, except in a web page. A second call does nothing, and so does one without the safe start.
     pub fn mark_started(&self) -> Result<(), Error> {
-        self.inner.choices.mark_started()
+        self.choices().mark_started()
     }
 
     /// The name of the player whose choices are in force. Without a name given, it is `""`.
     pub fn player(&self) -> String {
-        self.inner.choices.current().name.clone()
+        self.choices().current().name.clone()
     }
 
     /// The names of the players that have stored choices or have played in this launch, sorted. The
     /// player `""` is always there, and is not listed.
     pub fn players(&self) -> Result<Vec<String>, Error> {
-        self.inner.choices.player_names()
+        self.choices().player_names()
     }
 
     /// Puts another player's choices in force, in one step. A new name is a player without any.
@@ -85,7 +85,7 @@ impl Config {
     /// # Errors
     /// If the name has over 1 KiB, or the game has no place for a player's choices.
     pub fn switch_player(&self, name: &str) -> Result<LayerUpdate, Error> {
-        let choices = &self.inner.choices;
+        let choices = self.choices();
         if self.player() == name {
             return Ok(LayerUpdate::default());
         }
@@ -111,7 +111,7 @@ impl Config {
     /// # Errors
     /// For the present player, among others.
     pub fn delete_player(&self, name: &str) -> Result<bool, Error> {
-        self.inner.choices.delete_player(name)
+        self.choices().delete_player(name)
     }
 }
 
@@ -122,7 +122,7 @@ impl Commit<'_> {
         for index in modules {
             let settings = config.published().module(index).module.settings.iter();
             for (field, setting) in settings.enumerate() {
-                if setting.is_persistent() && !config.inner.choices.is_for_device(setting) {
+                if setting.is_persistent() && !config.choices().is_for_device(setting) {
                     let draft = self.module(index);
                     draft.outlasts_previews = true;
                     draft.setting(field).patches.retain(|it| it.source.layer != LayerId::RUNTIME);

@@ -72,7 +72,7 @@ impl Config {
 
     /// The files of the present player's choices, and of the device's.
     pub(crate) fn choice_files(&self) -> Vec<SettingsFile> {
-        self.inner.choices.files()
+        self.choices().files()
     }
 
     /// Takes a hand edit of one of those, which now has `content`. `None` if it has changed no value,
@@ -91,7 +91,7 @@ impl Config {
             return None;
         }
         let known = self.warnings();
-        self.inner.choices.refresh();
+        self.choices().refresh();
         let update = self.begin().and_then(Commit::finish_with_stored_choices).map(|update| {
             let warnings = self
                 .warnings()

@@ -39,7 +39,7 @@ impl Config {
     /// If the choices cannot be stored.
     pub fn restore_taken_back(&self) -> Result<LayerUpdate, Error> {
         let commit = self.begin()?;
-        self.inner.choices.restore_taken_back(&self.registry().modules)?;
+        self.choices().restore_taken_back(&self.registry().modules)?;
         commit.finish_with_stored_choices()
     }
 }
@@ -52,9 +52,7 @@ impl Commit<'_> {
             let stack = &config.state().stack;
             (stack.registry.clone(), stack.tags.clone(), stack.modules.clone())
         };
-        for layer in
-            config.inner.choices.layers(&config.inner.choices.current(), &registry.modules, 0)?
-        {
+        for layer in config.choices().layers(&config.choices().current(), &registry.modules, 0)? {
             LayerReader::new(&registry, &tags, &mut |id, patch| {
                 stored.entry(id).or_default().push(patch)
             })

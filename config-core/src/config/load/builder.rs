@@ -6,12 +6,13 @@ use std::sync::Arc;
 use figment::Provider;
 
 use crate::Error;
-use crate::choices::{Choices, Places};
+use crate::choices::Places;
 use crate::config::state::Config;
-use crate::declare::{Modules, Registry, Settings};
+use crate::declare::{Modules, Settings};
 use crate::files::SettingsFile;
 use crate::platform::{Platform, System};
-use crate::stack::{Content, Layer, LayerId, LayerKind, Mode, Stack, Tags};
+use crate::registry::Registry;
+use crate::stack::{Content, Facts, Layer, LayerId, LayerKind, Mode, Stack, Tags};
 
 /// Gathers modules and layers for a [`Config`].
 ///
@@ -40,11 +41,24 @@ pub struct Builder {
     overrides: Vec<String>,
     tags: Vec<String>,
     facts: Vec<(String, String)>,
-    mode: Mode,
-    pub(crate) choices: Places,
+    pub(super) mode: Mode,
+    pub(super) places: Places,
     /// Even if this system has no files.
     pub(super) has_file_for_choices: bool,
     pub(super) import: Option<super::import::Import>,
+    /// Set by [`places`](Self::places), so that a game which says nothing about choices links none of their code.
+    pub(super) load_with_choices: Option<Load>,
+}
+
+type Load = fn(Builder) -> Result<Config, Error>;
+
+/// What a load starts from, before any choice is read.
+pub(super) struct Gathered {
+    pub registry: Arc<Registry>,
+    pub layers: Vec<Layer>,
+    pub files: Vec<(LayerId, SettingsFile)>,
+    pub tags: Tags,
+    pub facts: Facts,
 }
 
 /// A file is read only by `load`.
@@ -213,15 +227,19 @@ impl Builder {
     ///
     /// # Errors
     /// [`Error::Load`] with all of the problems, or [`Error::Declaration`].
-    pub fn load(mut self) -> Result<Config, Error> {
-        if !System::HAS_FILES && self.has_file_for_choices && self.choices.user_data.is_none() {
-            self.choices.has_safe_start = false;
-            let message = "choices are not kept: a web page has no files, so add `user_data`";
-            self = self.warn(message.into());
+    pub fn load(self) -> Result<Config, Error> {
+        if let Some(load) = self.load_with_choices {
+            return load(self);
         }
-        if let Some(import) = self.import.take() {
-            import(&mut self)?;
-        }
+        let mode = self.mode;
+        let Gathered { registry, layers, files, mut tags, facts } = self.gather()?;
+        tags.set_first_facts(facts, Facts::new());
+        let loaded = Stack::load(registry, layers, tags.into(), mode).map_err(Error::Load)?;
+        Ok(Config::new(loaded, files, None))
+    }
+
+    /// Checks the declarations, and reads the files.
+    pub(super) fn gather(self) -> Result<Gathered, Error> {
         let registry = Arc::new(Registry::new(self.modules).map_err(Error::Declaration)?);
         let overrides = Pending::Ready("--set".into(), Content::Overrides(self.overrides).into());
         let sources = self.sources.into_iter().chain([(LayerKind::Override, overrides)]);
@@ -250,18 +268,9 @@ impl Builder {
             tags.given.retain(|earlier| *earlier != tag);
             tags.given.push(tag);
         }
-
-        let choices = Choices::open(self.choices, &registry.modules)?;
-        let facts = self.facts.into_iter().map(|(name, value)| (name.into(), value));
-        tags.set_first_facts(facts.collect(), choices.facts.all());
-        choices.start_tuning(&mut layers);
-        let loaded =
-            choices.first_layers(&choices.current(), &registry.modules, 0).and_then(|chosen| {
-                layers.extend(chosen);
-                Stack::load(registry.clone(), layers, tags.into(), self.mode).map_err(Error::Load)
-            });
-        choices.finish_load(&registry.modules, loaded.is_ok());
-        Ok(Config::new(loaded?, files, choices))
+        let mut facts = Facts::new();
+        facts.extend(self.facts.into_iter().map(|(name, value)| (name.into(), value)));
+        Ok(Gathered { registry, layers, files, tags, facts })
     }
 
     /// The prefix of the highest layer of variables, with its `_`.
@@ -282,7 +291,7 @@ impl Builder {
     ) -> Self {
         self.sources.retain(|(kind, _)| *kind != LayerKind::CachedRemote);
         self.facts.splice(..0, facts);
-        self.choices.tuning = Some(tuning);
+        self.places().tuning = Some(tuning);
         self.with(LayerKind::CachedRemote, Pending::Tuning(name.into()))
     }
 
@@ -290,7 +299,7 @@ impl Builder {
     #[cfg(feature = "publish")]
     pub(crate) fn trying_tuning(mut self, name: &str, text: &[u8]) -> Self {
         self.sources.retain(|(kind, _)| matches!(kind, LayerKind::File | LayerKind::Provided));
-        (self.choices, self.overrides, self.mode) = (Places::default(), Vec::new(), Mode::Lenient);
+        (self.places, self.overrides, self.mode) = (Places::default(), Vec::new(), Mode::Lenient);
         self.import = None;
         let content = Content::text(&name.into(), text);
         self.with(LayerKind::CachedRemote, Pending::Ready(name.into(), content.into()))
@@ -298,13 +307,14 @@ impl Builder {
 
     /// Adds a warning about the player's layer.
     pub(crate) fn warn(mut self, message: String) -> Self {
-        self.choices.notices.push(crate::choices::notice(message));
+        self.places().notices.push(crate::choices::notice(message));
         self
     }
 
     /// For a load that is no run of the game: it is not counted as a start, and imports nothing.
     pub(crate) fn for_tool(mut self) -> Self {
-        (self.choices.has_safe_start, self.choices.is_for_tool, self.import) = (false, true, None);
+        (self.places().has_safe_start, self.places().is_for_tool) = (false, true);
+        self.import = None;
         self
     }
 

@@ -1,10 +1,12 @@
-//! Tells a `Builder` where the player's choices are kept.
+//! Tells a `Builder` where the player's choices are kept, and loads them.
 
 use std::path::PathBuf;
 
-use super::builder::Builder;
-use crate::choices::FileHome;
+use super::builder::{Builder, Gathered};
+use crate::choices::{Choices, FileHome, Places};
 use crate::platform::{Platform, System};
+use crate::stack::Stack;
+use crate::{Config, Error};
 
 impl Builder {
     /// Turns on the player's layer: `persist` settings are read from `store`, and kept in it. If
@@ -26,7 +28,7 @@ impl Builder {
             ));
         }
         let home = crate::choices::UserDataHome(std::sync::Arc::new(move |_| Ok(store.clone())));
-        self.choices.user_data = Some(std::sync::Arc::new(home));
+        self.places().user_data = Some(std::sync::Arc::new(home));
         self
     }
 
@@ -52,7 +54,7 @@ impl Builder {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn player_file(mut self, path: impl Into<PathBuf>) -> Self {
-        self.choices.player_file = System::HAS_FILES.then(|| FileHome::new(&path.into()));
+        self.places().player_file = System::HAS_FILES.then(|| FileHome::new(&path.into()));
         self.has_file_for_choices = true;
         self
     }
@@ -79,7 +81,7 @@ impl Builder {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn device_file(mut self, path: impl Into<PathBuf>) -> Self {
-        self.choices.device_file = System::HAS_FILES.then(|| FileHome::new(&path.into()));
+        self.places().device_file = System::HAS_FILES.then(|| FileHome::new(&path.into()));
         self.has_file_for_choices = true;
         self
     }
@@ -87,7 +89,7 @@ impl Builder {
     /// Starts with the choices of this player, in place of `""`. A name is any text of up to 1 KiB.
     /// See [`Config::switch_player`](crate::Config::switch_player).
     pub fn player(mut self, name: impl Into<String>) -> Self {
-        self.choices.player = name.into();
+        self.places().player = name.into();
         self
     }
 
@@ -122,7 +124,36 @@ impl Builder {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn safe_start(mut self) -> Self {
-        self.choices.has_safe_start = true;
+        self.places().has_safe_start = true;
         self
     }
+
+    /// Where choices are kept. Whoever changes anything about that makes the load read them.
+    pub(crate) fn places(&mut self) -> &mut Places {
+        self.load_with_choices = Some(load_with_choices);
+        &mut self.places
+    }
+}
+
+fn load_with_choices(mut builder: Builder) -> Result<Config, Error> {
+    if !System::HAS_FILES && builder.has_file_for_choices && builder.places.user_data.is_none() {
+        builder.places.has_safe_start = false;
+        let message = "choices are not kept: a web page has no files, so add `user_data`";
+        builder = builder.warn(message.into());
+    }
+    if let Some(import) = builder.import.take() {
+        import(&mut builder)?;
+    }
+    let (places, mode) = (std::mem::take(&mut builder.places), builder.mode);
+    let Gathered { registry, mut layers, files, mut tags, facts } = builder.gather()?;
+    let choices = Choices::open(places, &registry.modules)?;
+    tags.set_first_facts(facts, choices.facts.all());
+    choices.start_tuning(&mut layers);
+    let loaded =
+        choices.first_layers(&choices.current(), &registry.modules, 0).and_then(|chosen| {
+            layers.extend(chosen);
+            Stack::load(registry.clone(), layers, tags.into(), mode).map_err(Error::Load)
+        });
+    choices.finish_load(&registry.modules, loaded.is_ok());
+    Ok(Config::new(loaded?, files, Some(choices)))
 }

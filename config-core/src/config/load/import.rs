@@ -80,6 +80,10 @@ impl Builder {
     }
 
     fn importing(mut self, read: impl Fn() -> Layer + Send + Sync + 'static) -> Self {
+        // Without a store, the load must say that an import needs one.
+        self.places();
+        // Without a store, the load must say that an import needs one.
+        self.places();
         self.import = Some(Arc::new(move |builder| import(builder, &read)));
         self
     }
@@ -87,18 +91,18 @@ impl Builder {
 
 /// It has a load of its own, so that readonly settings have their imported values in the one that follows.
 fn import(builder: &mut Builder, read: &dyn Fn() -> Layer) -> Result<(), Error> {
-    builder.choices.require_place("an import")?;
+    builder.places().require_place("an import")?;
     let mut early = builder.clone().lenient().for_tool();
     // A module that comes later gets nothing, so its keys are to be warned of.
     early.modules.passthrough.clear();
     // Whatever stops either of these stops the real load too, which reports it.
     if let Some(done) =
-        Choices::open(early.choices.clone(), &[]).ok().and_then(|it| it.imported_keys())
+        Choices::open(early.places.clone(), &[]).ok().and_then(|it| it.imported_keys())
         && let old = read()
         && !matches!(*old.content, Content::Nothing)
         && let Ok(config) = early.load()
     {
-        builder.choices.notices.extend(config.import(&old, done));
+        builder.places().notices.extend(config.import(&old, done));
     }
     Ok(())
 }
@@ -132,7 +136,7 @@ impl Config {
             }
             done.extend(of_module.iter().map(|(id, _)| registry.setting(**id).key().to_owned()));
         }
-        if let Err(error) = self.inner.choices.mark_imported((!is_complete).then_some(done)) {
+        if let Err(error) = self.choices().mark_imported((!is_complete).then_some(done)) {
             findings.push(failure(&old.name, &error));
         }
         findings
@@ -163,7 +167,7 @@ impl Config {
         if setting.are_equal(&before, &after) || setting.missing_feature().is_some() {
             return None;
         }
-        if !self.inner.choices.keeps(setting) {
+        if !self.choices().keeps(setting) {
             findings.push(not_kept(
                 setting,
                 &given[0],

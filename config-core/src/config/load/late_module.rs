@@ -5,8 +5,9 @@ use std::sync::atomic::Ordering;
 
 use crate::Error;
 use crate::config::state::Config;
-use crate::declare::{Module, Mount, Registry, Settings, ShapeCache};
+use crate::declare::{Module, Mount, Settings, ShapeCache};
 use crate::problem::Problems;
+use crate::registry::Registry;
 use crate::stack::finding::{Finding, list_problems};
 use crate::stack::presets::out_of_reach;
 use crate::stack::{Layer, LayerReader, ModuleStack, NewModules, Patch, Resolved, Tags};
@@ -62,7 +63,7 @@ impl Config {
         let (index, mode, tags) =
             (registry.modules.len() - 1, self.inner.mode, self.state().stack.tags.clone());
         layers.retain(|layer| !layer.id.policy().is_stored);
-        let (choices, modules) = (&self.inner.choices, std::slice::from_ref(&module));
+        let (choices, modules) = (self.choices(), std::slice::from_ref(&module));
         choices.add_modules(modules);
         let player = choices.current();
         layers.extend(choices.first_layers(&player, modules, index)?);

@@ -3,7 +3,8 @@
 use super::{Overlay, Removal};
 use crate::Error;
 use crate::config::commit::write::{Action, Write};
-use crate::declare::{Address, SettingId};
+use crate::declare::SettingId;
+use crate::registry::Address;
 use crate::stack::written::Input;
 use crate::stack::{LayerId, LayerKind, Patch, View};
 use crate::value::diff::{common_path, rebase};

@@ -14,9 +14,10 @@ use crate::Error;
 use crate::config::backend::HandleBackend;
 use crate::config::layers::player::UNKEPT;
 use crate::config::state::Config;
-use crate::declare::{Address, Registry, SettingId, SettingInfo, Settings};
+use crate::declare::{SettingId, SettingInfo, Settings};
 use crate::handles::SettingRef;
 use crate::problem::Problem;
+use crate::registry::{Address, Registry};
 use crate::stack::finding::{Finding, Seriousness, list_problems};
 use crate::stack::read::text;
 use crate::stack::{Explanation, Mode, Origin, View};
@@ -149,9 +150,9 @@ impl Config {
     pub fn explain(&self, key: &str) -> Result<Explanation, Error> {
         let id = self.address(key)?.id;
         let (stack, running) = self.module_state(id.module);
-        let explanation = stack.explain(id.field, &running.values);
-        let is_custom = explanation.setting.is_preset() && self.is_custom(key);
-        Ok(Explanation { is_custom, ..explanation })
+        let mut explanation = stack.explain(id.field, &running.values);
+        explanation.is_custom = explanation.setting.is_preset() && self.is_custom(key);
+        Ok(explanation)
     }
 
     /// Every setting that is not `hidden`, in the order of declaration.
@@ -168,7 +169,8 @@ impl Config {
     /// The library prints nothing, so show these.
     pub fn warnings(&self) -> Vec<Problem> {
         let mut warnings = self.state().stack.problems(Mode::Running);
-        let mut remarks = self.inner.choices.remarks(&self.registry());
+        let mut remarks =
+            self.storing().map(|it| it.choices().remarks(&self.registry())).unwrap_or_default();
         let unkept =
             Finding::new(Seriousness::Notice, None, ValueError::new(ProblemKind::NoStore, UNKEPT));
         remarks.extend(self.unkept_choices().iter().map(|key| unkept.clone().with_key(key)));

@@ -6,8 +6,9 @@ use figment::{Metadata, Profile, Provider};
 
 use super::published::{Published, PublishedModule};
 use crate::Error;
+use crate::declare::Settings;
 use crate::declare::codec::typed;
-use crate::declare::{Entry, Registry, Settings, is_within};
+use crate::registry::{Entry, Registry, is_within};
 use crate::stack::read::provided::to_dict;
 use crate::value::{Value, path};
 

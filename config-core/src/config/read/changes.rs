@@ -1,9 +1,10 @@
 //! The stream of all changes.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::VecDeque;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
+use foldhash::HashSet;
 use serde_json::Value;
 
 use crate::declare::SettingInfo;
@@ -100,7 +101,7 @@ impl Subscribers {
 
 /// Leaves as much room as there are changes, so that the next pass is as far away as it is costly.
 fn keep_last_of_each(changes: &mut VecDeque<Change>) {
-    let mut keys = HashSet::new();
+    let mut keys = HashSet::default();
     let last: Vec<_> = changes.drain(..).rev().filter(|c| keys.insert(c.key.clone())).collect();
     changes.extend(last.into_iter().rev());
     changes.reserve(changes.len());

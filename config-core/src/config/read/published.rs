@@ -8,7 +8,8 @@ use serde::de::DeserializeOwned;
 
 use crate::Error;
 use crate::declare::erased::AnyValue;
-use crate::declare::{Address, Checked, Module, Registry, SettingId, SettingInfo, Settings};
+use crate::declare::{Checked, Module, SettingId, SettingInfo, Settings};
+use crate::registry::{Address, Registry};
 use crate::stack::{Origin, Resolved};
 use crate::value::{ProblemKind, Text, ValueError};
 

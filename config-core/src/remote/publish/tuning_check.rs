@@ -1,6 +1,7 @@
 //! Finds what a tuning file would get wrong, before any player has it.
 
-use crate::declare::{CONDITIONS, WHEN};
+use crate::declare::CONDITIONS;
+use crate::declare::WHEN;
 use crate::format::Document;
 use crate::remote::manifest::TUNING;
 use crate::remote::tuning::INSTALL_ID;

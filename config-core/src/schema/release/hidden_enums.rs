@@ -3,7 +3,9 @@
 //! The shape says only "text", so the examples have `"text"` there. The enum refuses that, and serde's
 //! error lists the names that it would have taken.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::VecDeque;
+
+use foldhash::HashSet;
 
 use super::examples::{MAX_EXAMPLES, spelled_out};
 use crate::declare::SettingInfo;
@@ -15,7 +17,7 @@ pub(super) fn variant_examples(setting: &SettingInfo, examples: &[Value]) -> Vec
     let mut waiting: VecDeque<Value> = examples.iter().filter(is_short).cloned().collect();
     let mut seen: HashSet<String> = waiting.iter().map(Value::to_string).collect();
     let (given, mut tried) = (waiting.len(), 0);
-    let (mut found, mut known_spots) = (Vec::new(), HashSet::new());
+    let (mut found, mut known_spots) = (Vec::new(), HashSet::default());
     // A mended example waits its turn again, since a second enum in it may refuse its name too.
     while let Some(example) = waiting.pop_front() {
         tried += 1;

@@ -1,9 +1,8 @@
 //! The registered save keys of a release, and what has become of them.
 
-use std::collections::HashMap;
-
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
+use foldhash::HashMap;
 
 use super::examples::{examples, spelled_out};
 use super::findings::Findings;
@@ -46,7 +45,7 @@ pub(super) fn compare(options: &Options, release: &Release, findings: &mut Findi
         format!("convert the old values in a `migration({}, …)`", version.saturating_add(1));
     for (name, old) in &release.saves {
         // What each example is read as, to find two that can no longer be told apart.
-        let mut read_as = HashMap::new();
+        let mut read_as = HashMap::default();
         for (example, stored) in &old.examples {
             let Ok(bytes) = BASE64.decode(stored) else {
                 findings.cannot_tell(

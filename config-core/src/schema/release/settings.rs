@@ -1,13 +1,15 @@
 //! The settings of a release, and what has become of them.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::examples::{MAX_EXAMPLES, examples};
 use super::findings::{Findings, shown};
 use super::hidden_enums::variant_examples;
 use super::record::{Mark, Release, ReleasedSetting};
 use super::trial::{Loader, Trial};
-use crate::declare::{Module, Registry, SettingId, SettingInfo};
+use crate::declare::{Module, SettingId, SettingInfo};
+use crate::registry::Registry;
+use crate::value::Order;
 use crate::value::shape::Form;
 use crate::value::{ProblemKind, Text, Value};
 
@@ -79,7 +81,7 @@ fn marks(module: &Module, setting: &SettingInfo) -> Vec<Mark> {
 
 pub(super) fn compare(registry: &Registry, release: &Release, findings: &mut Findings) {
     let has_device_file = release.settings.values().any(|old| old.marks.contains(&Mark::Device));
-    let mut were_required = HashSet::new();
+    let mut were_required = HashSet::default();
     for (key, old) in &release.settings {
         let loader = Loader { registry, release };
         let heirs = Comparison { loader, key, old, has_device_file, findings }.run();
@@ -118,7 +120,7 @@ impl Comparison<'_> {
         }
         let reached = trials.iter().chain(&near_misses).flat_map(|trial| &trial.reached);
         let mut heirs: Vec<_> = reached.map(|(id, _)| *id).collect();
-        heirs.sort();
+        heirs.order();
         heirs.dedup();
 
         let had_rule = old.marks.contains(&Mark::Rule);

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use super::examples::{LONGEST, spelled_out};
 use super::record::Release;
-use crate::declare::{Checked, Registry, SettingId};
+use crate::declare::{Checked, SettingId};
+use crate::registry::Registry;
 use crate::stack::finding::Seriousness;
 use crate::stack::versions::upgrade;
 use crate::stack::{Content, Layer, LayerId, LayerKind, LayerReader, ModuleStack, Tags};

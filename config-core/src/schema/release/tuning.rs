@@ -2,11 +2,12 @@
 //!
 //! Its loader is not at hand, but its examples are: the ends of each range, and each variant and field.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::examples::REPEAT;
 use super::record::{Mark, Release};
-use crate::declare::{CONDITIONS, PRESETS, SettingInfo, WHEN};
+use crate::declare::CONDITIONS;
+use crate::declare::{PRESETS, SettingInfo, WHEN};
 use crate::format::Document;
 use crate::schema::Schemas;
 use crate::stack::finding::{Finding, Seriousness, list_problems};

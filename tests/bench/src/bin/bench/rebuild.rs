@@ -63,7 +63,8 @@ pub fn cold() -> Result<()> {
         let manifest = "package = { name = 'game', edition = '2024' }\nbin = [{ name = 'game', path = 'main.rs' }]";
         fs::write(
             folder.path().join("Cargo.toml"),
-            format!("{manifest}\n[workspace]\n[dependencies]\n{dependencies}"),
+            // Cargo builds a dependency from git or a registry so, and only one given by its path incrementally.
+            format!("{manifest}\nprofile.dev.incremental = false\n[workspace]\n[dependencies]\n{dependencies}"),
         )?;
         fs::write(folder.path().join("main.rs"), source)?;
         fs::copy(bench.join("Cargo.lock"), folder.path().join("Cargo.lock"))?;

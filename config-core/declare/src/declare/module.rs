@@ -1,0 +1,117 @@
+//! One declaration at one section, with its settings.
+
+use std::sync::{Arc, OnceLock};
+
+use foldhash::HashMap;
+
+use super::erased::Erased;
+use super::modules::Mount;
+use super::setting::{ModuleInfo, SettingInfo, ShapeCache};
+use super::spelling::variable_name;
+use super::validate::LastStruct;
+use crate::value::{Path, path};
+
+pub struct Module {
+    pub mount: Mount,
+    pub settings: Vec<SettingInfo>,
+    /// Whether any of them is fixed by the build, or lacks a Cargo feature that it requires.
+    pub depends_on_build: bool,
+    /// The fields by the ends of their variables' names, once one of those is asked for.
+    by_variable: OnceLock<HashMap<String, usize>>,
+    last_struct: LastStruct,
+}
+
+impl Module {
+    /// Fails if the options or the defaults do not suit the types.
+    pub fn new(mount: Mount, shapes: &mut ShapeCache) -> Result<Self, String> {
+        let module = Arc::new(ModuleInfo::new(&mount.path, mount.declaration));
+        let mut settings = Vec::with_capacity(mount.declaration.fields.len());
+        for index in 0..mount.declaration.fields.len() {
+            settings.push(SettingInfo::new(&module, index, shapes));
+            settings[index].check_declaration()?;
+        }
+        let depends_on_build =
+            settings.iter().any(|it| it.is_fixed_by_build() || it.missing_feature().is_some());
+        let (by_variable, last_struct) = Default::default();
+        let module = Self { mount, settings, depends_on_build, by_variable, last_struct };
+        module.check_defaults().map(|()| module)
+    }
+
+    /// The first field whose variable ends in `name`, after the section's part.
+    pub fn field_of_variable(&self, name: &str) -> Option<usize> {
+        let by_variable = self.by_variable.get_or_init(|| {
+            let fields = self.mount.declaration.fields.iter().enumerate().rev();
+            fields.map(|(index, field)| (variable_name(field.key), index)).collect()
+        });
+        by_variable.get(name).copied()
+    }
+
+    /// What a message calls it: its section, or its type if its keys are at the top level.
+    pub fn name(&self) -> &str {
+        let Mount { path, type_name, .. } = &self.mount;
+        if path.is_empty() { type_name.rsplit("::").next().unwrap_or(type_name) } else { path }
+    }
+
+    pub fn version(&self) -> u32 {
+        self.mount.declaration.version
+    }
+
+    /// The names that lead to its section.
+    pub fn section(&self) -> Path {
+        path::split(&self.mount.path)
+    }
+
+    /// The paths under which a file may give a setting: its key, and then its former ones.
+    pub fn spellings(&self, setting: &SettingInfo) -> impl Iterator<Item = Path> {
+        let keys = [setting.key().to_owned()].into_iter().chain(self.former_keys(setting));
+        keys.map(|key| path::split(&key))
+    }
+
+    /// Whether the struct has a `validate` function: a rule across its fields.
+    pub fn has_rule(&self) -> bool {
+        self.mount.declaration.rule.is_some()
+    }
+
+    /// Runs that rule over a value for each field.
+    pub fn check_rule<'a>(&self, values: impl Iterator<Item = &'a Erased>) -> Result<(), String> {
+        self.last_struct.check_rule(&self.mount, values.cloned().collect())
+    }
+
+    /// The former keys of all its settings, each with its field.
+    pub fn all_former_keys(&self) -> Vec<(usize, String)> {
+        let mut all = Vec::new();
+        for (field, setting) in self.settings.iter().enumerate() {
+            if !setting.field.aliases.is_empty() {
+                all.extend(self.former_keys(setting).map(|key| (field, key)));
+            }
+        }
+        all
+    }
+
+    /// The whole former keys of a setting. One from another section stays with the usual mount.
+    pub fn former_keys(&self, setting: &SettingInfo) -> impl Iterator<Item = String> {
+        let section = &self.mount.path;
+        setting.field.aliases.iter().filter_map(move |alias| {
+            if alias.contains('.') {
+                (section == self.mount.declaration.module).then(|| alias.to_string())
+            } else {
+                Some(if section.is_empty() {
+                    alias.to_string()
+                } else {
+                    [section, *alias].join(".")
+                })
+            }
+        })
+    }
+
+    fn check_defaults(&self) -> Result<(), String> {
+        if !self.has_rule() {
+            return Ok(());
+        }
+        let values: Option<Vec<_>> = self.settings.iter().map(SettingInfo::base_value).collect();
+        // With a `required` setting, the defaults alone are no struct.
+        let Some(values) = values else { return Ok(()) };
+        self.check_rule(values.iter().map(|value| &value.typed))
+            .map_err(|reason| format!("the defaults of `{}` are not valid: {reason}", self.name()))
+    }
+}
