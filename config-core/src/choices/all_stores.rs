@@ -23,7 +23,7 @@ pub(crate) struct Choices {
     pub(super) device: Option<Arc<SafeStartStore>>,
     pub(super) players: Mutex<Players>,
     pub facts: RememberedFacts,
-    /// Whether the safe start is on, and the game has not reached its mark.
+    /// Whether the safe start is on, and the game has not called `mark_started` yet.
     pub(super) is_starting: AtomicBool,
     /// Whether this start counts for the remote tuning, and the warnings about that.
     tuning: OnceLock<(bool, Vec<Finding>)>,
@@ -83,7 +83,7 @@ impl Choices {
         }
     }
 
-    /// Whether a choice for `setting` has a place.
+    /// Whether some store keeps the choices for `setting`.
     #[inline]
     pub fn keeps(&self, setting: &SettingInfo) -> bool {
         self.places.role_for(setting).is_some()
@@ -137,7 +137,8 @@ impl Choices {
                     .and_then(|it| it.holder);
                 for setting in settings {
                     let mut value = store.get(module, setting)?;
-                    // A setting that is no longer the device's must see the store that it writes to.
+                    // `$ignore_shared` never hides the store that the setting is written to. That matters for
+                    // a setting that was `persist(device)` once, and is now written to the shared store.
                     let is_beneath = self.places.role_for(setting) != Some(store.role);
                     for key in ignored.iter().filter(|it| is_beneath && is_name_of(setting, &it[0]))
                     {
@@ -170,13 +171,13 @@ impl Choices {
         self.layers(player, modules, first)
     }
 
-    /// Keeps what the safe start did for [`first_layers`](Self::first_layers), and what those took over from an
-    /// older build. It does not wait for the disk.
+    /// Stores what the safe start took back for [`first_layers`](Self::first_layers), and the changes by
+    /// older builds that those layers picked up. It does not wait for the disk.
     pub fn settle(&self, player: &PlayerStores, modules: &[Arc<Module>]) {
         for store in player.stores.iter().filter(|it| self.places.is_in_use(it.role)) {
             store.settle(modules, &self.places);
             for module in modules.iter().filter(|it| it.version() > 1 && !self.places.is_for_tool) {
-                // A store that takes no writes is only caught up with again at the next start.
+                // A failure is ignored: the next start works out the same changes again.
                 if store.store.contents().is_ok_and(|mut contents| contents.is_behind(module)) {
                     let _ = store.store.settle(module);
                 }
@@ -198,15 +199,17 @@ impl Choices {
         }
     }
 
-    /// The game may be about to crash. A failure shows in the warnings.
+    /// Flushes the player's stores if the safe start is still waiting for `mark_started`, since the game may
+    /// be about to crash. A failure shows in the warnings.
     pub fn flush_while_starting(&self, player: &PlayerStores) {
         if self.is_starting.load(Ordering::Acquire) {
             player.stores.iter().for_each(|it| drop(it.store.flush()));
         }
     }
 
-    /// The layer that a write of `setting` goes to, and what that holds for it now. `patches` are
-    /// the setting's: a choice that is in a higher store already, since it was a `secret` once, stays there.
+    /// The layer that a write of `setting` goes to, and the choice that its store holds now. `patches` are
+    /// the setting's patches. If they show a choice in UserData's local store, as for a setting that was once
+    /// `secret`, the write goes there and not to the shared store beneath.
     pub fn start_write(
         &self,
         module: &Arc<Module>,
@@ -244,10 +247,11 @@ impl Choices {
         })
     }
 
-    /// Keeps all of them, each in the store of its layer, or after an error none. It does not wait for the disk.
+    /// Makes each edit in the store of its layer. After an error, none is made. It does not wait for the disk.
     pub fn edit(&self, mut edits: Vec<(LayerId, ChoiceEdit)>) -> Result<(), Error> {
         let (player, mut work) = (self.current(), smallvec::SmallVec::<[_; 2]>::new());
-        // UserData can still refuse after the check, and it comes first.
+        // Every store is checked before any is edited. Only UserData can still refuse after its check, and
+        // its stores come first, so no file has been edited by then.
         for store in &player.stores {
             let own: Vec<_> = edits
                 .extract_if(.., |(layer, _)| *layer == store.role.layer())
@@ -325,7 +329,7 @@ impl Drop for Choices {
 
 fn protect_secrets(places: &Places, modules: &[Arc<Module>]) {
     if let Some(home) = places.user_data.as_ref().filter(|_| !places.is_for_tool) {
-        // A store that takes no writes gains no secret either, and says so by itself.
+        // A failure is ignored: a store that cannot be written gets no new secret, and has a warning of its own.
         let _ = home.protect_secrets(modules);
     }
 }

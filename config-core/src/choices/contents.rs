@@ -104,7 +104,8 @@ impl Contents {
         self.put_choice(module, &table, name, choice);
     }
 
-    /// Whether the present version has a table that lacks what an older build has changed since.
+    /// Whether the present version has a table, and the older versions' tables have changed since it was last
+    /// brought up to date with them.
     pub fn is_behind(&mut self, module: &Arc<Module>) -> bool {
         let ModuleChoices { newest, older, .. } = self.of_module(module);
         let (Some(own), Some((_, fingerprint))) = (newest.clone(), older.clone()) else {
@@ -129,7 +130,7 @@ impl Contents {
         }
         let ModuleChoices { choices, own: stored, older, .. } = self.of_module(module);
         let (choices, stored) = (choices.clone(), stored.clone());
-        // A table that has just been given the section's own place has no older one beside it.
+        // Skip a table that was just made at the section's plain path, and is the only one: no older table remains.
         if let Some((older, fingerprint)) = older
             .clone()
             .filter(|_| own.holder.is_some() || self.versions(module).tables().len() > 1)
@@ -204,8 +205,11 @@ impl Contents {
         self.put(member(table, name), choice);
     }
 
-    /// `settle` does this for the module's settings. A key that another module has taken over needs it too.
-    /// A choice that cannot be migrated and `is_given_up` is noted as `null`, so that it stays away once it can be.
+    /// Records in `$base` what the older tables have for `name`, unless something is recorded already. `settle` does
+    /// that for the module's own settings, but a key that has moved to another module needs it too.
+    ///
+    /// `is_given_up` means that the player reset a choice that cannot be migrated. That is recorded as
+    /// `null`, so that the choice does not come back in a build that can migrate it.
     fn note_as_seen(
         &mut self,
         module: &Arc<Module>,
@@ -272,7 +276,8 @@ fn aliases(module: &Module, name: &str) -> &'static [&'static str] {
     declaration.key_index.field(name).map_or(&[], |field| declaration.fields[field].aliases)
 }
 
-/// The former keys that name a section. They stay with the module's usual mount.
+/// The setting's former keys that include a section, such as `video.zoom`. They apply only to a module that
+/// is mounted at its declared section.
 fn keys_in_other_sections(
     module: &Module,
     name: &str,

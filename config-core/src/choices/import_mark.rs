@@ -5,7 +5,8 @@ use crate::Error;
 use crate::value::Value;
 
 pub(super) const IMPORTED: &str = "$imported";
-/// In its place while a migration fails for a part of the old file: the keys that are done.
+/// Stored instead of `$imported` while a part of the old file could not be imported, as when its migration
+/// fails. It lists the keys that are done.
 pub(super) const IMPORTING: &str = "$importing";
 
 impl Choices {

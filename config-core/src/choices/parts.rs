@@ -14,7 +14,7 @@ pub(super) fn rule_of<'a>(module: &'a Module, name: &str) -> MergeRule<'a> {
     }
 }
 
-/// `into`, with the parts at `paths` as `from` has or lacks them.
+/// Copies the parts at `paths` from `from` to `into`, and returns the result. A part that `from` lacks is removed.
 pub(super) fn copy_parts<'p>(
     rule: MergeRule,
     from: Option<&Value>,
@@ -45,7 +45,7 @@ pub(crate) fn without_part(rule: MergeRule, mut choice: Value, path: &[Text]) ->
     Some(choice).filter(|rest| !rest.as_table().is_none_or(Table::is_empty))
 }
 
-/// `present`, with the change from `before` to `after` undone wherever `after` still stands.
+/// Undoes the change from `before` to `after` in `present`, but only in the parts that still have their `after` value.
 pub(super) fn undone(
     rule: MergeRule,
     present: Option<&Value>,

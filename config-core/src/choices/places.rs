@@ -98,8 +98,9 @@ impl Places {
         }
     }
 
-    /// Whether a choice for `setting` counts in that store. One that a setting got before it became the
-    /// device's still counts, beneath the device's own, and so stays for the other machines.
+    /// Whether the store with this `role` is read for `setting`. If a setting became `persist(device)` after
+    /// the player chose a value, that older choice is still read, beneath the device's own. It is not moved,
+    /// so other machines keep it.
     pub(super) fn is_read_from(&self, role: Role, setting: &SettingInfo) -> bool {
         let is_for_device = self.role_for(setting) == Some(Role::DeviceFile);
         match role {

@@ -44,7 +44,8 @@ pub(crate) trait Store: Send + Sync {
     /// Puts or takes out a top-level mark. It reaches the disk no earlier than the edits so far.
     fn mark(&self, name: &'static str, value: Option<Value>) -> Result<(), Error>;
 
-    /// Whether its contents are all that it has, so that a mark which they lack has never been put.
+    /// Whether all of the store could be read. Only then does a mark missing from its contents prove that the
+    /// mark was never stored.
     fn is_readable(&self) -> bool {
         true
     }
@@ -54,7 +55,7 @@ pub(crate) trait Store: Send + Sync {
 
     fn flush(&self) -> Result<(), Error>;
 
-    /// As `flush`, but it is enough that a storage which cannot wait has begun.
+    /// As `flush`, but on a storage that cannot be waited for, as in a web page, it only starts the write.
     fn flush_or_begin(&self) -> Result<(), Error> {
         self.flush()
     }
@@ -117,7 +118,7 @@ pub(crate) trait Home: Send + Sync {
 }
 
 impl ChoiceEdit {
-    /// Of all of a setting's choice that differs from `old`.
+    /// An edit that changes a setting's choice from `old` to `choice`, and touches only the parts that differ.
     pub(super) fn between(
         module: &Arc<Module>,
         setting: &SettingInfo,

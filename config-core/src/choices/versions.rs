@@ -10,8 +10,8 @@
 //! "$base" = { "$of" = "5f0c…", speed = 1.5 }
 //! ```
 //!
-//! `$base` is what the older tables came to, migrated, when this version last looked. Where they come
-//! to something else now, an older build has changed that part since, and its change wins.
+//! `$base` records the migrated values of the older tables, as they were when this version last read them. If
+//! a part of them differs from `$base` now, an older build has changed that part since, and its change wins.
 
 use std::sync::Arc;
 
@@ -23,8 +23,9 @@ use crate::value::diff::part_names;
 use crate::value::{Number, Order, Path, Table, Text, Value, ValueError};
 
 pub(super) const BASE: &str = "$base";
-/// In `$base`, a fingerprint of the older tables as they were stored. While that holds, a difference
-/// comes from a mended migration and from no older build, so it must not displace a later choice.
+/// The key in `$base` for a fingerprint of the older tables as they were stored. While the fingerprint
+/// matches, no older build has changed them. Any difference from `$base` then comes from a corrected
+/// migration, and must not replace a later choice.
 pub(super) const FINGERPRINT: &str = "$of";
 /// The fingerprint of a table from before there was a `$base`. It is taken to be up to date.
 #[cfg(feature = "userdata")]
@@ -58,7 +59,7 @@ pub(super) struct Versions<'a> {
     pub root: &'a Value,
     /// The same as a format such as RON reads it without today's types.
     pub guessed: Option<&'a Value>,
-    /// Whether people type into the store, and the game's other modules, whose sections may lie in this one's.
+    /// Whether the store is a file, which people may edit by hand.
     pub is_file: bool,
     pub modules: &'a [Arc<Module>],
 }
@@ -158,7 +159,8 @@ impl Versions<'_> {
         all
     }
 
-    /// Gives `choices`, which are those of `table`, what has changed in the `older` ones since its `base`.
+    /// Updates `choices`, which were read from `table`, with the parts that have changed in the `older`
+    /// tables since `base` was recorded.
     fn catch_up(
         &self,
         choices: &mut Table,
@@ -177,10 +179,11 @@ impl Versions<'_> {
         for name in part_names(&older, &base) {
             let (was, now, own) = (base.child(&name), older.child(&name), choices.get(&name));
             let has_changed = if seen == Some(fingerprint) {
-                // It could not be migrated when the table was made, or was no setting then.
+                // No older build has changed anything. Take only a choice that this table has never seen,
+                // because it could not be migrated when the table was made, or was not a setting then.
                 was.is_none() && own.is_none()
             } else {
-                // One that is missing only because its migration fails has not been reset.
+                // A choice that is missing from the older tables counts as reset only if all of them could be migrated.
                 now.is_some() || is_older_whole
             };
             if has_changed {

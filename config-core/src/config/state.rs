@@ -49,7 +49,7 @@ pub(super) struct Inner {
     pub disk: Mutex<()>,
     /// Held for the whole of a commit, which runs the game's `validate` functions.
     pub writer: WriterLock,
-    /// Held only for a moment, and never across such a function, so that it may read anything.
+    /// Held only briefly, and never while a `validate` function runs, so that such a function can read any setting.
     state: Mutex<ConfigState>,
 
     pub mode: Mode,
@@ -118,7 +118,7 @@ impl Config {
         self.inner.revision.load(Ordering::Acquire)
     }
 
-    /// The same for its clones, and another for any other that is alive.
+    /// A number that this `Config` shares with its clones, and with no other live `Config`.
     pub(super) fn identity(&self) -> usize {
         Arc::as_ptr(&self.inner).addr()
     }

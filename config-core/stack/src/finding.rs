@@ -33,9 +33,9 @@ pub struct Finding {
     pub seriousness: Seriousness,
     /// `None` for a problem that lies in no layer, such as a missing `required` value.
     pub source: Option<Arc<Source>>,
-    /// The field of its module, for a problem with a setting's value.
+    /// For a problem with a setting's value: the setting's index in its module.
     pub field: Option<usize>,
-    /// The patch that has such a problem, and whether none of it was used.
+    /// For a problem with a setting's value: the patch at fault. `rejects_patch` is true if none of it was used.
     patch: Option<Box<Patch>>,
     pub rejects_patch: bool,
     pub key: Option<String>,
@@ -118,8 +118,8 @@ impl Finding {
         self.breaks_rule() || matches!(self.error.kind, ProblemKind::RefusedByValidate { .. })
     }
 
-    /// Its error, for a write that would bring it about. An entry that would have to give way is then
-    /// no place of a mistake: the written value is.
+    /// The error with which to refuse a write that would cause this finding. If the finding is that some entry had to
+    /// give way, its path and help are dropped, because the written value is at fault and not that entry.
     pub fn as_refusal(&self) -> ValueError {
         let mut error = self.error.clone();
         if self.has_given_way() {
@@ -147,7 +147,7 @@ impl Finding {
         }
     }
 
-    /// Stands for `count` more of its kind, which were not even made.
+    /// A placeholder for `count` more findings of this seriousness, which were counted but never built.
     pub fn unlisted(seriousness: Seriousness, source: &Arc<Source>, count: usize) -> Self {
         Self::new(seriousness, Some(source), unlisted(count))
     }
@@ -183,7 +183,7 @@ impl Finding {
     /// Two findings have the same identity if they say the same about the same place.
     pub fn identity(&self) -> (Option<(Rank, String)>, Option<String>, String) {
         let source = self.source.as_ref().map(|s| (s.layer.rank(), s.origin.to_string()));
-        // Why one entry gives way may be put in other words once its neighbours have changed.
+        // The message about an entry that gave way can change when other entries do, so it is not compared.
         (
             source,
             self.key.clone(),

@@ -29,7 +29,7 @@ pub enum Content {
     Nothing,
     Document(Arc<Document>),
     Provided(Provided),
-    /// Forced values.
+    /// Values that are already a tree: forced ones, or those imported from a provider.
     Tree(Table),
     Variables {
         prefix: String,
@@ -42,10 +42,10 @@ pub enum Content {
         allowed: Vec<String>,
     },
     Overrides(Vec<String>),
-    /// With the file that they are from, if there is one.
+    /// The choices in one store, and the file that they are from, if there is one.
     Choices(Vec<StoredChoice>, Option<Arc<Document>>),
-    /// Such a file with its migrated content, which is read only to find its mistakes. That content
-    /// may lie under a version's name, such as `$v2`.
+    /// A file of choices with its migrated content, which is read to find the file's mistakes or to import it. The last
+    /// field is the table of the file that has this content, such as `$v2`, if it is not the top level.
     ChoiceText(Arc<Document>, Table, Option<Text>),
     Unreadable(Seriousness, ValueError),
 }
@@ -64,8 +64,8 @@ impl Content {
         Self::of_text(name, decode(bytes))
     }
 
-    /// The same for text that the game has built in. The test of its type is made by the compiler, and
-    /// only decides what is linked: a `str` gives the same either way.
+    /// As `text`, for text that is embedded in the game. The test of `T` is resolved at compile time, so that a game
+    /// which embeds a `&str` or a `String` need not link the decoders for other encodings. The result is the same.
     pub fn embedded<T: AsRef<[u8]>>(name: &Arc<str>, text: &T) -> Self {
         let is_str =
             type_name::<T>() == type_name::<&str>() || type_name::<T>() == type_name::<String>();

@@ -28,14 +28,14 @@ pub struct Stack {
     /// What is wrong with the layers and their keys. `None` after a module was added, which may
     /// have made any unknown key known.
     layer_findings: Option<Vec<Finding>>,
-    /// Their tables, once those have been asked for.
+    /// The presets' tables, gathered from the layers on first use.
     presets: Option<Arc<Presets>>,
 }
 
 /// What some layers say about modules that had no values yet.
 pub struct NewModules {
     pub modules: Vec<ModuleStack>,
-    /// For each of those.
+    /// The values of each of `modules`.
     pub values: Vec<Vec<Resolved>>,
     /// What is wrong with the layers and their keys, and with the presets' tables.
     pub layer_findings: Vec<Finding>,
@@ -45,8 +45,9 @@ pub struct NewModules {
 }
 
 impl NewModules {
-    /// The one way to load. Without `earlier`, it loads all the modules of `registry`. With it, it loads
-    /// only the last, which has come while the game runs, and reads only its sections of each layer.
+    /// Reads the layers and resolves modules. Without `earlier`, it loads every module of `registry`. With
+    /// `earlier`, which has the modules already loaded, it loads only the last one, which was registered
+    /// while the game runs, and reads only that module's sections of each layer.
     pub fn load(
         registry: &Registry,
         earlier: Option<&[Arc<ModuleStack>]>,
@@ -179,7 +180,7 @@ impl Stack {
         (0..self.modules.len()).filter(|index| has_patch(&self.modules[*index])).collect()
     }
 
-    /// Takes a layer out of the list. Its patches are the caller's to remove.
+    /// Removes a layer from the list. The caller must remove its patches from the modules.
     pub fn remove_layer(&mut self, id: LayerId) {
         self.presets = None;
         self.layers.retain(|layer| layer.id != id);

@@ -35,7 +35,7 @@ pub enum PatchContent {
 pub struct Written {
     /// `None` removes a map's entry.
     pub value: Option<Value>,
-    /// The very value that a handle was given, which a tree may not hold in full.
+    /// The typed value that was passed to a handle. `value` may lack some of it, such as a field that serde skips.
     pub checked: Option<Checked>,
     /// Parts that were taken back. After `set(size)` and `reset("size.width")`, the width comes from
     /// beneath again, and follows whatever happens there later.
@@ -47,7 +47,7 @@ impl Patch {
         Self { source, path: Path::new(), content }
     }
 
-    /// Whether `layer` gives it, and not through a preset that the layer chose.
+    /// Whether `layer` itself gives this patch. False for a patch from a preset that the layer chose.
     pub fn is_of(&self, layer: LayerId) -> bool {
         self.source.layer == layer && self.source.preset.is_none()
     }
@@ -67,7 +67,7 @@ impl Patch {
         Arc::ptr_eq(&self.source, &other.source) && self.path == other.path && has_same_text
     }
 
-    /// Whether what lies beneath it still counts.
+    /// Whether the patch may give only a part of the value, so that the result depends on the layers beneath.
     #[inline]
     pub fn is_partial(&self, setting: &SettingInfo) -> bool {
         match &self.content {
@@ -92,7 +92,8 @@ impl Patch {
         }
     }
 
-    /// Changes `value`, which is the setting's value beneath. False if none of it could be used.
+    /// Applies the patch to `value`, which is the setting's value from the layers beneath. Returns false if
+    /// no part of the patch could be used.
     #[inline]
     pub fn apply(&self, setting: &SettingInfo, value: &mut Value, remarks: &mut Remarks) -> bool {
         let outcome = match &self.content {
@@ -108,7 +109,7 @@ impl Patch {
         })
     }
 
-    /// Its value, and where that is given. `None` for text, and for what was written.
+    /// The patch's value, and the place in the setting where it applies. `None` unless it is a `PatchContent::Value`.
     pub fn place_and_value<'a>(
         &'a self,
         setting: &'a SettingInfo,
@@ -149,7 +150,8 @@ impl Patch {
         written: &Written,
         value: &mut Value,
     ) -> Result<(), ValueError> {
-        // A second copy would make every change below copy its table, so it is kept only if needed.
+        // Tables are copied on write, so holding a clone would make the changes below copy them. Only holes
+        // need the clone.
         let beneath = if written.holes.is_empty() { Value::Null } else { value.clone() };
         match &written.value {
             Some(new) => change_at(&setting.shape, value, &self.path, |part| *part = new.clone())?,
@@ -198,16 +200,17 @@ impl Patch {
 }
 
 impl View {
-    /// What a restart is taken to have, for a readonly setting with these patches.
+    /// The view that predicts the value after a restart, for a readonly setting with these patches.
     ///
-    /// That is this launch's variables and overrides too. But they do not hide a choice that the
-    /// player has just made, or a menu would seem to ignore it.
+    /// Normally it includes this launch's variables and overrides. They are left out once the player has made
+    /// a choice in this launch: otherwise they would hide that choice, and a menu would seem to ignore it.
     pub fn of_restart(patches: &[Patch]) -> Self {
         let has_new_choice = patches.iter().any(|patch| patch.source.is_new_choice);
         if has_new_choice { Self::NEXT_START } else { Self::RELAUNCH }
     }
 
-    /// Whether the patch counts. Of a preset, only the highest choice in the view does.
+    /// Whether the patch counts in this view. A patch from a preset's table counts only if it belongs to the
+    /// highest choice of that preset in the view.
     #[inline]
     pub fn sees(self, patch: &Patch) -> bool {
         match &patch.source.preset {

@@ -23,7 +23,7 @@ pub struct Patches {
 struct KeptFolds {
     next_start: OnceLock<Folded>,
     now: OnceLock<Folded>,
-    /// A value that a write has decoded already, and that a fold is likely to come to.
+    /// A value that a write has already decoded. A fold that produces the same tree reuses it and skips decoding.
     expected: Option<Checked>,
 }
 
@@ -61,7 +61,7 @@ impl Patches {
         &mut self.list[index]
     }
 
-    /// Spares the folds that follow from decoding `value` again. `None` ends that.
+    /// Lets later folds reuse `value`, which is already decoded, if they produce the same tree. `None` clears it.
     pub fn expect(&mut self, value: Option<Checked>) {
         if value.as_ref().is_some_and(Checked::reads_back) {
             self.known.get_or_init(Box::default);
@@ -71,7 +71,8 @@ impl Patches {
         }
     }
 
-    /// The value that the layers of `view` give, and what is wrong with them. It knows of no rule across fields.
+    /// The value that the layers of `view` give, and what is wrong with them. The module's rule across fields
+    /// is not checked here.
     pub fn fold(&self, setting: &SettingInfo, view: View) -> Folded {
         let seen = self.seen_in(view);
         if setting.is_primitive() || seen.is_empty() {
@@ -87,7 +88,8 @@ impl Patches {
             return next_start();
         }
         let fold = || {
-            // A patch that is rejected beneath may be valid together with one above, as a width is with a height.
+            // The next start's fold serves as a base only if it rejected no patch. A rejected patch may be
+            // valid together with a higher one, as a lone width is once a higher layer gives the height.
             let is_sound = |folded: &Folded| folded.findings.iter().all(|it| !it.rejects_patch);
             match (has_lasting_beneath && !lasting.is_empty()).then(next_start).filter(is_sound) {
                 Some(beneath) => start().over(beneath).with(&seen[lasting.len()..]).finish(),
@@ -106,7 +108,7 @@ impl Patches {
         self.fold(setting, view).tree(setting)
     }
 
-    /// Only those that `keeps` picks.
+    /// A copy with only the patches for which `keeps` returns true.
     pub fn only(&self, keeps: impl FnMut(&Patch) -> bool) -> Self {
         let mut some = self.clone();
         some.retain(keeps);
@@ -129,8 +131,8 @@ impl Patches {
     fn insert_among_others(&mut self, patch: Patch) {
         let source = &*patch.source;
         let mut place = self.list.partition_point(|p| p.source.layer.rank() <= source.layer.rank());
-        // Where a file, a `when` section or the environment has a key under both its names, the
-        // present one wins. Overrides have an order of their own.
+        // If one file, `when` section or environment gives a setting under both its former and its present key, the
+        // present key wins. Among overrides and a URL's parameters, the later one wins, whichever key it uses.
         let is_ordered = matches!(source.layer.kind, LayerKind::Override | LayerKind::UrlQuery);
         if source.former_key.is_some() && !is_ordered {
             let has_present_key = |other: &&Patch| {

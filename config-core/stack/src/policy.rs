@@ -78,7 +78,8 @@ pub enum Lifetime {
     ThisLaunch,
     /// It may be taken back at any moment, so the other layers must be valid without it.
     Preview,
-    /// Likewise, and no write can take it over.
+    /// A forced layer, which lasts until its guard is dropped. As with a preview, the other layers must be
+    /// valid without it. No write can override it.
     Guarded,
 }
 
@@ -92,10 +93,11 @@ pub enum BadValue {
 /// What becomes of a value when the layers together break a module's rule across fields.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum GivesWay {
-    /// It is set aside only for a later one of its kind.
+    /// For forced values. One is set aside only in favour of a value that was forced later.
     Last,
-    /// It was checked when it was written. It is set aside only if that of the others does not help:
-    /// when a value is forced, or one that it leant on is taken back.
+    /// For written values, which passed the rule when they were written. One is set aside only if setting
+    /// aside loaded values and choices is not enough. That can happen after a value is forced, or after a
+    /// value that it depended on is removed.
     Late,
     /// It is set aside if it breaks the rule together with the lower layers.
     InTurn,
@@ -119,8 +121,8 @@ pub struct LayerId {
     pub kind: LayerKind,
     /// Among the layers of one order, a later position wins.
     pub position: u32,
-    /// Tells apart layers of one rank, as the console's and the editor's are. Among those, the
-    /// latest write wins.
+    /// Distinguishes layers of the same rank, such as the console's overlay and the editor's. Among such
+    /// layers, the latest write wins.
     pub owner: u32,
 }
 
@@ -157,7 +159,7 @@ impl LayerId {
         self.policy().gives_way == GivesWay::InTurn
     }
 
-    /// Whether a write gave it, and nothing that was loaded or stored.
+    /// Whether the layer holds writes of this run: those of `set`, or temporary ones.
     pub fn is_written(self) -> bool {
         self.policy().gives_way == GivesWay::Late
     }
@@ -187,7 +189,8 @@ impl LayerId {
 pub struct View {
     /// One bit for each [`Lifetime`].
     lifetimes: u8,
-    /// The highest rank, and whether that has only the preset which it chose.
+    /// If the view is cut off: the highest rank in it. With `true`, a layer of that rank contributes only the
+    /// preset that it chose, and not its own values.
     top: Option<(Rank, bool)>,
 }
 
@@ -212,7 +215,7 @@ impl View {
         self.and(Lifetime::ThisLaunch)
     }
 
-    /// The same view, of only what lies beneath `layer`. The preset that it chose is among that.
+    /// This view, limited to what lies beneath `layer`. That includes the table of a preset that `layer` chose.
     pub fn below(self, layer: LayerId) -> Self {
         Self { top: Some((layer.rank(), true)), ..self }
     }

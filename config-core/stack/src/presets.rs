@@ -1,8 +1,9 @@
-//! Presets: a choice whose variants name tables of other settings' values.
+//! Presets. A preset is an enum setting, such as `view.quality`, whose variants each have a table of values for other
+//! settings. Here the enum setting is called the *choice*, and the settings in its tables are its *members*.
 //!
-//! Every layer that makes the choice gets a copy of that variant's patches, just beneath its own.
-//! Each copy knows the higher layers that choose too, and counts only in a view without them. So
-//! with `--set view.quality=low`, the player's `high` is out of force now and back at the next start.
+//! Every layer that picks a variant gets a copy of that variant's patches, just beneath the layer's own patches. Each
+//! copy lists the higher layers that also pick a variant, and counts only in a view that has none of them. So with
+//! `--set view.quality=low`, the table of the player's `high` does not apply now, and applies again at the next start.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -21,9 +22,9 @@ use crate::value::{Order, Path, ProblemKind, Text, ValueError};
 /// The tables of every preset.
 #[derive(Default)]
 pub struct Presets {
-    /// By the setting that they give: its preset's choice, and its patches of all the variants.
+    /// For each member: the preset setting that it belongs to, and its patches from the tables of all variants.
     members: BTreeMap<SettingId, (SettingId, Vec<Patch>)>,
-    /// What is wrong with a table's keys, each for the module of that key.
+    /// The problems with keys in the tables, each with the index of the module that has the key.
     pub findings: Vec<(usize, Finding)>,
 }
 
@@ -33,7 +34,8 @@ pub struct PresetPick {
     layer: LayerId,
     section: u32,
     origin: Origin,
-    /// Whether its section is on now, and with the facts of the start.
+    /// Whether the `when` section that makes this pick is on now. The next field says the same for the facts
+    /// of the next start. Both are true outside a `when` section.
     is_active: bool,
     is_active_at_start: bool,
 }
@@ -69,12 +71,12 @@ impl Presets {
         this
     }
 
-    /// Each setting that some table gives, with its preset's choice.
+    /// Each member, paired with the preset setting that it belongs to.
     pub fn members(&self) -> impl Iterator<Item = (SettingId, SettingId)> {
         self.members.iter().map(|(member, (choice, _))| (*member, *choice))
     }
 
-    /// The choice of the preset that gives `member`, if one does.
+    /// The preset setting whose tables give `member`, if there is one.
     pub fn choice_of(&self, member: SettingId) -> Option<SettingId> {
         self.members.get(&member).map(|(choice, _)| *choice)
     }
@@ -83,8 +85,9 @@ impl Presets {
         self.members().filter(move |(_, owner)| *owner == choice).map(|(member, _)| member)
     }
 
-    /// The parts of `member` that its tables give. One binding in a table must not cost the player
-    /// all the others. An `Option` or a map's entry comes and goes as a whole, so it is one part.
+    /// The paths of the parts of `member` that any of its preset's tables gives. Choosing the preset resets
+    /// only these, so a table that sets one key binding does not reset the player's other bindings. An
+    /// `Option` or a map's entry is present or absent as a whole, so a path never goes inside one.
     pub fn parts(&self, id: SettingId, member: &SettingInfo) -> Vec<Path> {
         let is_one_part = |path: &[Text]| {
             let parent = path.split_last().map(|(_, parent)| member.shape.at(None, parent));
@@ -103,7 +106,7 @@ impl Presets {
         parts
     }
 
-    /// Puts the chosen tables among a member's `patches`, in the place of any earlier ones.
+    /// Adds the patches of the picked variants' tables to a member's `patches`, replacing those of earlier picks.
     pub fn apply(
         &self,
         id: SettingId,
@@ -111,7 +114,7 @@ impl Presets {
         choices: &[PresetPick],
         patches: &mut Patches,
     ) {
-        // A readonly setting hears only of the choices that a restart has.
+        // A readonly setting follows only the picks that would still be there after a restart.
         let reaches = |choice: &&PresetPick| match member.tier() {
             Tier::ReadOnly => choice.is_active_at_start && View::RELAUNCH.includes(choice.layer),
             _ => choice.is_active,
@@ -119,8 +122,8 @@ impl Presets {
         self.put_tables(id, &choices.iter().filter(reaches).collect::<Vec<_>>(), patches);
     }
 
-    /// A warning, if the choice in force would move the readonly `member` and never will, because
-    /// the next start does not have that choice.
+    /// A warning if the variant in force would change the readonly `member` but never will, because the pick
+    /// was made after start-up and the next start will not have it.
     pub fn too_late_for(
         &self,
         id: SettingId,
@@ -170,8 +173,9 @@ impl Presets {
     }
 }
 
-/// The default's choice and then each layer's, lowest first. A bad value chooses nothing. `inactive`
-/// is of the setting's module, and has the choices that a later fact has turned off.
+/// The variants picked for a preset setting: by its default and then by each layer, lowest first. An invalid
+/// value picks nothing. `inactive` has the inactive patches of the setting's module. It supplies the picks
+/// whose `when` section is off now but will be on at the next start.
 pub fn choices(
     (field, setting): (usize, &SettingInfo),
     patches: &[Patch],
@@ -203,7 +207,8 @@ pub fn choices(
     all
 }
 
-/// The mistake, if `patch` is of a preset in the module `late` and gives a key of another module.
+/// An error if `patch` comes from the table of a preset in the module `late`, which was registered after the
+/// load, and sets a key of another module.
 pub fn out_of_reach(
     registry: &Registry,
     late: usize,
@@ -227,7 +232,8 @@ fn finding(
     Finding::new(seriousness, Some(source), error).with_key(member.key()).at_key(key)
 }
 
-/// A preset must not get round its keys' marks, and no key may be pulled two ways.
+/// Why the preset `choice` may not set `member`, if it may not. A preset must not bypass a member's attributes, such as
+/// `cheat` or `remote`. No setting may belong to two presets, or be both a preset and a member.
 fn refusal(
     member: &SettingInfo,
     choice: &SettingInfo,

@@ -15,7 +15,8 @@ pub struct Source {
     pub layer: LayerId,
     pub origin: Origin,
     pub text: SourceText,
-    /// False in a `when` section whose tag is off: its values are checked, and not used.
+    /// False in a `when` section whose tag is off, and in a preset's table before it is copied to a layer
+    /// that chose it. Such values are checked, but not used.
     pub is_active: bool,
     /// The same with the facts of the next start, which is what counts for a readonly setting.
     pub is_active_at_start: bool,
@@ -34,8 +35,8 @@ pub struct Source {
 pub enum PresetRole {
     /// A variant's table, as its file has it.
     Table { choice: SettingId },
-    /// A copy of that, for a layer which chose it. It is out of force beside any of the higher
-    /// layers that choose too.
+    /// A copy of a variant's table, made for a layer that chose the variant. It does not count in a view that
+    /// includes any of `outranked_by`, the higher layers that also choose a variant.
     Chosen { by: Origin, outranked_by: Arc<[LayerId]> },
 }
 

@@ -1,4 +1,4 @@
-//! From a value that the game writes to the patches that stand for it.
+//! Turns a value that the game writes into patches.
 
 use std::sync::Arc;
 
@@ -22,7 +22,7 @@ use crate::value::{Path, Value, ValueError};
 pub enum Input {
     /// All of the setting, from its handle.
     Typed(Erased),
-    /// A value by name. A struct keeps the fields that it lacks.
+    /// A value written by key, as with `Config::set`. The fields that it omits from a struct keep their values.
     Tree(Value),
     /// Only the parts in which `after` differs from `before`.
     Changes { before: Checked, after: Erased },
@@ -55,8 +55,8 @@ impl WrittenPart {
 }
 
 impl Input {
-    /// Checks the value as far as it can be checked alone. A value by name goes on top of what
-    /// `patches` give in `view`.
+    /// Splits the input into the parts to write, and checks what can be checked without the other settings. A
+    /// value written by key is applied on top of the value that `patches` give in `view`.
     pub fn into_parts(
         self,
         setting: &SettingInfo,
@@ -70,7 +70,8 @@ impl Input {
             }
             Self::Changes { before, after } => {
                 let after = setting.read_back(setting.accept_typed(after)?);
-                // Parts go through the tree, which would lose a field that serde skips.
+                // Writing parts goes through the serialized tree, which would lose a field that serde skips.
+                // So such a value is written whole.
                 if !after.reads_back() && !setting.are_equal(&before, &after) {
                     return Ok(vec![WrittenPart::checked(setting, after)]);
                 }
@@ -81,7 +82,7 @@ impl Input {
             Self::Tree(given) if path.is_empty() && given.is_scalar() => {
                 exact_part(setting, path, given, &Value::Null)
             }
-            // Many entries of one map are written without a look at the others.
+            // A fast path: a plain entry needs no fold of its map, so writing many entries stays cheap.
             Self::Tree(given) if is_plain_entry(setting, &path, &given) => {
                 Ok(vec![WrittenPart::new(path, Some(given))])
             }
@@ -104,9 +105,12 @@ fn is_plain_entry(setting: &SettingInfo, path: &Path, given: &Value) -> bool {
     keys.accept(name) && is_plainly_right(values, &Bounds::NONE, given)
 }
 
-/// A struct by name keeps the fields that it lacks. But one of the setting's own type lacks a field only
-/// because `skip_serializing_if` left it out, as with a list that was emptied. It is taken to be of that
-/// type if the type would write just the same, and this then gives it with those fields put back.
+/// Recognises a tree that was serialized from the setting's own type, and returns it as a complete value.
+///
+/// Normally, the fields that a write by key omits keep their values. But a value of the setting's own type
+/// omits a field only through `skip_serializing_if`, as with a list that was emptied, and that list must not
+/// keep its old items. So if the type would serialize to exactly `given`, this returns `given`, with the
+/// omitted fields filled in as empty where the type needs that. Otherwise it returns `None`.
 fn completed(setting: &SettingInfo, path: &Path, given: &Value, current: &Value) -> Option<Value> {
     if !given.may_omit_fields() {
         return None;
@@ -132,7 +136,8 @@ fn named_parts(
     }
     let rule = setting.merge_rule().at(Some(current), &path);
     if let (true, Value::Table(entries)) = (rule.joins_entries(), &mut given) {
-        // A map is exactly what is given, but as in a file `null` is no entry.
+        // The given map replaces the whole map. As in a file, a `null` entry means that there is no such
+        // entry, unless the map's values can be `null`.
         entries.retain(|name, entry| {
             !entry.is_null() || rule.shape.child_in(None, name).is_nullable()
         });
@@ -184,7 +189,8 @@ fn checked_value(value_place: &ValuePlace, given: Value) -> Result<Value, ValueE
 
 fn changed_parts(setting: &SettingInfo, before: &Value, after: &Value) -> Vec<WrittenPart> {
     let mut paths = changed_paths(&setting.shape, before, after);
-    // A new entry goes last. Where the type then keeps it there, it must be written in its place.
+    // A patch appends a new entry to its map. A type that keeps order, such as `IndexMap`, would leave the
+    // entry there. If `after` has it elsewhere, the whole map must be written.
     if paths.iter().any(|path| before.at(path).is_none()) {
         let mut patched = before.clone();
         paths.iter().for_each(|path| patched.put(path, after.at(path).cloned()));
@@ -214,9 +220,11 @@ pub fn value_with(
         .strictly(|_| true)
 }
 
-/// Of `parts`, only what differs from the value now, so that a neighbour stays whoever's it was. Parts
-/// that change nothing at all stay as they were given, and so do those whose changes would mean
-/// nothing at the next start, such as a field of an `Option` that is `None` there.
+/// Narrows `parts` to what differs from the current value, so that the writer does not take over the unchanged fields
+/// from other layers. A write of all of `size` that changes only its height becomes a write of `size.height`.
+///
+/// `parts` is returned as it is if it changes nothing, or if a narrowed path would name nothing at the next
+/// start, such as a field of an `Option` that is `None` there.
 pub fn only_changes(
     setting: &SettingInfo,
     parts: Vec<WrittenPart>,
@@ -234,8 +242,9 @@ pub fn only_changes(
     if !changes.is_empty() && changes.iter().all(stands_alone) { changes } else { parts }
 }
 
-/// Takes out of `part` what its writer has only copied from an overlay, and gives the paths that it
-/// does change. While a width is on trial, `set(Display { vsync: false, ..get() })` is about `vsync` alone.
+/// Removes from `part` the values that its writer merely copied from an overlay, and returns the paths that
+/// the write really changes. While an edit previews a new width, `set(Display { vsync: false, ..get() })`
+/// changes only `vsync`, and does not make the previewed width permanent.
 pub fn without_overlays(
     setting: &SettingInfo,
     patches: &Patches,
@@ -261,7 +270,7 @@ pub fn without_overlays(
     changed
 }
 
-/// Puts the parts on top of the layer of `source`, in place of its patches that they cover.
+/// Adds `parts` to the layer of `source`, and removes that layer's earlier patches at or inside their paths.
 pub fn write(
     setting: &SettingInfo,
     patches: &mut Patches,
@@ -294,9 +303,10 @@ pub fn write(
     Ok(())
 }
 
-/// Takes back what some layers wrote at `paths`. A patch that gives more than that gets a hole.
+/// Undoes the writes at `paths` in the layers that `is_concerned` selects. A patch at or inside one of the paths is
+/// removed. A written patch that gives a larger part stays, and gets a hole there (see `Written::holes`).
 pub fn take_back(patches: &mut Patches, paths: &PathSet, is_concerned: impl Fn(LayerId) -> bool) {
-    // A preset's table goes only with its choice.
+    // Patches copied from a preset's table stay. They are removed only when the choice of preset changes.
     let is_concerned = |old: &Patch| is_concerned(old.source.layer) && old.source.preset.is_none();
     patches.retain(|old| !is_concerned(old) || !paths.covers(&old.path));
     for index in 0..patches.len() {

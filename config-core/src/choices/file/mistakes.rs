@@ -54,7 +54,8 @@ pub(super) fn mistakes(registry: &Registry, file: &ReadFile, is_of_device: bool)
     findings
 }
 
-/// The choices that this build reads, in its versions and without marks, by the name that they lie under in the file.
+/// The choices that this build reads, migrated and without marks such as `$base`. They are grouped by the
+/// table of the file that holds them, such as `$v2`, with `None` for the top level.
 fn in_force(contents: &mut Contents) -> BTreeMap<Option<Text>, Value> {
     let mut plain = without_marks(&contents.root);
     let mut roots = BTreeMap::<_, Value>::new();

@@ -38,7 +38,7 @@ struct Shared {
     files: Files,
     is_of_device: bool,
     record: NoteFile,
-    /// Held for the whole of a write. The other two never are while the disk is read or written.
+    /// Held for the whole of a write. `contents` and `memory` are never held while the disk is read or written.
     disk: Mutex<()>,
     /// The main file's, with the waiting file's choices and the unwritten changes on top.
     contents: Mutex<Contents>,
@@ -241,8 +241,8 @@ impl Shared {
             changes.append(std::mem::take(later));
             (changes.clone(), earlier.clone())
         };
-        // The record goes first, so that it knows of any choice that could stop the next start. But
-        // a choice does not wait for it.
+        // The safe start's record is written first, so that it lists any choice that could stop the next
+        // start. The choices are written even if that fails.
         let recorded = self.record.flush();
         let written = (!changes.is_empty())
             .then(|| self.files.write(&changes, &earlier, &modules))

@@ -24,7 +24,8 @@ use crate::value::{ProblemKind, Value};
 
 const WAITING: &str = "waiting";
 
-/// It is given the safe start's record, whether the file is the device's, and the choices from before the file.
+/// Opens a store. After its files, the arguments are the file of the safe start's record, whether the store
+/// is the device's, and a function that gives the choices to start with while the file does not exist.
 type Open = fn(Files, SettingsFile, bool, &dyn Fn() -> Value) -> Box<dyn Store>;
 
 /// A path that was given for choices.

@@ -57,7 +57,8 @@ impl Note for NoteFile {
         } else {
             let _turn = take_turn(&self.file, PATIENCE)?;
             let _ = atomic_file::remove_unfinished(&self.file.path);
-            // Another game may have written it since. What this one has not changed stays as that left it.
+            // Another game may have written the note since it was read. For each member that this game has
+            // not changed, keep the one on the disk.
             let (stored, mut merged) = (read(&self.file), new.clone());
             merged.make_table().retain(|name, member| {
                 if let Some(theirs) = stored.child(name).filter(|_| old.child(name) == Some(member))
@@ -90,7 +91,7 @@ impl Note for NoteFile {
 
 impl Drop for ClaimFile {
     fn drop(&mut self) {
-        // It is only litter.
+        // A lock file that is left behind does no harm.
         let _ = fs::remove_file(&self.1);
         let _ = System::unlock(&self.0);
     }

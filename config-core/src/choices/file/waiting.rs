@@ -71,8 +71,9 @@ pub(super) fn remark_on(
     })
 }
 
-/// A table that an older build left waiting is for that build to move, into its own table. What
-/// cannot be migrated stays too.
+/// Whether this build should move the module's choices from the waiting file to the main one. It does not if
+/// their version is older than the main file's, since the older build that wrote them must move them into its
+/// own table. Nor does it if any of them cannot be migrated.
 fn is_due(module: &Arc<Module>, main: &mut Contents, waiting: &mut Contents) -> bool {
     if waiting.root.is_null() {
         return false;

@@ -22,7 +22,7 @@ use crate::format::Document;
 use crate::platform::{Platform, System};
 use crate::value::{ProblemKind, Table, Value};
 
-/// How often a write starts again because an editor saved the file in the middle of it.
+/// How many times a write is tried in all, if an editor keeps saving the file in the middle of it.
 const ATTEMPTS: usize = 3;
 /// How long a write waits for another game's.
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -103,7 +103,7 @@ impl Files {
     ) -> Result<Option<Error>, Error> {
         let _turn = take_turn(&self.main, PATIENCE)?;
         for file in [&self.main, &self.waiting] {
-            // It is only litter.
+            // This removes temporary files left by an interrupted write. A failure does no harm.
             let _ = atomic_file::remove_unfinished(&file.path);
         }
         for _ in 1..ATTEMPTS {
@@ -249,9 +249,9 @@ fn save(file: &TextFile, bytes: &[u8]) -> Result<(), Error> {
     if file.original.as_deref() == Some(bytes) { Ok(()) } else { file.write(bytes) }
 }
 
-/// Makes the file's folder, and keeps other games from writing there until the result is dropped.
-/// Where a folder cannot be locked, or another game has been suspended in the middle of its turn, the
-/// comparison before each write has to do.
+/// Creates the file's folder and locks it, so that other games do not write there until the result is dropped. Returns
+/// `None` if the folder cannot be locked, or another game holds the lock for longer than `patience`. The write then
+/// goes ahead without the lock, and a file of choices relies on the check that it has not changed since it was read.
 pub(super) fn take_turn(file: &SettingsFile, patience: Duration) -> Result<Option<File>, Error> {
     let folder = file.path.parent().map(PathBuf::from).unwrap_or_default();
     fs::create_dir_all(&folder).map_err(|error| io_failure(file, &error))?;

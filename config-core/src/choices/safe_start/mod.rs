@@ -16,7 +16,7 @@ use crate::stack::finding::Finding;
 use crate::value::{ProblemKind, Value, ValueError, shorten};
 use record::{Changes, Record};
 
-/// After so many failed starts, the next takes a step.
+/// After this many failed starts, the next start takes choices back (see `Step`).
 const MAX_FAILED: u64 = 2;
 
 pub(super) struct SafeStartStore {
@@ -27,11 +27,13 @@ pub(super) struct SafeStartStore {
 
 #[derive(Default)]
 struct Progress {
-    /// A program without the safe start keeps up a record that is there: it may be the launcher.
+    /// An existing record is kept up to date even by a program without the safe start, which may be the
+    /// game's launcher.
     record: Option<Record>,
-    /// From the load until the mark.
+    /// `Some` from the load until `mark_started`.
     start: Option<Start>,
-    /// What has changed since this start loaded. It is all that is left once the start has finished.
+    /// The choices changed since this start's load. `mark_started` replaces the record's changes with these,
+    /// since the earlier ones have then proved safe.
     since_load: Changes,
     /// What is taken back, and not stored yet. Each edit comes with the choice that it replaces.
     planned: Vec<(ChoiceEdit, Option<Value>)>,
@@ -39,7 +41,7 @@ struct Progress {
 }
 
 struct Start {
-    /// `None` if another game is starting too. That one has been counted, and this counts for nothing.
+    /// `None` if another game is starting at the same time. Only that game's start is counted.
     claim: Option<Claim>,
     /// The stored record from before this start, or `null`.
     uncounted: Value,
@@ -96,7 +98,8 @@ impl SafeStartStore {
         self.store.edit(edits)
     }
 
-    /// Counts this start as a crash until it says otherwise, once, and waits for the disk.
+    /// Counts this start as a crash in advance, and waits for the disk. `mark_started`, `quit` or `abandon`
+    /// corrects that later. A second call during the same start does nothing.
     pub fn count_start(&self) {
         let (state, note) = (&mut *self.state(), self.store.record());
         if state.start.is_some() {
@@ -123,7 +126,8 @@ impl SafeStartStore {
         state.start = Some(start);
     }
 
-    /// Notes the changes from now on, for a player whom no start has loaded yet. The next one may.
+    /// Starts recording changes for a player who was switched to after the start, because the next start may
+    /// load that player's choices.
     pub fn begin_record(&self) {
         self.state().record.get_or_insert_default();
     }
@@ -246,8 +250,8 @@ impl SafeStartStore {
         }
     }
 
-    /// The game ends by itself before its mark. The player may have given up on a black screen, so
-    /// the start stays unfinished. But it is no crash.
+    /// Called when the game exits normally before `mark_started`. The start stays unfinished, since the
+    /// player may have given up on a black screen. But it no longer counts as a crash.
     pub fn quit(&self) {
         let (state, note) = (&mut *self.state(), self.store.record());
         if let (Some(Start { claim: Some(_claim), .. }), Some(record)) =
@@ -291,8 +295,9 @@ impl SafeStartStore {
         crate::at_exit::is_soon_free(&self.state) && self.store.is_soon_idle()
     }
 
-    /// Nothing but this device changes its file, so a hand edit there counts as one of its changes. The
-    /// record has every choice of that file, changed or not, so that such an edit shows.
+    /// Records hand edits of the device's file as changes that the safe start can take back. No sync touches
+    /// that file, so any change to it was made on this device. To detect an edit, the record holds every
+    /// choice in the file except secrets, whether changed or not.
     fn note_hand_edits(
         &self,
         [changes, since_load]: [&mut Changes; 2],

@@ -17,7 +17,7 @@ const FORMAT: u64 = 1;
 
 #[derive(Clone, Default)]
 pub(super) struct Record {
-    /// The starts in a row that did not reach the mark, since the last that took something back.
+    /// How many starts in a row did not reach `mark_started`, counted from the last one that took something back.
     pub unfinished: u64,
     /// The starts that crashed or were killed since the first step was taken. `None` before that step.
     pub crashes: Option<u64>,
@@ -30,8 +30,8 @@ pub(super) struct Record {
     pub taken_back: Changes,
 }
 
-/// Two trees as a file of choices has them, with the settings that were changed. Each module's table
-/// is stamped, so that it can be migrated like any other.
+/// The changed settings' choices before and after, as two trees laid out like a file of choices. Each
+/// module's table has a `$version`, so that it can be migrated like any other.
 #[derive(Clone, Default)]
 pub(super) struct Changes {
     before: Value,
@@ -91,7 +91,7 @@ impl Changes {
         self.put(module, setting, [before, new.cloned()]);
     }
 
-    /// The choice `present`, without those of the changes that still stand in it.
+    /// The choice `present` with the recorded changes undone, except in parts that have changed again since.
     pub fn undone(
         &mut self,
         module: &Arc<Module>,
@@ -121,7 +121,8 @@ impl Changes {
         before != after
     }
 
-    /// The latest choice that was noted. `None` if nothing was of that module.
+    /// The last recorded choice for `setting`. The outer `None` means that nothing is recorded for its
+    /// module, and the inner one that the setting had no choice.
     pub fn latest(&mut self, module: &Arc<Module>, setting: &SettingInfo) -> Option<Option<Value>> {
         let [_, after] = self.get(module, setting);
         self.after.at(&stamp_path(module)).map(|_| after)

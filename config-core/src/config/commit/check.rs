@@ -37,7 +37,7 @@ impl Commit<'_> {
             let source = finding.source.as_ref().map(|source| source.layer);
             match self.added_layers.iter_mut().find(|(layer, _)| Some(layer.id) == source) {
                 Some((_, findings)) => findings.push(finding),
-                // A new table has come between an older one and its key.
+                // The finding is about an existing layer. For example, a new layer's preset now sets the same key.
                 None if finding.is_error(mode) => {
                     return Err(Error::Load(Problems(list_problems(vec![finding], mode))));
                 }
@@ -53,7 +53,9 @@ impl Commit<'_> {
         Ok(Passed { modules, warnings })
     }
 
-    /// A change of layer is weighed as a load would weigh it.
+    /// Checks a commit that changes layers. Findings are errors or warnings as they would be in a load, with
+    /// two exceptions. If the commit lets other values give way, findings outside its new layers are only
+    /// warnings. Otherwise, a finding about a written value is always an error.
     fn check_layers(&self, modules: &[ResolvedDraft], mode: Mode) -> Result<Vec<Problem>, Error> {
         let is_of_new_layer = |finding: &&Finding| {
             let layer = finding.source.as_ref().map(|source| source.layer);
@@ -87,8 +89,9 @@ impl Commit<'_> {
         Ok(problems)
     }
 
-    /// A write must not cost any value its effect, not even in a lenient configuration. But taking
-    /// a write back may bring back a file's problem that the write had covered.
+    /// Checks a commit of writes. Any new finding refuses it, even in a lenient configuration, so a write
+    /// never makes another value be passed over. The exception is a commit that only takes writes back: it
+    /// may uncover a problem in a loaded layer, such as a file, if a load would only warn of that problem.
     fn check_writes(&self, modules: &[ResolvedDraft], mode: Mode) -> Result<(), Error> {
         let is_tolerable = |finding: &Finding| {
             let is_loaded = finding.source.as_ref().is_some_and(|source| source.layer.is_loaded());

@@ -11,16 +11,19 @@ use crate::stack::{LayerId, Origin, Patches, Source, View};
 use crate::value::path::PathSet;
 use crate::value::{Path, Value, ValueError};
 
-/// The player's choice is patched last, since halfway through a transaction the value need not be valid.
+/// Collects a commit's writes to one setting's stored choice. Values are recorded in the choice only after
+/// the last write, because halfway through a transaction the setting need not be valid.
 pub(in crate::config) struct ChoiceDraft {
-    /// Of the layer that keeps it.
+    /// The source for the layer of the store that keeps the choice.
     pub source: Arc<Source>,
-    /// The parts of the stored choice that were written or reset, and whether that has changed anything.
+    /// The parts of the stored choice that were written or reset. `has_changed` is false if there was nothing
+    /// to do, as for a reset of a setting that has no choice.
     pub touched: Vec<Path>,
     pub has_changed: bool,
-    /// The parts that were reset, and that a store beneath this one has.
+    /// The parts that were reset but that a lower, shared store still has. This store must note that they are
+    /// to be ignored.
     pub hidden_beneath: Vec<Path>,
-    /// The patches without this commit's values: what its writer saw.
+    /// The setting's patches without the values that this commit writes. They give the value that the writer saw.
     pub(super) seen: Patches,
     pub(super) set_paths: Vec<Path>,
     pub(super) for_restart: Patches,
@@ -34,7 +37,8 @@ impl ChoiceDraft {
 }
 
 impl SettingDraft {
-    /// `stored` is fresh from the store of `layer`, which another `Config` may share.
+    /// Starts drafting the choice that `layer` keeps. `stored` is that choice as just read from the store. It replaces
+    /// the layer's patch if the two differ, since another `Config` may share the store and have changed it.
     pub fn start_choice(&mut self, setting: &SettingInfo, layer: LayerId, stored: Option<Value>) {
         let source =
             Arc::new(Source { is_new_choice: true, ..Source::plain(layer, Origin::Player) });
@@ -59,12 +63,13 @@ impl SettingDraft {
         }));
     }
 
-    /// The layer that its choice is kept in, once a write has concerned that.
+    /// The layer that keeps the setting's choice. `None` until a write of this commit concerns the choice.
     pub fn choice_layer(&self) -> Option<LayerId> {
         self.choice.as_ref().map(|choice| choice.source.layer)
     }
 
-    /// Starts from `patches` that an unfinished commit came to, with the choice as those have it in `layer`.
+    /// Continues from the `patches` of an earlier commit that was never finished, such as an edit's preview.
+    /// If `layer` is given, the choice is taken from its patch and not from the store.
     pub fn resume(setting: &SettingInfo, patches: Patches, layer: Option<LayerId>) -> Self {
         let mut draft = Self::new(patches);
         if let Some(layer) = layer {
@@ -119,7 +124,8 @@ impl SettingDraft {
         take_back(&mut choice.for_restart, &paths, |_| true);
         choice.set_paths.retain(|set| !paths.covers(set));
 
-        // A choice beneath this store is shared with other machines. It stays there, and only this one ignores it.
+        // A choice in a lower store is shared with other machines. So it stays in that store, and is only
+        // ignored on this machine.
         let layer = choice.source.layer;
         let shared: Vec<_> =
             self.patches.iter().filter(|it| it.is_stored() && !it.is_of(layer)).cloned().collect();

@@ -38,9 +38,10 @@ pub(super) struct Commit<'a> {
     added_layers: Vec<(Layer, Vec<Finding>)>,
     /// Whether a write gives a value, rather than taking one back.
     gives_values: bool,
-    /// Whether values of other layers may be set aside for it, as for a forced layer.
+    /// Whether the commit may go ahead even if values of other layers must then be set aside, as when a value
+    /// is forced.
     pub lets_others_give_way: bool,
-    /// New ones, if a fact changes.
+    /// The new tags and facts, if the commit changes a fact.
     pub tags: Option<Arc<Tags>>,
     /// Another player, whose layers the commit puts in force.
     pub new_player: Option<Arc<PlayerStores>>,
@@ -56,7 +57,8 @@ pub(super) struct Writing<'a> {
     guard: Option<WriterGuard<'a>>,
 }
 
-/// However a write ends, the guards that the game's code has dropped in the middle of it are released.
+/// A guard, such as a `Forced`, that the game's code drops during a commit cannot remove its layer at that
+/// point. Such layers are removed here, however the commit ends.
 impl Drop for Writing<'_> {
     fn drop(&mut self) {
         self.guard = None;
@@ -81,7 +83,8 @@ impl Config {
         Ok(Commit { _writing: Some(self.lock_writer()?), ..self.draft() })
     }
 
-    /// A commit for seeing what writes would come to. It keeps nobody waiting.
+    /// A commit that only works out the result of some writes, and is never finished. It does not take the
+    /// writers' lock.
     pub(super) fn draft(&self) -> Commit<'_> {
         Commit {
             config: self,
@@ -112,7 +115,8 @@ impl Config {
         commit.finish().map(drop)
     }
 
-    /// Takes away the layer of a guard or an edit. It cannot fail: whatever leant on it gives way.
+    /// Removes the layer of a guard or an edit. It cannot fail: values that were valid only with that layer
+    /// are set aside. Inside another commit, the removal is put off until that commit ends.
     pub(super) fn release(&self, layer: LayerId) {
         let Ok(mut commit) = self.begin() else { return self.released().push(layer) };
         commit.remove_layer(layer);

@@ -13,12 +13,13 @@ use crate::stack::record::would_be_lost;
 use crate::stack::{LayerId, Mode, ModuleStack, Patch, Patches, Resolved, Selection, View};
 
 pub(in crate::config) struct ModuleDraft {
-    /// The module as it is.
+    /// The module's patches before the commit.
     pub stack: Arc<ModuleStack>,
     pub running: Arc<Snapshot>,
     /// The settings that the commit touches.
     pub settings: BTreeMap<usize, SettingDraft>,
-    /// The patches of `when` sections whose tag is off, if a layer with such patches changed.
+    /// The module's inactive patches after the commit. `None` unless it adds or removes a layer that concerns
+    /// the module.
     pub inactive: Option<Vec<(usize, Patch)>>,
     /// Whether the commit changes more than previews.
     pub outlasts_previews: bool,
@@ -83,7 +84,8 @@ impl ModuleDraft {
     fn note_layer(&mut self, layer: LayerId) {
         self.outlasts_previews = true;
         self.changes_lasting_layer |= View::NEXT_START.includes(layer);
-        // They are checked on top of the layers beneath, so they need it again.
+        // Inactive patches are checked on top of the layers beneath them, so a change of layer means checking
+        // them again. Copying them into the draft causes that.
         self.inactive();
     }
 
@@ -91,7 +93,7 @@ impl ModuleDraft {
         self.inactive.get_or_insert_with(|| self.stack.inactive.clone())
     }
 
-    /// Resolves the draft as it is to be now, and in each other view that the commit bears on.
+    /// Resolves the draft for the running game, and checks it in each other view that the commit affects.
     pub fn resolve(&self, mode: Mode) -> ResolvedDraft {
         let (selection, running) = (self.selection(), Some(&self.running.values[..]));
         let now = selection.resolve(View::NOW, running);
@@ -102,11 +104,11 @@ impl ModuleDraft {
         let has_previews = |(_, patches): &(usize, &Patches)| {
             patches.last().is_some_and(|top| !View::WITHOUT_PREVIEWS.includes(top.source.layer))
         };
-        // Otherwise the previews could not be taken back.
+        // The values must be valid without the temporary and forced ones too, or those could not be taken back.
         if self.outlasts_previews && selection.fields.iter().any(has_previews) {
             new_findings.extend(self.new_in(&selection, View::WITHOUT_PREVIEWS, running));
         }
-        // With the readonly settings free to change, as a restart has them.
+        // Passing no running values lets the readonly settings change, as they would at a restart.
         if self.changes_lasting_layer {
             new_findings.extend(self.new_in(&selection, View::RELAUNCH, None));
         }
@@ -167,12 +169,13 @@ impl ModuleDraft {
             return Vec::new();
         }
         let before = self.findings_before(View::NEXT_START, None);
-        // A game that starts only with its command line has no plain next start to protect.
+        // If a start without variables and overrides fails already, the new choice cannot be blamed for that.
         if before.iter().any(|finding| finding.is_error(mode)) {
             return Vec::new();
         }
         let findings = selection.findings(&selection.resolve(View::NEXT_START, None));
-        // A choice that was set aside before may be so again, with the same words and a new value.
+        // A new choice that breaks the rule is always refused. `new_among` would miss it if the old choice
+        // was set aside with the same message.
         let is_about_new_choice = |finding: &Finding| {
             let draft = finding.field.and_then(|field| self.settings.get(&field));
             let is_choice = finding.source.as_ref().is_some_and(|s| s.is_new_choice);
@@ -219,7 +222,8 @@ impl ModuleDraft {
         findings.retain(|finding| {
             let draft = finding.field.and_then(|field| self.settings.get(&field));
             let is_own = draft.zip(finding.source.as_ref()).is_some_and(|(d, s)| d.has_written(s));
-            // What a choice has that this build cannot read is no write's doing, even if its index has moved.
+            // A stored part that this build cannot read is not the write's fault. Its finding may still look
+            // new, because the write can move the part to another index in its list.
             let is_left_over = finding.is_about_choice()
                 && !finding.is_objection()
                 && draft.is_some_and(|it| it.choice.is_some());

@@ -68,7 +68,7 @@ impl Config {
         self.state().stack.presets()
     }
 
-    /// Warnings of the readonly keys that the presets among `changed` have left behind.
+    /// A warning for each readonly setting that cannot follow its preset, for the presets among `changed`.
     pub(in crate::config) fn left_behind_by_presets(&self, changed: &[SettingId]) -> Vec<Problem> {
         let (presets, mut findings) = (self.presets(), Vec::new());
         for (id, choice) in presets.members().filter(|(_, choice)| changed.contains(choice)) {
@@ -82,7 +82,8 @@ impl Config {
         list_problems(findings, self.inner.mode)
     }
 
-    /// The writes that clear the tweaks of the preset `choice`. Any other setting has none.
+    /// The writes that clear the *tweaks* of the preset `choice`: the values that were set or chosen for
+    /// parts that its tables give. Empty if `choice` is not a preset.
     pub(in crate::config) fn tweak_resets(&self, choice: SettingId) -> Vec<Write> {
         let presets = self.presets();
         let resets = |id| {
@@ -124,7 +125,8 @@ pub(in crate::config) fn menu_view(tier: Tier, patches: &[Patch]) -> View {
 }
 
 impl Commit<'_> {
-    /// Makes `writes`. Choosing a preset comes first, and clears the tweaks of its keys.
+    /// Applies `writes`, those to presets first. Setting a preset clears the earlier writes and choices for
+    /// the parts that its tables give, so this order keeps the commit's other writes to those parts.
     pub fn write_all(&mut self, writes: impl IntoIterator<Item = Write>) -> Result<(), Error> {
         let config = self.config;
         let mut others = smallvec::SmallVec::<[Write; 1]>::new();
@@ -141,8 +143,9 @@ impl Commit<'_> {
         others.into_iter().try_for_each(|write| self.write(write))
     }
 
-    /// Gives each preset's keys the tables that are chosen after this commit. It comes before their
-    /// own choices are recorded, since those are kept as differences from what lies beneath.
+    /// Gives the settings of each affected preset the patches of the variants that are chosen after this
+    /// commit. It must run before the choices of those settings are recorded, because a choice is stored as a
+    /// difference from the value beneath it, which includes the preset's table.
     pub(in crate::config) fn apply_presets(&mut self) -> Result<(), Error> {
         let published = self.config.published();
         // In ascending order, as the drafts are.

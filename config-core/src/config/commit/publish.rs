@@ -37,7 +37,7 @@ impl Commit<'_> {
             let version = running.version + u64::from(committed.changed.len() > changes_before);
             published.module(module).current.store(Arc::new(Snapshot { version, values }));
 
-            // With this last other reference gone, the stack is changed in place.
+            // Dropping the draft's reference first lets `make_mut` change the stack in place, without a copy.
             drop(stack);
             let stack = Arc::make_mut(&mut state.stack.modules[module]);
             for (field, mut draft) in settings {

@@ -14,7 +14,7 @@ pub(in crate::config) struct SettingDraft {
     pub patches: Patches,
     /// The sources of the patches that this commit wrote.
     pub(super) new_sources: smallvec::SmallVec<[Arc<Source>; 1]>,
-    /// For a setting whose choice is kept, once a write concerns that.
+    /// The draft of the stored choice. It is made at the first lasting write, if a store keeps this setting.
     pub choice: Option<Box<ChoiceDraft>>,
 }
 
@@ -23,7 +23,7 @@ impl SettingDraft {
         Self { patches, new_sources: Default::default(), choice: None }
     }
 
-    /// Changes the presets' tables among the patches, and among those that the writer saw.
+    /// Runs `change`, which replaces the patches from presets' tables, on both `patches` and the choice's `seen`.
     pub fn change_presets(&mut self, change: impl Fn(&mut Patches)) {
         change(&mut self.patches);
         if let Some(choice) = &mut self.choice {
@@ -122,7 +122,8 @@ impl SettingDraft {
         written::write(setting, &mut self.patches, &source, parts)
     }
 
-    /// Removing an entry that no lower layer has needs no patch, or each name that came and went would leave one.
+    /// Drops this commit's patches that remove a map entry which no other patch gives. They have no effect,
+    /// and every entry that was ever added and removed would otherwise leave one behind.
     pub fn drop_idle_removals(&mut self, setting: &SettingInfo) {
         let Self { patches, new_sources, .. } = self;
         let is_new_removal = |patch: &Patch| {

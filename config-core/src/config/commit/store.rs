@@ -75,8 +75,9 @@ impl Storing for Choices {
                 for path in &choice.hidden_beneath {
                     hidden.push((layer, [&[name.into()], &path[..]].concat()));
                 }
-                // A reset is also for what the running game does not have: a choice that a file has gained
-                // since it was read, that cannot be migrated, or that the safe start has taken back.
+                // A reset goes to the store even if it changed nothing here, because the store may hold a
+                // choice that the running game does not have: one added to the file since it was read, one
+                // that cannot be migrated, or one that the safe start has taken back.
                 if choice.has_changed || !choice.touched.is_empty() && self.takes_writes(layer) {
                     let stored = draft.patches.iter().find(|patch| patch.is_of(layer));
                     let (choice, touched) = (stored.map(|it| it.given(setting)), choice.touched);
@@ -97,7 +98,7 @@ impl Storing for Choices {
 }
 
 impl SettingDraft {
-    /// Follows the last write of a commit to this setting.
+    /// Call this after a commit's last write to the setting. It records the choice, and drops needless removals.
     pub fn finish_writes(
         &mut self,
         setting: &SettingInfo,

@@ -20,21 +20,22 @@ pub(in crate::config) enum Action {
     Set(Input),
     SetOnRestart(Input),
     Reset,
-    /// As `Reset`, for a key of a preset that is being chosen. Any setting takes it.
+    /// As `Reset`, for a setting in the tables of a preset that is being chosen. Unlike `Reset`, it is not
+    /// refused because the setting is readonly or forced.
     ClearTweak,
     /// Writes to a temporary layer: the game's own, or an overlay.
     Show(LayerId, Input),
     /// Takes a part out of such a layer.
     Hide(LayerId),
-    /// As `Show`, but only of the parts that differ, since the overlay is to be saved. If it
-    /// `takes_readonly`, such a setting gets a value for the next start.
+    /// As `Show`, but it writes only the parts that differ from the current value, since the overlay will be saved to a
+    /// file. With `takes_readonly` it accepts a readonly setting too, whose new value is meant for the next start.
     #[cfg(any(feature = "console", feature = "editor"))]
     Tune {
         layer: LayerId,
         input: Input,
         takes_readonly: bool,
     },
-    /// Puts these in the place of all the overlay's patches for the setting.
+    /// Replaces all of the overlay's patches for the setting with the given ones.
     #[cfg(any(feature = "console", feature = "editor"))]
     Restore(LayerId, Vec<Patch>),
     /// Takes the overlay's patches away, with the temporary ones that were written over them.
@@ -50,7 +51,7 @@ struct Needs {
 }
 
 impl Action {
-    /// The write that a menu means, whatever the setting's tier.
+    /// The write that makes `input` last: `SetOnRestart` for a readonly setting, and `Set` for any other.
     pub fn lasting(setting: &SettingInfo, input: Input) -> Self {
         if setting.tier() == Tier::ReadOnly { Self::SetOnRestart(input) } else { Self::Set(input) }
     }
@@ -59,7 +60,7 @@ impl Action {
         self.needs().gives_value
     }
 
-    /// Whether an earlier write to the same part counts for nothing after it.
+    /// Whether this action completely replaces any earlier write to the same part.
     pub fn replaces_all_at_its_path(&self) -> bool {
         match self {
             Self::Set(Input::Tree(value)) | Self::SetOnRestart(Input::Tree(value)) => {
@@ -70,7 +71,8 @@ impl Action {
         }
     }
 
-    /// Refuses a write to a part that a forced layer gives. A preset may be chosen beneath one.
+    /// Refuses a write to a part that a forced layer gives. A preset can still be chosen while one of its
+    /// settings is forced, and an edit's preview is not refused either.
     pub fn permit_beside(
         &self,
         setting: &SettingInfo,

@@ -1,5 +1,5 @@
-//! The writes that an edit has gathered, and what they come to. A new one looks only at its own
-//! setting, and at the preset that this belongs to.
+//! The writes that an edit has gathered, and the values that they would give. Adding a write recomputes only
+//! its own setting, together with that setting's preset and the preset's other settings.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -14,10 +14,10 @@ use crate::value::Text;
 #[derive(Default)]
 pub(in crate::config) struct EditChanges {
     writes: BTreeMap<SettingId, Vec<Write>>,
-    /// Who was playing at the first of them.
+    /// The player who was active when the first of `writes` was made.
     pub player: String,
     pub previews: BTreeMap<SettingId, EditPreview>,
-    /// Of the configuration, when the previews were made.
+    /// The configuration's revision when `previews` was last computed.
     revision: Option<u64>,
     /// Whether the previews could not follow another writer's change.
     is_stale: bool,
@@ -53,8 +53,9 @@ impl EditChanges {
         })
     }
 
-    /// Follows other writers. If the changes no longer stand, as when the struct that they reach
-    /// into has become `None`, the previews stay as they were; `preview` and `apply` then say why.
+    /// Recomputes the previews if the configuration has changed since they were made. If the edit's writes no
+    /// longer apply, as when a struct whose field they set has become `None`, the old previews stay.
+    /// `Edit::preview` and `Edit::apply` then return the error.
     pub fn refresh(&mut self, overlay: &Overlay) {
         let revision = Some(overlay.config.revision());
         if std::mem::replace(&mut self.revision, revision) != revision
@@ -80,7 +81,7 @@ impl EditChanges {
         let resets: Vec<_> = choices.flat_map(|it| config.tweak_resets(it.id)).collect();
         for reset in resets {
             kept.retain(|old| !covers(&reset, old));
-            // A write of a whole struct stays, less the preset's parts of it.
+            // An earlier write of a whole struct is kept, and followed by a reset of the parts that the preset gives.
             if kept.iter().any(|old| covers(old, &reset)) {
                 kept.push(reset);
             }
@@ -90,7 +91,8 @@ impl EditChanges {
         for write in new.iter().filter(|write| write.action.replaces_all_at_its_path()) {
             kept.retain(|old| !covers(write, old));
         }
-        // If no write is replaced, the earlier ones need not be made again, however many entries of one map they are.
+        // If no earlier write is replaced, continue from the last preview. Replaying them all would be slow
+        // for an edit that sets many entries of one map.
         let only_adds = ids.len() == 1 && kept.len() == count && !self.is_stale;
         let mut made = match ids.first().and_then(|id| self.previews.get_key_value(id)) {
             Some((id, so_far)) if only_adds => {
@@ -99,8 +101,8 @@ impl EditChanges {
             _ => previews(overlay, &ids, &kept, &new)?,
         };
 
-        // One that is dragged back leaves none, or the old value would be stored as a choice. But a
-        // preset or a whole struct in the edit may have moved the value too.
+        // A slider that is dragged back to its old value leaves no write, or that value would be stored as a choice.
+        // The write is still needed if a preset or a whole struct in this edit may also change the value.
         let is_moved_back = |write: &Write| {
             let has_a_say = |other: &Write| is_preset(other) || covers(other, write);
             let is_as_it_was = made.get(&write.id).is_some_and(|it| !it.changes(&write.path));
@@ -144,7 +146,8 @@ impl EditChanges {
         Self { writes, player: self.player.clone(), ..Self::default() }
     }
 
-    /// Puts `earlier` writes beneath its own.
+    /// Inserts the writes of `earlier` before this edit's own. They are dropped if this edit has writes for
+    /// another player.
     pub fn take_in(&mut self, earlier: Self) {
         if self.is_empty() {
             self.player = earlier.player;
@@ -195,7 +198,8 @@ fn with_their_presets(config: &Config, ids: impl Iterator<Item = SettingId>) -> 
     all.into_iter().collect()
 }
 
-/// An old write whose key has been forced since waits, so that the other rows still work.
+/// The previews of `ids` after the `old` and then the `new` writes. An old write to a key that has since been
+/// forced is skipped, so that the menu's other rows still work.
 fn previews(
     overlay: &Overlay,
     ids: &[SettingId],

@@ -47,7 +47,7 @@ pub struct Edit {
     overlay: Overlay,
     is_previewed: bool,
     changes: Mutex<EditChanges>,
-    /// What its trials have handed back.
+    /// The changes that need no confirming, handed back by this edit's trials when they reverted.
     pub(super) returned: Arc<Mutex<Vec<EditChanges>>>,
 }
 
@@ -170,7 +170,8 @@ impl Edit {
         let mut values = Vec::new();
         for (id, it) in &changes.previews {
             let setting = published.setting(*id);
-            // A previewed choice brings its table along above all else, so its keys are given whole.
+            // A previewed preset puts its table in the overlay, above the player's choices and writes. So
+            // each of its settings is previewed whole, or the table would hide values that `apply` keeps.
             let has_new_preset =
                 presets.choice_of(*id).is_some_and(|choice| changes.has_write_to(choice));
             let is_forced = it.patches.iter().any(|patch| patch.source.layer.is_forced());
@@ -229,7 +230,8 @@ impl Edit {
         &self.overlay.config
     }
 
-    /// Differs for any other edit of its configuration, and after any change to this one.
+    /// Identifies this edit and its changes so far. It differs between the edits of one configuration, and
+    /// after every change to this edit.
     pub(super) fn state(&self) -> (u32, u64) {
         (self.overlay.layer.owner, self.changes().turns)
     }

@@ -11,14 +11,14 @@ use crate::declare::{Checked, SettingId, SettingInfo, Tier};
 use crate::stack::{LayerId, Patches, View};
 use crate::value::{Text, Value, ValueError};
 
-/// One setting that an edit touches, as a chosen preset touches its keys.
+/// The effect of an edit on one setting, which it changes either directly or by choosing a preset.
 #[derive(Clone)]
 pub(in crate::config) struct EditPreview {
-    /// Without the edit or its overlay, and with its changes. For a readonly setting these are the
-    /// values of a restart.
+    /// `before` is the value without the edit and its overlay, and `after` is the value with the edit's
+    /// changes. For a readonly setting, both are values after a restart.
     pub before: Checked,
     pub after: Checked,
-    /// The same without any temporary or forced value, which could hide a change that is to be kept.
+    /// The values before and after, ignoring temporary and forced values, which could hide a lasting change.
     lasting: [Value; 2],
     pub patches: Patches,
     choice_layer: Option<LayerId>,
@@ -37,7 +37,7 @@ impl EditPreview {
             _ => patches.tree(setting, View::WITHOUT_PREVIEWS),
         };
         let after = fold(&draft.patches);
-        // A value that would cost another part its place is not valid by itself either.
+        // Refuse a value that makes a `validate` function object to the stored choice, as binding a key twice might.
         let known: Vec<_> = fold(old).findings.iter().map(|it| it.identity()).collect();
         if let Some(clash) = after
             .findings
@@ -71,7 +71,7 @@ impl Commit<'_> {
         self
     }
 
-    /// What `writes` make of the settings `ids`, in the place of what `overlay` shows of them.
+    /// Previews the result of `writes`. What `overlay` currently shows of the settings `ids` is ignored.
     ///
     /// It checks each value alone. Rules across fields wait, so that a menu may pass through values
     /// that break them.

@@ -75,7 +75,7 @@ impl Config {
         self.choices().files()
     }
 
-    /// Takes a hand edit of one of those, which now has `content`. `None` if it has changed no value,
+    /// Applies a hand edit of a file of choices, which now has `content`. `None` if it has changed no value,
     /// as after the game's own write.
     pub(crate) fn reload_choices(
         &self,

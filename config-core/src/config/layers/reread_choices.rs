@@ -45,7 +45,7 @@ impl Config {
 }
 
 impl Commit<'_> {
-    /// Puts each choice in force that the stores now have otherwise than the running game.
+    /// Reads the choices from the stores, applies those that differ from the running game's, and finishes the commit.
     pub(in crate::config) fn finish_with_stored_choices(mut self) -> Result<LayerUpdate, Error> {
         let (config, mut stored) = (self.config, BTreeMap::<SettingId, Vec<Patch>>::new());
         let (registry, tags, modules) = {

@@ -43,7 +43,7 @@ pub struct Builder {
     facts: Vec<(String, String)>,
     pub(super) mode: Mode,
     pub(super) places: Places,
-    /// Even if this system has no files.
+    /// Whether `player_file` or `device_file` was called, even on a system without files, such as a web page.
     pub(super) has_file_for_choices: bool,
     pub(super) import: Option<super::import::Import>,
     /// Set by [`places`](Self::places), so that a game which says nothing about choices links none of their code.

@@ -128,7 +128,7 @@ impl Builder {
         self
     }
 
-    /// Where choices are kept. Whoever changes anything about that makes the load read them.
+    /// Where choices are kept. Calling this also makes `load` read the choices, and so links the code for that.
     pub(crate) fn places(&mut self) -> &mut Places {
         self.load_with_choices = Some(load_with_choices);
         &mut self.places

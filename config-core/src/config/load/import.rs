@@ -89,11 +89,12 @@ impl Builder {
     }
 }
 
-/// It has a load of its own, so that readonly settings have their imported values in the one that follows.
+/// Runs the import in a separate, earlier load, so that the real load starts with the imported values, even
+/// for readonly settings.
 fn import(builder: &mut Builder, read: &dyn Fn() -> Layer) -> Result<(), Error> {
     builder.places().require_place("an import")?;
     let mut early = builder.clone().lenient().for_tool();
-    // A module that comes later gets nothing, so its keys are to be warned of.
+    // Nothing is imported for a module that is registered after the load, so its keys should get warnings.
     early.modules.passthrough.clear();
     // Whatever stops either of these stops the real load too, which reports it.
     if let Some(done) =

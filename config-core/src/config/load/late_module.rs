@@ -26,8 +26,8 @@ impl Config {
         self.api_at::<T>(section)
     }
 
-    /// The stack and the readers each have a registry, and each is extended in place: a copy for
-    /// every module would make many modules cost their square.
+    /// The stack and `Published` each have a registry, and both are extended in place. Copying one for every
+    /// module would make registering many modules take quadratic time.
     fn add_module(&self, mount: Mount) -> Result<(), Error> {
         if self.registry().has(&mount) {
             return Ok(());
@@ -43,7 +43,7 @@ impl Config {
             let stack = &mut self.state().stack;
             (std::mem::replace(&mut stack.registry, self.registry()), stack.layers.clone())
         };
-        // After a failure the readers' registry, which is as it was, stays in the stack.
+        // Meanwhile the stack holds the unchanged registry of `Published`, and keeps it if anything below fails.
         Arc::make_mut(&mut registry).add_late(module.clone()).map_err(Error::Declaration)?;
         let (stack, values) = self.read_module(&registry, module.clone(), layers)?;
 
@@ -94,7 +94,8 @@ impl Config {
     }
 }
 
-/// Only the new module is resolved, so a preset of its own could not move the keys of another.
+/// An error for each key of an earlier module that a preset of the new module sets. Only the new module is
+/// resolved, so such a key would not change.
 fn keys_of_earlier_modules(registry: &Registry, tags: &Tags, layers: &[Layer]) -> Vec<Finding> {
     let (new, mut findings) = (registry.modules.len() - 1, Vec::new());
     if registry.presets.iter().any(|choice| choice.module == new) {

@@ -24,8 +24,9 @@ pub(crate) struct FileView {
 }
 
 impl Overlay {
-    /// Gives a whole setting the value that a save is to write, even if it is readonly. If the owner
-    /// made `value` from `seen`, only the difference counts, so that a stale page undoes nobody's change.
+    /// Sets the value that a save will write for a whole setting, even a readonly one. `seen` is the value
+    /// that the editor's page showed. If it is out of date, only the difference from `seen` to `value` is
+    /// applied, so that a stale page does not undo somebody else's change.
     pub fn propose(&mut self, key: &str, value: Value, seen: Option<Value>) -> Result<(), Error> {
         let id = self.config.address(key)?.id;
         let (shape, top) = (&self.config.published().setting(id).shape, self.file_view(key)?.top);

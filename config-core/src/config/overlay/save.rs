@@ -61,8 +61,9 @@ impl Save {
         Ok(Self { bytes: file.new_bytes()?, file, settings, layer })
     }
 
-    /// Writes the file, and lets it take over from the unsaved changes. Gives a warning for each
-    /// value that it does not decide.
+    /// Writes the file, and replaces the overlay's saved changes with the file's new content. Returns a
+    /// warning for each saved setting that a higher layer or a `when` section overrides, or one warning if
+    /// the game did not load this file.
     ///
     /// The commit is rehearsed first, so that no bad file is written, and made last, so that nobody
     /// who sets a value waits for the disk.

@@ -117,8 +117,8 @@ impl TunedSetting {
         self.stack.fields[self.id.field].tree(self.setting(), View::WITHOUT_PREVIEWS)
     }
 
-    /// The value with only this owner's. They may not stand without another's, as a width does not
-    /// without the size that somebody else switched on.
+    /// The value with only this owner's unsaved changes. It is an error if they depend on another owner's, as
+    /// a width does when somebody else changed the size from `None`.
     pub(in crate::config) fn after(&self) -> Result<Option<Checked>, Error> {
         let after = value_with(
             self.setting(),

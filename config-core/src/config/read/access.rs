@@ -85,8 +85,8 @@ impl Config {
     /// As [`Live::reset`](crate::Live::reset) or
     /// [`ReadOnly::reset_on_restart`](crate::ReadOnly::reset_on_restart).
     ///
-    /// `key` may be a section, and `""` is all of them. That resets its settings together, and
-    /// passes over the compile-time ones and the readonly ones that have no choice to forget.
+    /// `key` may be a section, and `""` is all of them. That resets its settings together. It skips those
+    /// that are compile-time or forced, and the readonly ones that have no choice to forget.
     pub fn reset(&self, key: &str) -> Result<(), Error> {
         self.transaction(|writes| writes.reset(key))
     }
@@ -126,7 +126,7 @@ impl Config {
             return Ok(whole);
         }
         let (stack, running) = self.module_state(id.module);
-        // What came after a readonly setting was read lies above the source that it had then.
+        // A readonly setting keeps its value from start-up, so layers above the source of that value are ignored.
         let top = running.values[id.field].source.as_ref().map(|source| source.layer);
         let view = top.map_or(View::NOW, |top| View::NOW.up_to(top));
         let giver = stack.giver_of(id.field, &path, view, &running.values);

@@ -99,7 +99,8 @@ impl Subscribers {
     }
 }
 
-/// Leaves as much room as there are changes, so that the next pass is as far away as it is costly.
+/// Keeps only the last change of each key. It then reserves room for as many again, so that the cost of this
+/// pass is spread over at least that many new changes.
 fn keep_last_of_each(changes: &mut VecDeque<Change>) {
     let mut keys = HashSet::default();
     let last: Vec<_> = changes.drain(..).rev().filter(|c| keys.insert(c.key.clone())).collect();

@@ -50,7 +50,8 @@ impl Published {
         Self { first_registry, by_key, registry: RwLock::new(registry), modules }
     }
 
-    /// Its values come first, so that whoever finds one of its keys finds them too.
+    /// Adds a late module. Its values are published before its keys, so that a reader who finds a key also
+    /// finds the value.
     pub fn add_module(&self, module: Arc<Module>, values: Vec<Resolved>) -> Result<(), String> {
         self.modules.push(PublishedModule::new(module.clone(), values));
         let mut registry = self.registry.write().unwrap_or_else(PoisonError::into_inner);

@@ -228,7 +228,8 @@ fn bucket(condition: &str, fact: &str) -> f64 {
 /// `*` is any text, and `?` any one character.
 fn matches(glob: &[char], text: &[char]) -> bool {
     let (mut in_glob, mut in_text) = (0, 0);
-    // Only the last star need ever take more: the place after it, and how far it reaches.
+    // On a mismatch, only the latest `*` needs to match more text. This holds the position after it in
+    // `glob`, and the position in `text` where its match ends so far.
     let mut star = None;
     while in_text < text.len() {
         match (glob.get(in_glob), star) {

@@ -74,7 +74,8 @@ impl LayerReader<'_> {
         conditions
     }
 
-    /// A tag may be anything, so a typo shows only beside a condition that it is close to.
+    /// Reports each condition that no `when` section uses, and each `when` section that looks like a misspelt
+    /// condition. Any name is a valid tag, so a section is reported only if its name is close to a condition's.
     fn check_uses(
         &mut self,
         source: &Arc<Source>,

@@ -24,8 +24,8 @@ use crate::value::{Order, Path, ProblemKind, Table, Text, Value, ValueError};
 
 const SCHEMA: &str = "$schema";
 
-/// The search for the nearest key takes a pass over all keys, so only so many typos get one. In a
-/// game of over 10,000 settings, each search counts as several.
+/// How many unknown keys in a layer get a "did you mean", since each suggestion searches all keys. In a game
+/// with over 10,000 settings, each search counts as several.
 const MAX_SUGGESTIONS: usize = 50;
 
 /// What a layer says besides its patches.
@@ -41,7 +41,7 @@ pub struct LayerReader<'a> {
     pub(crate) tags: &'a Tags,
     /// The sections to read, if not all.
     only_sections: Option<Vec<String>>,
-    /// While a file's `when` sections and presets are read, the file, whose `$version`s they share.
+    /// The whole file, while its `when` sections and presets are read. They inherit its `$version`s.
     pub(crate) file_root: Option<Value>,
     /// Takes the patches as they are found.
     sink: &'a mut dyn FnMut(SettingId, Patch),
@@ -49,7 +49,7 @@ pub struct LayerReader<'a> {
     /// How many findings there were of each [`Seriousness`], listed or not.
     counts: [usize; 4],
     suggestions_left: usize,
-    /// Whether to read as a build would that freezes nothing.
+    /// Whether to read frozen settings as if they were not frozen.
     pub thaws: bool,
 }
 
@@ -146,7 +146,8 @@ impl<'a> LayerReader<'a> {
         self.reading
     }
 
-    /// A file of nothing but mistakes must not cost a message for each, so `finding` may not be called.
+    /// Counts a finding, but calls `finding` only for the first `MAX_LISTED` of each seriousness, so that a
+    /// file full of mistakes does not build a message for each.
     pub(crate) fn report(&mut self, seriousness: Seriousness, finding: impl FnOnce() -> Finding) {
         self.counts[seriousness as usize] += 1;
         if self.counts[seriousness as usize] <= MAX_LISTED {
@@ -205,7 +206,8 @@ impl<'a> LayerReader<'a> {
         });
     }
 
-    /// A forced layer does not change a readonly setting, and its `when` sections go by the facts of the next start.
+    /// Adjusts `source` for a readonly setting. A forced value is reported and made inactive. A `when`
+    /// section is active if its condition holds with the facts of the next start, whatever the facts are now.
     #[cold]
     fn for_readonly(&mut self, setting: &SettingInfo, source: &Arc<Source>) -> Arc<Source> {
         let (seriousness, message, is_active) = if source.layer.is_forced() {
@@ -292,7 +294,7 @@ impl<'a> LayerReader<'a> {
     }
 
     fn syntax_errors(&mut self, source: &Arc<Source>, document: &Document, untyped: &Layer) {
-        // For a late module, only those that its types have added are news.
+        // For a late module, report only the errors that reading with its types has added. The load reported the rest.
         let errors = match &*untyped.content {
             _ if self.only_sections.is_none() => &document.errors[..],
             Content::Document(before) => document.errors.get(before.errors.len()..).unwrap_or(&[]),
@@ -365,8 +367,8 @@ impl<'a> LayerReader<'a> {
         }
     }
 
-    /// Whether a top-level name is no setting's, and yet has a meaning. The player's file has only
-    /// choices, so no `when`.
+    /// Whether `name` is one of a file's special top-level keys: `$schema`, `when`, `conditions` or
+    /// `presets`. A file of choices may have only `$schema`.
     fn is_part_of_file(&self, source: &Source, name: &str) -> bool {
         name == SCHEMA || self.registry.is_reserved(name) && !source.layer.policy().is_stored
     }
@@ -395,7 +397,8 @@ impl<'a> LayerReader<'a> {
             let in_file = source.path_in_file(section, std::slice::from_ref(name));
             Finding::new(seriousness, Some(source), error).with_key(&key).at_key(in_file)
         };
-        // A forced value that no module takes would do nothing. A preset's was surely meant to.
+        // An undeclared key is invalid in a forced layer, even in a passthrough section, since it would do nothing. In
+        // a preset's table it is invalid too, outside such sections: it was surely meant to set something.
         let is_open = self.registry.sections.is_open(&key) && !source.layer.is_forced();
         let is_meant = source.layer.is_forced() || source.preset.is_some();
         let seriousness = if is_meant { Seriousness::Invalid } else { Seriousness::Unknown };
@@ -460,8 +463,9 @@ fn repeats_the_build(setting: &SettingInfo, source: &Source, content: &PatchCont
     *given == setting.tree_or_null(setting.base_value().as_ref())
 }
 
-/// A provider made from a struct of `Option`s, such as a command line's, gives `None` for what was
-/// not set. Where the type has no `None`, that says nothing. False if nothing is left.
+/// Removes from a provider's value the `null`s that mean "not set". A provider made from a struct of
+/// `Option`s, such as parsed command-line arguments, gives `None` for those. A `null` stays if the type
+/// accepts it, or if it removes a map's entry. Returns false if nothing is left.
 fn drop_unset(rule: MergeRule, value: &mut Value) -> bool {
     match value {
         Value::Null => rule.shape.is_nullable(),

@@ -1,9 +1,10 @@
-//! Patches what a lasting layer holds for one setting, so that a write comes back at the next start.
-//! The player's store and a settings file are both written through this.
+//! Records a write in the value that a lasting layer stores for one setting, so that the next start has the
+//! written value. Writes to the player's store and saves to a settings file both go through here.
 //!
-//! Three promises meet here. Only what was chosen is kept, and not what a variable or another editor
-//! gave its neighbours. What the write does not name stays as it was stored, even if this build cannot
-//! read it. And the result is read back before it is kept, so it is never lost.
+//! It makes three promises. First, only what the writer chose is stored: writing `size.height` does not store
+//! a `size.width` that came from a variable or from another editor. Second, the parts that the write does not
+//! name stay as they were stored, even if this build cannot read them. Third, the result is read back as the
+//! next start would read it, and the write fails unless that gives the written value.
 
 mod spell;
 
@@ -20,27 +21,29 @@ use crate::value::path::PathSet;
 use crate::value::{Path, ProblemKind, Text, Value, ValueError};
 use spell::{Spelling, Style};
 
-/// A write, as its writer saw it.
+/// A write to one setting, with the value that the writer saw before it and the value after it.
 pub struct SeenChange<'a> {
     /// The parts that were written.
     pub paths: &'a [Path],
     pub before: &'a Value,
-    /// `before`, without the parts that are not to be kept unless they changed.
+    /// What the next start should have in the parts that the write leaves unchanged. For a player's choice, this is
+    /// `before` without what the command line gave. For a save, it is the value that the file already gives.
     pub keepable: &'a Value,
     /// `before`, without the parts that a variable or an override gave.
     pub without_command_line: &'a Value,
     pub after: &'a Checked,
 }
 
-/// One setting in one lasting layer, while it is being changed.
+/// Changes the value that one lasting layer (a store of choices, or a settings file) holds for one setting.
 pub struct Recording<'a> {
     setting: &'a SettingInfo,
-    /// The layer's own patch is the highest of those that the next start has.
+    /// The setting's patches. Among those that the next start has, the patch of this layer is the highest.
     patches: &'a mut Patches,
     source: Arc<Source>,
     /// Whether to leave out a struct's `null` fields where that reads the same, as suits TOML.
     pub avoids_null: bool,
-    /// The parts of what the layer holds that were written or taken out. Each can stand or lack alone.
+    /// The paths in the stored value that were written or removed. Each names a part that the layer can give
+    /// or omit independently of the others, such as a field of a struct that merges.
     pub touched: Vec<Path>,
 }
 
@@ -69,8 +72,9 @@ impl<'a> Recording<'a> {
         self.patches.fold(self.setting, View::NEXT_START)
     }
 
-    /// A scalar, or a part that was named by its path, is always kept. Of a larger value, a part
-    /// that did not change is kept only if the next start would not have it as `keepable` does.
+    /// Stores a write in the layer. A scalar, or a part that the write names by its path, is always stored.
+    /// When a larger value is written whole, the parts that changed are stored. An unchanged part is stored
+    /// only if the next start would otherwise give it a different value than `change.keepable` has.
     pub fn add(&mut self, change: &SeenChange) -> Result<(), ValueError> {
         let (setting, shape) = (self.setting, &*self.setting.shape);
         let after = setting.tree(change.after);
@@ -98,7 +102,7 @@ impl<'a> Recording<'a> {
                 chosen.extend(changed_paths(shape, &old_tree, &setting.tree(&expected)));
             }
             chosen.extend(change.paths.iter().filter(|path| !path.is_empty()).cloned());
-            // So is a struct that was written just as it was.
+            // Writing a struct with no change at all is a choice too, so all of it is stored.
             if chosen.is_empty() && after == old_tree && !setting.merges_entries() {
                 chosen.push(Path::new());
             }
@@ -106,8 +110,8 @@ impl<'a> Recording<'a> {
         self.write(&old, chosen, &named, &expected)
     }
 
-    /// Takes the part at `path` out of the layer. Inside a value that does not merge, the part
-    /// takes the value that it has beneath.
+    /// Removes the part at `path` from the layer. A part of a value that does not merge, such as an item of a
+    /// list, cannot be removed alone, so it is overwritten with the value that the layers beneath give it.
     pub fn forget(&mut self, path: &[Text]) -> Result<(), ValueError> {
         let (setting, layer) = (self.setting, self.source.layer);
         if path.is_empty() {
@@ -141,7 +145,8 @@ impl<'a> Recording<'a> {
         self.write(&old, vec![path.clone()], &[path], &self.accept(&target)?)
     }
 
-    /// Spells out the `chosen` parts of `expected`, so that the next start has its `named` parts.
+    /// Stores the `chosen` parts of `expected` in the layer, and reads the result back. Succeeds once the
+    /// next start would have `expected`, or at least all of its `named` parts.
     fn write(
         &mut self,
         old: &Folded,
@@ -151,7 +156,7 @@ impl<'a> Recording<'a> {
     ) -> Result<(), ValueError> {
         let (setting, held) = (self.setting, self.held());
         let new = setting.tree(expected);
-        // From the plainest spelling to the surest.
+        // Each style is tried in turn, from the one that stores least to the one most certain to read back.
         let styles =
             [Style::WithoutNull, Style::Plain, Style::Plain, Style::Whole, Style::Replacing];
         for style in styles.into_iter().skip(usize::from(!self.avoids_null)) {
@@ -171,7 +176,8 @@ impl<'a> Recording<'a> {
                 self.touched.extend(touched);
                 return Ok(());
             }
-            // A lower entry that had given way to the old choice may be back, and not be wanted.
+            // A lower layer's entry that was left out because it clashed with the old choice may now be back, although
+            // `new` does not have it. Such differences are added to `chosen` for the following attempt.
             if style == Style::Plain {
                 let named = PathSet::new(named.iter());
                 chosen.extend(
@@ -198,8 +204,9 @@ impl<'a> Recording<'a> {
 }
 
 impl SeenChange<'_> {
-    /// The next start's value `old` with the written parts, and the paths of those parts. One is
-    /// shorter than it was written if it means nothing in `old`, as a field of a `None` does.
+    /// Applies the written parts to `old`, which is the next start's value so far. Returns the new value and
+    /// the paths of those parts. A path is shortened if it names nothing in `old`: where `size` is `None`, a
+    /// write of `size.h` becomes a write of all of `size`.
     fn for_next_start(
         &self,
         setting: &SettingInfo,

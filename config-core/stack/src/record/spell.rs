@@ -29,7 +29,7 @@ pub(super) enum Style {
 
 pub(super) struct Spelling<'a> {
     recording: &'a Recording<'a>,
-    /// The value that `held` gave before, and what was passed over in it.
+    /// The next start's value before this write. `remarks` lists the parts of `held` that it did not use.
     old: Value,
     remarks: Arc<Remarks>,
     /// The value beneath the layer. Few writes need it.
@@ -95,7 +95,8 @@ impl<'a> Spelling<'a> {
         }
     }
 
-    /// Gives the members on the way to `path` their own names, in place of aliases.
+    /// Renames each stored member along `path` that is under a serde alias to its proper name. If the proper
+    /// name is stored too, the member under the alias is removed.
     pub fn drop_aliases(&mut self, path: &[Text]) {
         for (member, alias) in self.remarks.aliases.iter().filter(|(it, _)| path.starts_with(it)) {
             let Some((name, parent)) = member.split_last() else { continue };
@@ -117,7 +118,8 @@ impl<'a> Spelling<'a> {
         self.held.get_or_insert_default().put(path, Some(value));
     }
 
-    /// With the layers that the running game added, since it may well add them at the next start too.
+    /// The value beneath the layer. It includes the layers that the running game added, since the game may
+    /// well add them again after the next start.
     fn beneath(&self) -> &Value {
         self.beneath.get_or_init(|| {
             let Recording { setting, patches, source, .. } = self.recording;
@@ -126,8 +128,9 @@ impl<'a> Spelling<'a> {
         })
     }
 
-    /// As much of `path` as merges, which is the smallest part there that a layer can give alone.
-    /// With it come its rule, and whether it is an entry of a map that merges.
+    /// Shortens `path` to the smallest part that a layer can give alone. A list does not merge, for example,
+    /// so the path of one of its items becomes the path of the list. Also returns that part's merge rule, and
+    /// whether the part is an entry of a map that merges.
     fn smallest_part<'p>(
         &self,
         new: &Value,
@@ -203,7 +206,8 @@ impl<'a> Spelling<'a> {
         Value::Table(spelled)
     }
 
-    /// For a value that does not merge: `held`, which read as `old`, changed so that it reads as `new`.
+    /// Rewrites a stored value that does not merge. `held` is what is stored, and it was read as `old`. The result
+    /// reads as `new`, and where possible keeps the unchanged and unreadable parts of `held` as they are.
     fn rewritten(
         &self,
         shape: &Shape,
@@ -277,8 +281,9 @@ impl<'a> Spelling<'a> {
         rewritten
     }
 
-    /// An item that was passed over stays behind the one that stood before it. So `[Crouch, Grapple, Jump]`
-    /// keeps its order through a build that has no `Grapple`, and that adds `Run`.
+    /// Rewrites a stored list. An item that this build could not read is kept, after the item that came
+    /// before it. If a build without `Grapple` appends `Run` to a stored `[Crouch, Grapple, Jump]`, it stores
+    /// `[Crouch, Grapple, Jump, Run]`.
     fn rewritten_list(
         &self,
         shape: &Shape,
@@ -291,7 +296,8 @@ impl<'a> Spelling<'a> {
         let stored = |index: &usize| held.items()[*index].value.clone();
         let used: Vec<usize> =
             (0..held.len()).filter(|it| dropped.binary_search(it).is_err()).collect();
-        // A set has put its items in an order of its own.
+        // A set reorders its items, so they cannot be matched with the stored ones by position. The unread
+        // items then go at the end.
         if matches!(shape.bare(), Form::List { unique: true, .. }) || used.len() != old.len() {
             return new.values().cloned().chain(dropped.iter().map(stored)).collect();
         }
@@ -323,7 +329,8 @@ impl<'a> Spelling<'a> {
         items.into_iter().collect()
     }
 
-    /// Adds the members of `held` that were passed over, and with `removals` its markers of removed entries.
+    /// Copies into `table` the members of `held` that this build could not use, unless `table` has them
+    /// already. With `removals`, it also copies the `null`s that mark a map's entries as removed.
     fn keep_unread_members(
         &self,
         path: &mut Path,
@@ -342,8 +349,9 @@ impl<'a> Spelling<'a> {
     }
 }
 
-/// For each item of `new`, its index in `old`: that of an equal item, or else its own if the list
-/// has kept its length, since the item was then changed in its place.
+/// For each item of `new`, the index that it had in `old`, or `None` for an added item. Equal items are
+/// matched first. If the list has kept its length, an unmatched item whose old place is unmatched too is
+/// taken to have been edited in place.
 fn earlier_places(old: &List, new: &List) -> Vec<Option<usize>> {
     let mut unclaimed = HashMap::<String, VecDeque<usize>>::default();
     let is_in_place =

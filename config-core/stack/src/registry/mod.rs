@@ -33,7 +33,8 @@ pub struct Registry {
     pub presets: Vec<SettingId>,
     /// The modules above version 1.
     pub versioned: Vec<Arc<Module>>,
-    /// How the variables of each passed-through section begin, and of each late module, which closes one.
+    /// Whether a section takes unknown keys, by its name as variables spell it. It is true for a passthrough
+    /// section, and false for the section of a late module.
     is_open_by_variable: HashMap<String, bool>,
     variables: VariableNames,
     mounted: HashMap<(TypeId, SectionId), usize>,

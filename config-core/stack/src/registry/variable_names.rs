@@ -81,7 +81,8 @@ impl VariableNames {
         }
     }
 
-    /// Tells a later module at any start of `name` that it has a neighbour.
+    /// Records each prefix of `name` that ends in `_`, and the empty one. A module added later with such a
+    /// prefix then knows to check its keys for collisions.
     fn note_starts(&mut self, name: &str) {
         for start in starts(name).filter(|start| *start != name) {
             if !self.modules.contains_key(start) {

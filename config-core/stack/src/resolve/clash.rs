@@ -1,4 +1,4 @@
-//! Finds the most of a stored choice that the game's `validate` function takes.
+//! Finds as much of a stored choice as the game's `validate` function accepts, when it refuses the whole.
 //!
 //! Say that no key may be bound twice, the player has put `jump` on F, and an update adds the default
 //! `torch` on F. The player's entries come first, so `torch` is left without a key. Nothing is
@@ -12,14 +12,16 @@ use crate::value::diff::part_names;
 use crate::value::merge::MergeRule;
 use crate::value::{Path, Text, Value, ValueError};
 
-/// Each attempt decodes the whole value. Together they may decode so many values, which takes about a second.
+/// Limits the search. Each attempt decodes the whole value, and all attempts together may decode about this
+/// many values, which takes about a second.
 const MAX_WORK: usize = 4_000_000;
 /// How many of the lower entries are tried as the only one to leave out.
 const MAX_SUSPECTS: usize = 200;
 
 type Accept<'a> = &'a dyn Fn(&Value) -> Result<Checked, ValueError>;
 
-/// A part that can be in the value or not: a field, item or entry of the choice, or an entry from beneath.
+/// A part that the search may include or leave out: a field, item or entry of the player's choice, or a map
+/// entry from the layers beneath.
 struct Part {
     path: Path,
     is_chosen: bool,
@@ -37,7 +39,8 @@ struct Search<'a> {
     attempts_left: usize,
 }
 
-/// `usable` is what the type takes of the choice `given`. `None` if no part of it passes.
+/// The value with as many parts as `accept` allows. `given` is the stored choice, and `usable` is what remains of it
+/// without the parts that its type cannot read. `None` if the choice cannot be split, or none of its parts passes.
 pub(crate) fn most_that_passes(
     value_place: &ValuePlace,
     (given, usable): (&Value, &Value),
@@ -71,7 +74,8 @@ pub(crate) fn most_that_passes(
     search.best
 }
 
-/// The paths of a value's own parts, and in a map whose inner maps merge, those of their entries.
+/// The paths of the direct parts of `value`. For an inner map that merges by entry, it lists the paths of
+/// that map's entries instead.
 fn entries(rule: MergeRule, value: &Value) -> Vec<Path> {
     let of_part = |name: Text| {
         let (inner, part) = (rule.child(Some(value), &name), value.child(&name));
@@ -86,8 +90,9 @@ fn entries(rule: MergeRule, value: &Value) -> Vec<Path> {
 }
 
 impl Search<'_> {
-    /// Starts from the player's parts alone, if that is valid. It is not under a rule such as "`pause`
-    /// must have a key", and then the next best start serves.
+    /// Finds a valid set of parts to start from. The first try is the player's parts alone, which can fail
+    /// under a rule such as "`pause` must have a key". Next come everything except one lower entry, then no
+    /// parts, and last the lower entries alone.
     fn find_start(&mut self) {
         let lower = (0..self.parts.len()).filter(|at| !self.parts[*at].is_chosen);
         let suspects: Vec<_> = lower.take(MAX_SUSPECTS.min(self.attempts_left / 2)).collect();
@@ -104,7 +109,8 @@ impl Search<'_> {
         self.attempt().is_ok()
     }
 
-    /// Adds the parts in order, and skips each that fails. It tries many at once, since few fail.
+    /// Adds the `waiting` parts in order, and skips each one that makes the value invalid. Few do, so it
+    /// tries them all at once, and splits the list in half only after a failure.
     fn let_in(&mut self, waiting: &[usize]) {
         if waiting.is_empty() || self.attempts_left == 0 {
             return;
@@ -134,7 +140,8 @@ impl Search<'_> {
         Ok(())
     }
 
-    /// A lower entry that the choice speaks of is not among them: the choice may give only some of its fields.
+    /// The parts to leave out. A lower entry stays in if an included part of the choice is that entry or
+    /// contains it: the choice may give only some of the entry's fields, and need the rest from beneath.
     fn left_out(&self) -> impl Iterator<Item = &Part> {
         let used = self.parts.iter().filter(|part| part.is_chosen && part.is_in);
         let used: HashSet<_> = used.map(|part| &part.path[..]).collect();
@@ -154,7 +161,7 @@ impl Search<'_> {
                 "this entry is left out, since it clashes with the player's choices"
             };
             let error = refusal.clone().map(|mut error| {
-                // An item's index changes with every write, so a message must not go by it.
+                // A write can change an item's index, so the message names the list and not the item.
                 error.path = if is_item { Path::new() } else { place.clone() };
                 error.with_help(Some(help.into()))
             });

@@ -12,9 +12,10 @@ use crate::value::Order;
 
 /// Finds the patches that break a module's rule, so that only those are set aside.
 ///
-/// It takes out all that can give way, and lets them in again from the lowest layer up: a layer at
-/// a time, and then one by one. With `near < far` and a file's `near = 50, fov = 90`, the `fov` gets
-/// in and the `near` does not, until some layer gives a `far` that makes room for it.
+/// It sets aside every patch that can give way, and then adds them back in the order of `GivesWay`, firmest
+/// first. Loaded layers go from the lowest up, and the player's choices go last. Each layer is tried whole,
+/// and then patch by patch. With the rule `near < far` and a file's `near = 50, fov = 90`, the `fov` is used
+/// and the `near` is not, until some layer gives a `far` above 50.
 pub(crate) struct ConflictSearch<'s, 'a> {
     selection: &'s Selection<'a>,
     view: View,
@@ -77,7 +78,7 @@ impl<'s, 'a> ConflictSearch<'s, 'a> {
             }
         }
         waiting.retain(|candidate| !self.let_in_parts(*candidate));
-        // If the rule fails even so, the values that stay are at fault, and not these.
+        // If the rule fails even without the waiting patches, they are not the cause, so they are put back.
         if self.selection.check_rule(&self.resolution.values).is_err() {
             return self.set_aside(&waiting, false);
         }
@@ -124,11 +125,11 @@ impl<'s, 'a> ConflictSearch<'s, 'a> {
             let is_in = !self.set_aside.contains(&std::ptr::from_ref(*patch));
             self.view.sees(patch) && (is_in || also.is_some_and(|also| std::ptr::eq(also, *patch)))
         };
-        // With a rule the selection has every field, so a field is its own position.
+        // A module with a rule has all its fields in the selection, so `field` is also the index into it.
         self.selection.fields[field].1.iter().filter(counts).collect()
     }
 
-    /// Takes them out again if the rule then fails.
+    /// Adds `candidates` back and checks the rule. If it fails, sets them aside again and returns the reason.
     fn let_in(&mut self, candidates: &[Candidate]) -> Result<(), String> {
         self.set_aside(candidates, false);
         let verdict = self.selection.check_rule(&self.resolution.values);

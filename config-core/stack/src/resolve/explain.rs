@@ -159,12 +159,13 @@ impl ModuleStack {
     }
 }
 
-/// Goes down one setting's patches, and tells what the higher ones leave of each.
+/// Works out the `Standing` of each of a setting's patches. It is given them from the highest down, and
+/// tracks which parts of the value the higher ones have already supplied.
 struct Stacking<'a> {
     setting: &'a SettingInfo,
     /// For a readonly setting: whether the layers now give another value than it has.
     has_drifted: bool,
-    /// Whether that is so even without the layers that end with this launch.
+    /// For a readonly setting: whether a restart with the same command line would give another value than it has.
     is_pending: bool,
     has_winner: bool,
     /// The parts that higher patches give.
@@ -233,13 +234,13 @@ impl<'a> Stacking<'a> {
 fn parts_in_force(setting: &SettingInfo, patch: &Patch, errors: &[Finding]) -> Vec<Path> {
     let mut parts = patch.parts(setting);
     for error in errors.iter().filter(|error| error.is_about(patch)) {
-        // A list of the player's counts as given even if an item of it is passed over.
+        // A list in a player's choice still counts as given when one of its items is passed over.
         let is_inside_part = patch.is_stored()
             && !parts.iter().any(|part| part.starts_with(&error.error.path) && !part.is_empty());
         if (error.error.is_tolerated || is_inside_part) && !error.rejects_patch {
             continue;
         }
-        // An unknown key deep in a list costs only itself.
+        // An unknown key inside a part, such as in an item of a list, does not reject that part.
         let spoils = |part: &Path| {
             if error.error.is_unknown_key() {
                 part.starts_with(&error.error.path)

@@ -12,20 +12,20 @@ use crate::source::{Origin, Source};
 use crate::value::merge::check_variant;
 use crate::value::{Value, ValueError};
 
-/// A setting's value, and the highest source that had a say in it.
+/// A setting's value, and the highest source that contributed to it.
 #[derive(Clone)]
 pub struct Resolved {
     pub value: Checked,
     pub source: Option<Arc<Source>>,
 }
 
-/// What some patches come to.
+/// The result of folding some of a setting's patches.
 #[derive(Clone, Default)]
 pub struct Folded {
     /// `None` means that a `required` setting was not given.
     pub value: Option<Resolved>,
     pub findings: Vec<Finding>,
-    /// For each layer with parts that were passed over, or that stand under an alias.
+    /// The remarks on each layer that has parts which were passed over, or members under a serde alias.
     remarks: Vec<(LayerId, Arc<Remarks>)>,
 }
 
@@ -64,7 +64,7 @@ impl Folded {
         setting.tree_or_null(self.checked())
     }
 
-    /// The value, unless something is wrong with a source that `is_strict` about.
+    /// The value, or else the error of the first finding whose source `is_strict` selects.
     pub fn strictly(
         self,
         is_strict: impl Fn(&Arc<Source>) -> bool,
@@ -92,7 +92,7 @@ impl<'a> Fold<'a> {
         Self { so_far: beneath, ..self }
     }
 
-    /// If the patches come to the tree of `value`, that is not decoded again.
+    /// Reuses `value` without decoding if the patches produce the tree that it was read from.
     pub fn expecting(self, value: Option<&'a Checked>) -> Self {
         Self { expected: value, ..self }
     }
@@ -163,7 +163,8 @@ impl<'a> Fold<'a> {
         }
     }
 
-    /// For a patch that was refused as a whole. Changes nothing unless some of it is valid without the rest.
+    /// Applies the valid parts of a patch that was refused as a whole. If there are none, it returns false
+    /// and changes nothing.
     #[cold]
     fn add_good_parts(&mut self, patch: &Patch, beneath: &Value) -> bool {
         let Some((value_place, given)) = patch.place_and_value(self.setting, beneath) else {
@@ -252,7 +253,7 @@ impl<'a> Fold<'a> {
     }
 }
 
-/// What `patches` alone come to. It knows of no rule across fields.
+/// Folds exactly these patches over the setting's default. The module's rule across fields is not checked.
 pub fn fold<'p>(setting: &SettingInfo, patches: impl Iterator<Item = &'p Patch>) -> Folded {
     Fold::new(setting).with(&patches.collect::<Vec<_>>()).finish()
 }

@@ -23,7 +23,8 @@ pub struct ModuleStack {
     pub module: Arc<Module>,
     /// For each field.
     pub fields: Vec<Patches>,
-    /// The patches of `when` sections whose tag is off, lowest first, each with its field.
+    /// The patches that are not in force, each with its field: those of `when` sections whose tag is off, and
+    /// those of presets' tables.
     pub inactive: Vec<(usize, Patch)>,
     /// What is wrong with the patches now.
     pub findings: Vec<Finding>,
@@ -65,7 +66,8 @@ impl ModuleStack {
         Selection { module: &self.module, fields: fields.collect() }
     }
 
-    /// Those fields, and all that their values depend on.
+    /// Selects `fields`, or every field if the module has a rule across fields, since their values then
+    /// depend on each other.
     pub fn select(&self, fields: &[usize]) -> Selection<'_> {
         if self.module.has_rule() {
             return self.select_all();
@@ -91,7 +93,8 @@ impl ModuleStack {
         (!setting.are_equal(&next, &current.value)).then_some(next)
     }
 
-    /// The source of another value for a readonly setting, if that ends with this launch.
+    /// For a readonly setting: the source that now gives it a different value, if a restart will not have
+    /// that source. Such a value can never take effect.
     pub fn too_late_for(&self, field: usize, current: &Resolved) -> Option<Arc<Source>> {
         let selection = self.select(&[field]);
         let position = selection.position_of(field)?;

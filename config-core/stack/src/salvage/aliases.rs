@@ -1,5 +1,5 @@
-//! Gives a member that stands under a `#[serde(alias)]` its own name, so that it merges with the one
-//! beneath. No schema lists aliases, so the type is asked.
+//! Renames a member that is given under a `#[serde(alias)]` to its proper name, so that it merges with the same member
+//! in the layers beneath. A schema does not list aliases, so they are found by decoding trial values.
 
 use super::{Answers, Salvage};
 use crate::value::{SerdeReason, Table, Text, Value};
@@ -40,7 +40,8 @@ impl Salvage<'_> {
         true
     }
 
-    /// Only where the member merges. Elsewhere the type reads the alias by itself.
+    /// The proper name of the member at `path`, if its key is an alias. It is looked for only where the member merges
+    /// with one beneath. Elsewhere no renaming is needed, because the type reads the alias itself.
     fn name_of_alias(&mut self, path: &[Text]) -> Option<Text> {
         let value_place = self.value_place;
         let is_joined =
@@ -50,7 +51,7 @@ impl Salvage<'_> {
         let lower = value_place.beneath.at(parent)?.as_table().filter(|_| is_joined)?;
         let mut trial = value_place.beneath.clone();
         if value_place.setting.shape.at(Some(value_place.beneath), parent).is_map() {
-            // A map of only this key comes back from the type with the key's own name.
+            // Decoding a map with only this key, and encoding it again, gives the key's proper name.
             let entry =
                 lower.iter().next().map(|(_, entry)| entry).or(self.given.as_ref()?.at(path))?;
             trial.put(
@@ -61,7 +62,8 @@ impl Salvage<'_> {
             let name = encoded.at(parent)?.as_table()?.keys().next()?;
             return (name != alias).then(|| name.clone());
         }
-        // A struct that has a field twice is refused, and serde then names the field.
+        // Add the alias beside the fields from beneath. If it names one of them, serde refuses the duplicate,
+        // and its error has the field's proper name.
         trial.put(&whole_path, Some(Value::Null));
         match self.decode(&trial)?.err()?.reason() {
             SerdeReason::RepeatedField(field) => Some(Text::new_static(field)),

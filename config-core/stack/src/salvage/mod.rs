@@ -1,9 +1,11 @@
 //! Decides what can be used of the value that one layer gives for one setting.
 //!
-//! A value is compared with its shape, and the type is asked about each mismatch. Take a file's `{"qualty": 1, "w": 800,
-//! "mode": "Ultra", "height": "x"}`. None of the four matches the shape. Asked, the type reads `w` as an
-//! alias of `width` and `"Ultra"` as one of `Epic`, ignores `qualty`, and refuses the height. So the
-//! width and the mode are used, and the other two are reported.
+//! A value is first compared with its shape. The shape comes from the schema, which does not know all that the type
+//! accepts. So on a mismatch the type is *asked*: the value is decoded with the type's own `Deserialize`.
+//!
+//! Take a file's `{"qualty": 1, "w": 800, "mode": "Ultra", "height": "x"}`. None of the four members matches
+//! the shape. But the type reads `w` as an alias of `width` and `"Ultra"` as an alias of `Epic`, ignores
+//! `qualty`, and refuses the height. So the width and the mode are used, and the other two are reported.
 //!
 //! A value that matches, as nearly all do, is never decoded here.
 
@@ -24,17 +26,17 @@ use crate::value::{
 pub use remarks::Remarks;
 pub use stored::{is_array, is_list};
 
-/// Each question to the type decodes the whole value, so their number is limited. Past it, the
-/// shape's mismatches stand.
+/// Each question to the type decodes the whole value, so their number is limited. Past the limit, the
+/// remaining mismatches are treated as real mistakes.
 const MAX_QUESTIONS: usize = 48;
-/// A stored choice gets as many more as it takes to decode this many values in all.
+/// A stored choice may ask extra questions: this number, divided by the size of the values that each decodes.
 const MAX_WORK_FOR_A_CHOICE: usize = 4_000_000;
 
 /// Where one layer gives a value: the part of a setting at `path`, and what lies beneath it.
 pub struct ValuePlace<'a> {
     pub setting: &'a SettingInfo,
     pub path: &'a [Text],
-    /// How it joins that part.
+    /// How the layer's value merges with the part at `path`.
     pub rule: MergeRule<'a>,
     /// The setting's whole value beneath the layer. A value that replaces it all needs none.
     pub beneath: &'a Value,
@@ -53,8 +55,9 @@ impl ValuePlace<'_> {
         self.salvage(given, mismatches, remarks)
     }
 
-    /// As [`usable_part`](Self::usable_part), for a value that the type has refused where the shape had no
-    /// mismatch. So a map's key that only its own `Deserialize` checks costs no other entry.
+    /// As [`usable_part`](Self::usable_part), but it asks the type even if the value matches its shape. It is
+    /// for a value that the type has refused. If only the key type's `Deserialize` rejects one key of a map,
+    /// for example, that entry is dropped and the others are kept.
     pub fn part_that_type_takes(&self, mut given: Value, remarks: &mut Remarks) -> Option<Value> {
         let mismatches = self.mismatches(&mut given);
         self.salvage(given, mismatches, remarks)
@@ -85,7 +88,7 @@ impl ValuePlace<'_> {
         usable
     }
 
-    /// Makes `whole` what it is with `given` on top.
+    /// Merges `given` into `whole`, the setting's whole value, at this place.
     pub fn apply(&self, whole: &mut Value, given: &Value) -> Result<(), ValueError> {
         change_at(&self.setting.shape, whole, self.path, |part| self.rule.merge(part, given))
     }
@@ -103,13 +106,13 @@ struct Salvage<'a> {
     value_place: &'a ValuePlace<'a>,
     /// `None` once nothing is left of it.
     given: Option<Value>,
-    /// Those not yet settled. All paths here start at that of the given value.
+    /// The mismatches that are not dealt with yet. All paths in this struct are relative to `given`.
     mismatches: Vec<Mismatch>,
     remarks: &'a mut Remarks,
     questions_left: usize,
 }
 
-/// The type's answers, by a table's shape and an unknown key in it.
+/// Caches what the type said about an unknown key, by the shape of the table and the key's name.
 type Answers<T> = HashMap<(usize, Text), T>;
 
 impl Salvage<'_> {
@@ -129,7 +132,8 @@ impl Salvage<'_> {
                     return self.fill_optional_fields(&typed);
                 }
                 Some(Err(refusal)) if self.settle(&given, &refusal) => {}
-                // What it lacks may come from a later layer, so the rest is judged with that.
+                // A field is missing, and a higher layer may supply it. So only the unknown keys are reported
+                // here, and the rest is checked when the merged value is decoded.
                 Some(Err(_)) => return self.report(|mismatch| mismatch.error.is_unknown_key()),
                 None => {
                     self.correct(|_| true);
@@ -140,7 +144,8 @@ impl Salvage<'_> {
         }
     }
 
-    /// What the type makes of `given` on top of the value beneath, while questions are left.
+    /// Merges `given` onto the value beneath, and decodes the result. `None` if the merge fails or no
+    /// questions are left.
     fn ask(&mut self, given: &Value) -> Option<Result<Erased, SerdeError>> {
         let mut whole = self.value_place.beneath.clone();
         self.value_place.apply(&mut whole, &self.without_dropped_items(given)).ok()?;
@@ -162,8 +167,8 @@ impl Salvage<'_> {
         Some((self.value_place.setting.codec.decode)(whole))
     }
 
-    /// The type took the value, so all that is left to report is each key that it passed over.
-    /// Such a key can be given any nonsense, and the result stays the same.
+    /// The type accepted the value, so only the unknown keys that it ignored remain to be reported. To tell an ignored
+    /// key from an alias, its value is replaced with nonsense: if the decoded result is the same, the key is ignored.
     fn report_ignored_keys(&mut self, given: &Value, typed: &Erased) {
         let equal = self.value_place.setting.codec.equal;
         let nonsense = Value::List(List::from_iter([Value::Number(Number::Float(-0.123))]));
@@ -184,7 +189,8 @@ impl Salvage<'_> {
         }
     }
 
-    /// Takes out what the type refused. False if that is nothing which this layer gave.
+    /// Deals with the type's `refusal` by removing, correcting or filling in the part at fault. Returns false
+    /// if the fault is a missing field that another layer may supply.
     fn settle(&mut self, given: &Value, refusal: &SerdeError) -> bool {
         let path = refusal.path().strip_prefix(self.value_place.path).unwrap_or_default();
         let path = &self.remarks.path_in_layer(given, path)[..];
@@ -203,7 +209,7 @@ impl Salvage<'_> {
         let is_refused_key = |mismatch: &Mismatch| {
             mismatch.error.is_unknown_key() && mismatch.error.path.last() == refused_key
         };
-        // The type may well know a choice that the shape does not, so those are suspected last.
+        // An unknown enum variant may be an alias that the type knows and the shape does not, so it is blamed last.
         let is_suspect = |mismatch: &Mismatch| {
             !mismatch.error.is_unknown_key() && path::overlap(&mismatch.error.path, path)
         };
@@ -235,7 +241,7 @@ impl Salvage<'_> {
         true
     }
 
-    /// Takes what can only have been meant, such as the number for `"-7.5"`, with a warning.
+    /// Applies the unambiguous corrections, such as the number -7.5 for the text `"-7.5"`, each with a warning.
     fn correct(&mut self, is_concerned: impl Fn(&Mismatch) -> bool) {
         let Some(given) = &mut self.given else { return };
         for mismatch in self
@@ -247,8 +253,9 @@ impl Salvage<'_> {
         }
     }
 
-    /// Drops each part that holds such a mismatch: a struct's field, say, but all of a file's list. Its other
-    /// mismatches are reported with it, unless they look like an alias.
+    /// Drops each part that contains a mismatch selected by `is_fault`. That is the smallest part that the layer can
+    /// omit: one field of a struct, say, but the whole of a list in a settings file. The other mismatches in a dropped
+    /// part are reported too, except an unknown enum variant with no suggestion, which may be an alias.
     fn drop_parts(&mut self, is_fault: impl Fn(&Mismatch) -> bool) {
         let Some(given) = &self.given else { return };
         let faults = self.mismatches.iter().filter(|mismatch| is_fault(mismatch));
@@ -285,7 +292,8 @@ impl Salvage<'_> {
         self.remarks.passed_over[reported..].to_vec().iter().for_each(|key| self.remove(key));
     }
 
-    /// For keys that the type ignores.
+    /// Reports the selected mismatches and marks them as passed over, without removing them from `given`.
+    /// That is enough for keys that the type ignores.
     fn report(&mut self, is_reported: impl Fn(&Mismatch) -> bool) {
         for mismatch in self.mismatches.extract_if(.., |mismatch| is_reported(mismatch)) {
             self.remarks.passed_over.push(mismatch.error.path.clone());
@@ -293,7 +301,8 @@ impl Salvage<'_> {
         }
     }
 
-    /// A table that would merge goes too when its last member does, since it then says nothing.
+    /// Removes the part at `path`. If that empties a table that merges, the table is removed too, since it
+    /// would change nothing.
     fn remove(&mut self, path: &[Text]) {
         let (Some(given), Some((_, parent))) = (&mut self.given, path.split_last()) else {
             self.given = None;

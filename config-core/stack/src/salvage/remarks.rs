@@ -2,13 +2,14 @@
 
 use crate::value::{Order, Path, Text, Value, ValueError, index_name};
 
-/// Its paths are those of the value as the layer has it, with each alias replaced by its name.
+/// All paths here refer to the value as the layer gives it, before any item is dropped, but with each alias
+/// replaced by its proper name.
 #[derive(Clone, Default)]
 pub struct Remarks {
     pub errors: Vec<ValueError>,
     /// The parts that were not used. A write must leave them as they are, unless it names them.
     pub passed_over: Vec<Path>,
-    /// Those of them that are items of a list, in which the later items have moved up.
+    /// The parts in `passed_over` that are items of a list. Dropping one shifts the indices of the items after it.
     pub dropped_items: Vec<Path>,
     /// Each member that stands under an alias, with that alias.
     pub aliases: Vec<(Path, Text)>,
@@ -30,8 +31,8 @@ impl Remarks {
         indices
     }
 
-    /// Where `given` has the part that the setting's value has at `path`. If the layer's item 1 was
-    /// dropped, the value's item 1 is the layer's item 2.
+    /// Converts a path in the setting's value to the path of the same part in the layer's value `given`. If
+    /// the layer's item 1 was dropped, the value's item 1 is the layer's item 2.
     pub fn path_in_layer(&self, given: &Value, path: &[Text]) -> Path {
         let mut found = Path::new();
         for name in path {
@@ -48,7 +49,7 @@ impl Remarks {
         found
     }
 
-    /// The other way round.
+    /// The inverse of `path_in_layer`: converts a path in the layer's value to a path in the setting's value.
     pub(super) fn path_in_value(&self, path: &[Text]) -> Path {
         let name_in_value = |(depth, name): (usize, &Text)| {
             let dropped = self.dropped_from(&path[..depth]);

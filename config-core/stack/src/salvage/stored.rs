@@ -1,8 +1,8 @@
-//! What is done for the player's choices beyond what any layer gets.
+//! Extra repairs that only the player's stored choices get.
 //!
-//! A settings file is written for this build, and its author can mend it. A choice may come from any
-//! other build, and nobody mends it. So a bad item of a list costs only itself, and a field that the
-//! other build did not have is taken from the default.
+//! A settings file is written for this build, and its author can fix it. A choice may have been stored by any
+//! other build, and nobody is there to fix it. So a bad item is dropped and the rest of its list is kept, and
+//! a field that the other build did not have is taken from the default.
 
 use super::{Salvage, ValuePlace};
 use crate::declare::erased::Erased;
@@ -11,7 +11,7 @@ use crate::value::shape::{Form, Shape};
 use crate::value::{Path, Text, Value, index_name};
 
 impl ValuePlace<'_> {
-    /// What the layers beneath, or else the declared default, have at that place of a choice.
+    /// The value at `path` in the layers beneath, or else in the declared default. Any `$replace` in `path` is skipped.
     fn default_at(&self, path: &[Text]) -> Option<Value> {
         let path: Path = path.iter().filter(|name| *name != REPLACE).cloned().collect();
         let declared = || self.setting.tree(&self.setting.default()?).at(&path).cloned();
@@ -71,7 +71,8 @@ fn is_same_variant(shape: &Shape, a: &Value, b: &Value) -> bool {
 }
 
 impl Salvage<'_> {
-    /// Gives an array that has grown or shrunk since the choice was made the length that it has now.
+    /// Fits a stored array to the length that its type has in this build. Extra items are passed over, and
+    /// missing ones are taken from the default.
     pub(super) fn fit_arrays(&mut self) {
         let Some(given) = &mut self.given else { return };
         let mut has_changed = false;
@@ -98,7 +99,8 @@ impl Salvage<'_> {
         }
     }
 
-    /// Gives the struct at `path` the default's field `name`. False if there is none.
+    /// Copies the missing field `name` from the default into the struct at `path`. Returns false if the field
+    /// is not missing, or the default does not have it in the same variant.
     pub(super) fn fill(&mut self, path: &[Text], name: &str) -> bool {
         let Some(given) = &mut self.given else { return false };
         let (Some(own @ Value::Table(_)), Some(default)) =
@@ -113,8 +115,9 @@ impl Salvage<'_> {
         true
     }
 
-    /// Fills the fields that the type could do without, and would have written. One that it would
-    /// not have written was left out on purpose, as `skip_serializing_if` does with a `None`.
+    /// Fills in, from the setting's default, the missing fields that the type decodes without, as with
+    /// `#[serde(default)]`. A field is filled only if the type would have serialized it. Otherwise it was
+    /// left out on purpose, as `skip_serializing_if` does with a `None`.
     pub(super) fn fill_optional_fields(&mut self, typed: &Erased) {
         let Some(given) = &self.given else { return };
         let mut missing = self.value_place.missing_fields(given);
@@ -140,8 +143,8 @@ impl Salvage<'_> {
         }
     }
 
-    /// The smallest part around `path` that a choice can do without: the innermost item of a list or
-    /// entry of a map, or else the innermost place of an array that the default can stand in for.
+    /// The smallest part of a choice that contains `path` and can be dropped. That is the innermost list item
+    /// or map entry. Inside a fixed-length array, it is the innermost part that the default can replace.
     pub(super) fn smallest_stored_part<'p>(&self, given: &Value, path: &'p [Text]) -> &'p [Text] {
         let leaf = self.value_place.rule.leaf_holding(given, path).len();
         let (mut smallest, mut is_in_array) = (leaf, false);
@@ -163,7 +166,8 @@ impl Salvage<'_> {
         &path[..smallest]
     }
 
-    /// Takes out what `smallest_stored_part` named. False if it is a table's member like any other.
+    /// Drops a part that `smallest_stored_part` returned: a list's item is marked as dropped, and a part of an array is
+    /// replaced by the default's. Returns false for an ordinary member of a table, which the caller removes.
     pub(super) fn remove_stored_part(&mut self, path: &[Text]) -> bool {
         let (Some(given), Some((_, holder))) = (&mut self.given, path.split_last()) else {
             return false;
@@ -197,12 +201,12 @@ fn shape_at<'a>(mut shape: &'a Shape, given: &Value, path: &[Text]) -> &'a Shape
     shape
 }
 
-/// Whether it has places that are always there, as an array or a tuple has.
+/// Whether `shape` is a list of fixed length, such as an array or a tuple.
 pub fn is_array(shape: &Shape) -> bool {
     matches!(shape.bare(), Form::List { length, .. } if length.max == Some(length.min))
 }
 
-/// Whether it has items that come and go.
+/// Whether `shape` is a list whose length can vary, such as a `Vec` or a set.
 pub fn is_list(shape: &Shape) -> bool {
     matches!(shape.bare(), Form::List { .. }) && !is_array(shape)
 }

@@ -42,7 +42,8 @@ impl LayerReader<'_> {
         file.make_table().clone()
     }
 
-    /// Version 1 writes no stamp, so an old file looks like one that was typed today.
+    /// Warns about each key in a table without `$version` that a migration from version 1 would change.
+    /// Version 1 writes no `$version`, so an old file cannot be told from a new one whose author left it out.
     fn doubt_unstamped(
         &mut self,
         source: &Arc<Source>,
