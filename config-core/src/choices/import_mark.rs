@@ -15,7 +15,7 @@ impl Choices {
         let mut keys = Vec::new();
         for store in self.current().stores.iter().map(|it| &it.store) {
             let root = store.contents().ok()?.root.clone();
-            if root.child(IMPORTED).is_some() || !store.is_readable() {
+            if root.child(IMPORTED).is_some() || !store.is_wholly_readable() {
                 return None;
             }
             if let Some(Value::List(done)) = root.child(IMPORTING) {

@@ -118,7 +118,7 @@ impl Places {
     }
 
     pub(super) fn open_device(&self, modules: &[Arc<Module>]) -> Option<Arc<SafeStartStore>> {
-        Some(watched(self.device_file.as_ref()?.open_device(), Role::DeviceFile, modules))
+        Some(with_safe_start(self.device_file.as_ref()?.open_device(), Role::DeviceFile, modules))
     }
 
     pub(super) fn open_player(
@@ -129,13 +129,13 @@ impl Places {
     ) -> Result<PlayerStores, Error> {
         let (player, mut stores) = (Player::new(name)?, Vec::new());
         if let Some(home) = &self.user_data {
-            stores.push(watched(home.open(&player, false), Role::Shared, modules));
-            stores.push(watched(home.open(&player, true), Role::Local, modules));
+            stores.push(with_safe_start(home.open(&player, false), Role::Shared, modules));
+            stores.push(with_safe_start(home.open(&player, true), Role::Local, modules));
         }
         if let Some(file) = &self.player_file {
             let earlier = || self.choices_in_user_data(&stores, modules);
             let store = file.open_player(&player, self.device_file.as_ref(), &earlier);
-            stores.push(watched(store, Role::PlayerFile, modules));
+            stores.push(with_safe_start(store, Role::PlayerFile, modules));
         }
         if stores.is_empty() && !name.is_empty() {
             let reason = format!("needs, as a player, {PLACES}");
@@ -184,7 +184,11 @@ impl Places {
     }
 }
 
-fn watched(store: Box<dyn Store>, role: Role, modules: &[Arc<Module>]) -> Arc<SafeStartStore> {
+fn with_safe_start(
+    store: Box<dyn Store>,
+    role: Role,
+    modules: &[Arc<Module>],
+) -> Arc<SafeStartStore> {
     store.add_modules(modules);
     Arc::new(SafeStartStore::new(store, role))
 }

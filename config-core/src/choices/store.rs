@@ -46,7 +46,7 @@ pub(crate) trait Store: Send + Sync {
 
     /// Whether all of the store could be read. Only then does a mark missing from its contents prove that the
     /// mark was never stored.
-    fn is_readable(&self) -> bool {
+    fn is_wholly_readable(&self) -> bool {
         true
     }
 

@@ -150,8 +150,8 @@ impl Menu {
                     let is_shown = !setting.is_hidden() && !setting.is_secret();
                     if is_shown && setting.missing_feature().is_none() && (self.is_offered)(setting)
                     {
-                        let facts = Facts::new(config, edit, SettingId { module, field });
-                        facts.add_rows(&mut Path::new(), &setting.shape, &mut self.rows);
+                        let view = SettingView::new(config, edit, SettingId { module, field });
+                        view.add_rows(&mut Path::new(), &setting.shape, &mut self.rows);
                     }
                 }
             }
@@ -197,7 +197,7 @@ impl Row {
 }
 
 /// What all the rows of one setting are made from.
-struct Facts<'a> {
+struct SettingView<'a> {
     setting: &'a SettingInfo,
     value: Value,
     unedited: Value,
@@ -209,7 +209,7 @@ struct Facts<'a> {
     lock: Option<Lock>,
 }
 
-impl<'a> Facts<'a> {
+impl<'a> SettingView<'a> {
     fn new(config: &'a Config, edit: &Edit, id: SettingId) -> Self {
         let setting = config.published().setting(id);
         let (value, patches) = (setting.tree(&edit.value(id)), edit.patches(id));

@@ -62,7 +62,7 @@ impl Patches {
     }
 
     /// Lets later folds reuse `value`, which is already decoded, if they produce the same tree. `None` clears it.
-    pub fn expect(&mut self, value: Option<Checked>) {
+    pub fn set_likely_value(&mut self, value: Option<Checked>) {
         if value.as_ref().is_some_and(Checked::reads_back) {
             self.known.get_or_init(Box::default);
         }

@@ -52,9 +52,9 @@ layer_kinds! {
     /// What `set_temporary` gave, an edit's preview, or the unsaved changes of a console or editor.
     Temporary:   7,     Preview,       false,  AnError,        Late;
     /// What `force` gave.
-    Forced:      8,     Guarded,       false,  AnError,        Last;
+    Forced:      8,     UntilReleased, false,  AnError,        Last;
     /// A server's values, which replace whole.
-    Followed:    8,     Guarded,       false,  AnError,        Last;
+    Followed:    8,     UntilReleased, false,  AnError,        Last;
 }
 
 #[derive(Clone, Copy)]
@@ -80,7 +80,7 @@ pub enum Lifetime {
     Preview,
     /// A forced layer, which lasts until its guard is dropped. As with a preview, the other layers must be
     /// valid without it. No write can override it.
-    Guarded,
+    UntilReleased,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -171,7 +171,7 @@ impl LayerId {
     }
 
     pub fn is_forced(self) -> bool {
-        self.policy().lifetime == Lifetime::Guarded
+        self.policy().lifetime == Lifetime::UntilReleased
     }
 
     /// Whether it is the temporary layer of an edit, a console or an editor.
@@ -202,7 +202,8 @@ impl View {
     /// What the running game would have if every temporary value were taken back.
     pub const WITHOUT_PREVIEWS: Self =
         Self::LASTING.and(Lifetime::CommandLine).and(Lifetime::ThisLaunch);
-    pub const NOW: Self = Self::WITHOUT_PREVIEWS.and(Lifetime::Preview).and(Lifetime::Guarded);
+    pub const NOW: Self =
+        Self::WITHOUT_PREVIEWS.and(Lifetime::Preview).and(Lifetime::UntilReleased);
 
     const LASTING: Self = Self { lifetimes: 0, top: None }.and(Lifetime::Lasting);
 

@@ -76,7 +76,7 @@ impl Input {
                     return Ok(vec![WrittenPart::checked(setting, after)]);
                 }
                 let parts = changed_parts(setting, &setting.tree(&before), &setting.tree(&after));
-                patches.expect(Some(after));
+                patches.set_likely_value(Some(after));
                 Ok(parts)
             }
             Self::Tree(given) if path.is_empty() && given.is_scalar() => {

@@ -6,6 +6,7 @@ mod checked;
 pub mod codec;
 mod described;
 pub mod erased;
+#[cfg(feature = "schemars")]
 mod module;
 pub mod modules;
 pub mod setting;
@@ -14,6 +15,7 @@ mod spelling;
 pub mod table;
 pub mod validate;
 
+#[cfg(feature = "schemars")]
 pub use module::Module;
 pub use modules::{Modules, Mount};
 pub use setting::{Checked, REDACTED, SettingId, SettingInfo, ShapeCache, Tier};

@@ -120,7 +120,7 @@ impl Store for ChoiceFile {
                     main.name, waiting.name
                 )));
             }
-            writing::check_spelling(main, edit)
+            writing::check_format_can_hold(main, edit)
                 .map_err(|why| refuse(format!("{}: {why}", main.name)))?;
         }
         Ok(())
@@ -153,7 +153,7 @@ impl Store for ChoiceFile {
         )
     }
 
-    fn is_readable(&self) -> bool {
+    fn is_wholly_readable(&self) -> bool {
         lock(&self.shared.memory).main.is_whole()
     }
 

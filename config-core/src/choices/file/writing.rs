@@ -211,7 +211,7 @@ impl Files {
 
 /// Fails if the format of `file` cannot spell what the edit has touched. Only a value with parts can
 /// be too deep, or too odd.
-pub(super) fn check_spelling(file: &SettingsFile, edit: &ChoiceEdit) -> Result<(), String> {
+pub(super) fn check_format_can_hold(file: &SettingsFile, edit: &ChoiceEdit) -> Result<(), String> {
     let has_parts =
         |path| edit.choice.as_ref().and_then(|it| it.at(path)).is_some_and(|it| !it.is_scalar());
     if !edit.touched.iter().any(|path| has_parts(&path[..])) {

@@ -140,7 +140,7 @@ impl Commit<'_> {
         self.gives_values |= action.gives_value();
 
         let draft = self.module(id.module);
-        action.permit_beside(setting, &path, &draft.stack.fields[id.field])?;
+        action.refuse_if_forced(setting, &path, &draft.stack.fields[id.field])?;
         let is_lasting = matches!(
             action,
             Action::Set(_) | Action::SetOnRestart(_) | Action::Reset | Action::ClearTweak

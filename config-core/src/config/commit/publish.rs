@@ -41,7 +41,7 @@ impl Commit<'_> {
             drop(stack);
             let stack = Arc::make_mut(&mut state.stack.modules[module]);
             for (field, mut draft) in settings {
-                draft.patches.expect(None);
+                draft.patches.set_likely_value(None);
                 stack.fields[field] = draft.patches;
             }
             stack.findings = resolved.findings;

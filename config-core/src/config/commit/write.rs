@@ -73,7 +73,7 @@ impl Action {
 
     /// Refuses a write to a part that a forced layer gives. A preset can still be chosen while one of its
     /// settings is forced, and an edit's preview is not refused either.
-    pub fn permit_beside(
+    pub fn refuse_if_forced(
         &self,
         setting: &SettingInfo,
         path: &Path,

@@ -209,7 +209,7 @@ fn previews(
     let is_free = |Write { id, path, action }: &&Write| {
         let (stack, _) = overlay.config.module_state(id.module);
         action
-            .permit_beside(&stack.module.settings[id.field], path, &stack.fields[id.field])
+            .refuse_if_forced(&stack.module.settings[id.field], path, &stack.fields[id.field])
             .is_ok()
     };
     overlay.config.draft().previews(

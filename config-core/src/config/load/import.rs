@@ -82,8 +82,6 @@ impl Builder {
     fn importing(mut self, read: impl Fn() -> Layer + Send + Sync + 'static) -> Self {
         // Without a store, the load must say that an import needs one.
         self.places();
-        // Without a store, the load must say that an import needs one.
-        self.places();
         self.import = Some(Arc::new(move |builder| import(builder, &read)));
         self
     }

@@ -63,7 +63,7 @@ impl Loader<'_> {
         let layer = Layer { id: LayerId::new(LayerKind::File, 0), name: "release".into(), content };
         let tags = Tags::default();
         let mut reader = LayerReader::new(self.registry, &tags, &mut sink);
-        reader.thaws = true;
+        reader.reads_frozen_settings = true;
         let mut findings = reader.read(&layer).findings;
         let mut reached = Vec::new();
         for id in ids {

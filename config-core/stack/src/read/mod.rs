@@ -50,7 +50,7 @@ pub struct LayerReader<'a> {
     counts: [usize; 4],
     suggestions_left: usize,
     /// Whether to read frozen settings as if they were not frozen.
-    pub thaws: bool,
+    pub reads_frozen_settings: bool,
 }
 
 impl<'a> LayerReader<'a> {
@@ -59,7 +59,7 @@ impl<'a> LayerReader<'a> {
         tags: &'a Tags,
         sink: &'a mut dyn FnMut(SettingId, Patch),
     ) -> Self {
-        let (only_sections, file_root, reading, counts, thaws) = Default::default();
+        let (only_sections, file_root, reading, counts, reads_frozen_settings) = Default::default();
         let suggestions_left = MAX_SUGGESTIONS;
         Self {
             registry,
@@ -70,7 +70,7 @@ impl<'a> LayerReader<'a> {
             reading,
             counts,
             suggestions_left,
-            thaws,
+            reads_frozen_settings,
         }
     }
 
@@ -237,7 +237,7 @@ impl<'a> LayerReader<'a> {
         source: &Arc<Source>,
         content: &PatchContent,
     ) -> bool {
-        let is_frozen = setting.is_frozen() && !self.thaws;
+        let is_frozen = setting.is_frozen() && !self.reads_frozen_settings;
         let mut remark = |seriousness, kind, message: String, help: String| {
             let (spelled, error) = (source.spelling(setting.key()), ValueError::new(kind, message));
             let finding = Finding::new(seriousness, Some(source), error.with_help(Some(help)));

@@ -164,7 +164,7 @@ impl<'a> Recording<'a> {
             spelling.put(&new, &chosen, style);
             let Spelling { held: spelled, touched, .. } = spelling;
             self.hold(spelled);
-            self.patches.expect(Some(expected.clone()));
+            self.patches.set_likely_value(Some(expected.clone()));
             let read = self.next_start();
             let (is_equal, tree) = (
                 read.checked().is_some_and(|it| setting.are_equal(it, expected)),

@@ -131,7 +131,7 @@ impl Salvage<'_> {
                     self.report_ignored_keys(&given, &typed);
                     return self.fill_optional_fields(&typed);
                 }
-                Some(Err(refusal)) if self.settle(&given, &refusal) => {}
+                Some(Err(refusal)) if self.handle_refusal(&given, &refusal) => {}
                 // A field is missing, and a higher layer may supply it. So only the unknown keys are reported
                 // here, and the rest is checked when the merged value is decoded.
                 Some(Err(_)) => return self.report(|mismatch| mismatch.error.is_unknown_key()),
@@ -191,7 +191,7 @@ impl Salvage<'_> {
 
     /// Deals with the type's `refusal` by removing, correcting or filling in the part at fault. Returns false
     /// if the fault is a missing field that another layer may supply.
-    fn settle(&mut self, given: &Value, refusal: &SerdeError) -> bool {
+    fn handle_refusal(&mut self, given: &Value, refusal: &SerdeError) -> bool {
         let path = refusal.path().strip_prefix(self.value_place.path).unwrap_or_default();
         let path = &self.remarks.path_in_layer(given, path)[..];
         let missing =

@@ -27,7 +27,7 @@ impl LayerReader<'_> {
             if !self.only_sections().is_none_or(is_read) {
                 continue;
             }
-            self.doubt_unstamped(source, module, &file, &roots);
+            self.warn_of_missing_version(source, module, &file, &roots);
             let guessed = if let SourceText::Document(it) = &source.text {
                 it.guessed.as_ref()
             } else {
@@ -44,7 +44,7 @@ impl LayerReader<'_> {
 
     /// Warns about each key in a table without `$version` that a migration from version 1 would change.
     /// Version 1 writes no `$version`, so an old file cannot be told from a new one whose author left it out.
-    fn doubt_unstamped(
+    fn warn_of_missing_version(
         &mut self,
         source: &Arc<Source>,
         module: &Arc<Module>,
