@@ -21,6 +21,7 @@ pub mod physics;
 pub mod player;
 #[cfg(feature = "remote-assets")]
 pub mod remote;
+pub mod saves;
 pub mod stage;
 pub mod tools;
 pub mod view;

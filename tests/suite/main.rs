@@ -57,6 +57,8 @@ mod userdata_faults;
 mod userdata_folder;
 #[cfg(target_os = "linux")]
 mod userdata_full_disk;
+mod userdata_large;
+mod userdata_slots;
 mod userdata_storage;
 mod userdata_values;
 mod values_by_name;

@@ -170,14 +170,15 @@ fn migrations_run_once_in_order_after_a_backup() {
     });
     let failure = doubling(1, failing).open(&folder);
     assert!(matches!(failure, Err(Error::Migration { version: 2, .. })));
+    for _ in 0..2 {
+        let data = doubling(2, doubling(1, UserData::options())).open(&folder).unwrap();
+        assert_eq!(data.get(GOLD).unwrap(), Some(12));
+        data.set("played", &true).unwrap();
+    }
     assert_has(
         fs::read_to_string(folder.path().join("before-version-1.json")).unwrap(),
         r#""gold": 3"#,
     );
-    for _ in 0..2 {
-        let data = doubling(2, doubling(1, UserData::options())).open(&folder).unwrap();
-        assert_eq!(data.get(GOLD).unwrap(), Some(12));
-    }
 }
 
 #[test]
@@ -189,10 +190,10 @@ fn newer_data_and_formats_are_refused_untouched() {
     assert!(matches!(UserData::open(&folder), Err(Error::NewerData { found: 3, known: 0, .. })));
     assert_eq!(files(folder.path()), before);
 
-    fs::write(folder.path().join("commit"), "config-core userdata format 2 crc b18dcda9\n")
+    fs::write(folder.path().join("commit"), "config-core userdata format 3 crc c68afd3f\n")
         .unwrap();
     let before = files(folder.path());
-    assert!(matches!(UserData::open(&folder), Err(Error::NewerFormat { found: 2, .. })));
+    assert!(matches!(UserData::open(&folder), Err(Error::NewerFormat { found: 3, .. })));
     assert_eq!(files(folder.path()), before);
 }
 
@@ -217,7 +218,7 @@ fn an_export_is_lossless_and_a_bad_import_changes_nothing() {
         &good.replace(r#""data""#, r#""date""#),
         &good.replace(r#""gold": 120"#, r#""gold": 1, "gold": 2"#),
         &good.replace(r#""version": 0"#, r#""version": 9"#),
-        &good.replace(r#""userdata_format": 1"#, r#""userdata_format": 2"#),
+        &good.replace(r#""userdata_format": 2"#, r#""userdata_format": 3"#),
         &"[".repeat(100_000),
     ] {
         fs::write(&file, bad).unwrap();

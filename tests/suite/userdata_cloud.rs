@@ -98,12 +98,48 @@ fn a_slot_travels_alone() {
     assert_eq!(gold(&b.slot("copy").unwrap()), 2);
     assert_has(one.import_cloud(&b.export_cloud().unwrap()).unwrap_err(), "whole store");
 
-    // A deleted slot comes back from the cloud, unless its deletion was exported.
+    // A deleted slot comes back from the cloud only if it has been played on elsewhere.
     b.delete_slot("one").unwrap();
+    assert_eq!((send(&one, &b), b.slots().unwrap()), ("Older".into(), vec!["copy".into()]));
+    one.set("gold", &5).unwrap();
     assert_eq!(send(&one, &b), "Newer");
     b.delete_slot("one").unwrap();
     assert_eq!(send(&b.slot("one").unwrap(), &a), "Newer");
     assert_eq!(a.slots().unwrap(), ["two"]);
+}
+
+#[test]
+fn a_renamed_slot_syncs_on_and_its_old_name_stays_free() {
+    let (a, b) = (machine(), machine());
+    a.slot("old").unwrap().set("gold", &1).unwrap();
+    let save = a.slot("old").unwrap().export_cloud().unwrap();
+    assert_eq!(name(&b.import_cloud(&save).unwrap()), "Newer");
+    assert_eq!(a.slot_list().unwrap(), b.slot_list().unwrap());
+
+    b.rename_slot("old", "new").unwrap();
+    let renamed = b.slot("new").unwrap();
+    renamed.set("gold", &2).unwrap();
+    assert_eq!([&b, &renamed].map(|to| name(&to.import_cloud(&save).unwrap())), ["Older"; 2]);
+    assert_eq!(
+        (b.slots().unwrap(), send(&renamed, &a.slot("old").unwrap())),
+        (vec!["new".into()], "Newer".into())
+    );
+}
+
+#[test]
+fn a_hash_map_in_another_order_is_the_same_save() {
+    use std::collections::{HashMap, HashSet};
+    let (a, b) = (machine(), machine());
+    let write = |data: &UserData| {
+        let map: HashMap<_, HashSet<u8>> =
+            (0..50).map(|key| ((key, "x"), (0..100).collect())).collect();
+        data.set("inventory", &vec![map]).unwrap();
+    };
+    write(&a);
+    assert_eq!(send(&a, &b), "Newer");
+    write(&a);
+    write(&b);
+    assert_eq!([send(&a, &b), send(&b, &a)], ["Same"; 2]);
 }
 
 #[test]

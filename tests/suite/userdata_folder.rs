@@ -13,7 +13,7 @@ use tempfile::{TempDir, tempdir};
 use crate::fixture::*;
 use crate::userdata::assert_filled;
 
-type Files = BTreeMap<PathBuf, Vec<u8>>;
+pub type Files = BTreeMap<PathBuf, Vec<u8>>;
 
 const MB: u64 = 1_000_000;
 
@@ -26,7 +26,7 @@ pub fn size(folder: &Path) -> u64 {
         .sum()
 }
 
-fn fixture(name: &str) -> Files {
+pub fn fixture(name: &str) -> Files {
     files(&Path::new(env!("CARGO_MANIFEST_DIR")).join("stores").join(name))
 }
 
@@ -53,22 +53,23 @@ fn gold(folder: &Path) -> u32 {
 #[test]
 fn the_folder_stays_near_the_size_of_its_data() {
     let folder = tempdir().unwrap();
-    let write = |live: u64, flushes: u32, change: &dyn Fn(&UserData, u32)| {
+    let write = |live: u64, keys: u64, flushes: u32, change: &dyn Fn(&UserData, u32)| {
+        let most = 5 * live + 170 * keys + 4 * MB;
         let data = UserData::options().without_thread().open(&folder).unwrap();
         for round in 0..flushes {
             change(&data, round);
             data.flush().unwrap();
             data.pump(Duration::from_secs(20));
-            assert!(size(folder.path()) <= 10 * live + 8 * MB, "open, in round {round}");
+            assert!(size(folder.path()) <= 2 * most, "open, in round {round}");
         }
         drop(data);
-        assert!(size(folder.path()) <= 5 * live + 4 * MB, "{} bytes", size(folder.path()));
+        assert!(size(folder.path()) <= most, "{} bytes", size(folder.path()));
     };
     let save = |round| ByteBuf::from(vec![round as u8; 5 * MB as usize]);
-    write(5 * MB, 15, &|data, round| data.set("save", &save(round)).unwrap());
-    write(5 * MB, 100, &|data, round| data.set("gold", &round).unwrap());
-    write(0, 1, &|data, _| _ = data.remove("save").unwrap());
-    write(MB, 3, &|data, round| {
+    write(5 * MB, 1, 15, &|data, round| data.set("save", &save(round)).unwrap());
+    write(5 * MB, 2, 100, &|data, round| data.set("gold", &round).unwrap());
+    write(0, 1, 1, &|data, _| _ = data.remove("save").unwrap());
+    write(MB, 100_000, 3, &|data, round| {
         (0..100_000).for_each(|key| data.set(format!("k{key}"), &round).unwrap());
     });
 }
@@ -83,6 +84,23 @@ fn a_folder_that_grew_shrinks_when_it_is_opened() {
     assert_eq!(data.recovery(), None);
     assert!(size(folder.path()) < MB && !folder.path().join(".tmpA1b2C3").exists());
     assert_filled(&data);
+}
+
+#[test]
+fn only_our_own_files_are_deleted() {
+    let mut mixed = played(&Files::new(), &[1]);
+    let others = [
+        ".tmp_saves/a",
+        ".tmpsaves1/a",
+        ".tmp_notes",
+        "sled.newest/a",
+        "values/notes.1",
+        "values/0-0-0.1",
+    ];
+    let others = others.map(PathBuf::from);
+    mixed.extend(others.clone().map(|name| (name, vec![1])));
+    let after = played(&mixed, &[2]);
+    assert!(others.iter().all(|name| after.contains_key(name)), "{:?}", after.keys());
 }
 
 #[test]

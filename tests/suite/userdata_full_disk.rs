@@ -76,9 +76,7 @@ fn a_full_disk_loses_nothing_hangs_nothing_and_saving_resumes() {
         let data = UserData::open(disk.store()).unwrap();
         disk.fill(random.u64(..(300_000 + 3 * size as u64)));
         let save = |number| {
-            // The thread may have been first to fail, and then this hears of it, once.
-            let set = || data.set(format!("k{number}"), &value_of(number, size));
-            set().or_else(|_| set()).unwrap();
+            data.set(format!("k{number}"), &value_of(number, size)).unwrap();
             data.flush()
         };
         let mut flushed = (0..).find(|number| save(*number).is_err()).unwrap();
@@ -123,7 +121,7 @@ fn a_healthy_store_opens_on_a_full_or_read_only_disk_and_says_so() {
 
         let migrating = UserData::options().migration(1, |data| Ok(data.set("new", &1)?));
         let data = migrating.open(disk.store()).unwrap();
-        assert!(data.is_read_only() && data.contains("new").unwrap());
+        assert!(data.save_problem().is_some() && data.contains("new").unwrap());
         drop(data);
 
         let data = UserData::open(disk.store()).unwrap();
@@ -143,5 +141,51 @@ fn a_healthy_store_opens_on_a_full_or_read_only_disk_and_says_so() {
         data.flush().unwrap();
         drop(data);
         assert_holds(&disk.store(), 1, 100_000);
+    }
+}
+
+#[test]
+#[ignore = "mounts a tmpfs"]
+fn a_large_save_can_be_rewritten_at_each_start_in_little_room() {
+    // With 9 MB, the old and the new version cannot both have two files.
+    for megabytes in [18, 9] {
+        let disk = SmallDisk::new(megabytes);
+        for start in 0..10 {
+            let data = UserData::open(disk.store()).unwrap();
+            assert_eq!(data.recovery(), None);
+            for _ in 0..2 {
+                data.set("k0", &value_of(start, 4_000_000)).and(data.flush()).unwrap();
+            }
+            assert_eq!(fs::read_dir(disk.store().join("values")).unwrap().count() % 2, 0);
+        }
+        assert!(
+            UserData::open(disk.store()).unwrap().get("k0").unwrap()
+                == Some(value_of(9, 4_000_000))
+        );
+    }
+}
+
+#[test]
+#[ignore = "mounts a tmpfs"]
+fn removing_data_on_a_full_disk_makes_room_for_a_write_that_waits() {
+    for (size, new_size) in [(1_000_000, 10), (1_000_000, 3_000_000), (10_000, 1_000_000)] {
+        let (disk, count) = (SmallDisk::new(64), 5_000_000 / size);
+        let data = UserData::open(disk.store()).unwrap();
+        (0..count)
+            .for_each(|number| data.set(format!("old {number}"), &value_of(number, size)).unwrap());
+        drop(data);
+        let data = UserData::options().without_thread().open(disk.store()).unwrap();
+        disk.fill(0);
+        data.set("k0", &value_of(0, new_size))
+            .and(data.set("padding", &value_of(0, 60_000)))
+            .unwrap();
+        // Giving up sled may be enough already.
+        let _ = data.flush();
+        (count / 5..count)
+            .for_each(|number| assert!(data.remove(format!("old {number}")).unwrap()));
+        data.flush().unwrap();
+        drop(data);
+        disk.free();
+        assert_holds(&disk.store(), 1, new_size);
     }
 }

@@ -131,7 +131,7 @@ fn without_a_thread_the_game_pumps() {
 }
 
 #[test]
-fn a_settings_write_leaves_a_failure_for_the_game_to_hear() {
+fn a_failed_commit_costs_no_later_write_or_read() {
     let storage = MemoryStorage::new();
     let data = pumped(storage.clone());
     let config = game().user_data(data.clone()).load().unwrap();
@@ -140,14 +140,18 @@ fn a_settings_write_leaves_a_failure_for_the_game_to_hear() {
     data.pump(TURN);
 
     config.set("audio.master_volume", 0.5).unwrap();
-    assert!(matches!(data.get::<u32>("gold"), Err(Error::Storage(_))));
-    assert_eq!(data.get("gold").unwrap(), Some(1));
-    assert!(data.flush().is_err() && data.save_problem().is_some());
+    for key in 0..20 {
+        data.set(format!("k{key}"), &key).unwrap();
+        data.pump(TURN);
+        assert_eq!(data.get("gold").unwrap(), Some(1));
+    }
+    assert!(data.save_problem().is_some() && matches!(data.flush(), Err(Error::Storage(_))));
     assert_has(lines(&game().user_data(data.clone()).load().unwrap().warnings()).concat(), "saved");
 
     storage.set_full(false);
     data.pump(TURN);
     assert_eq!(data.save_problem(), None);
+    assert_eq!(pumped(storage.clone()).keys("k").unwrap().len(), 20);
     let next = game().user_data(pumped(storage)).load().unwrap();
     assert_eq!(value(&next, "audio.master_volume"), 0.5);
 }

@@ -69,6 +69,52 @@ fn a_longer_list_is_another_type() {
 }
 
 #[test]
+fn a_variant_that_has_lost_or_gained_its_data_is_another_type() {
+    #[derive(Debug, PartialEq, Serialize, Deserialize)]
+    enum With {
+        Potion(u32),
+    }
+    #[derive(Debug, PartialEq, Serialize, Deserialize)]
+    enum Without {
+        Potion,
+    }
+    let misread = read_as::<(Without, u32)>(&(With::Potion(7), 500));
+    assert!(matches!(misread, Err(Error::WrongType { .. })), "{misread:?}");
+    assert!(read_as::<Without>(&With::Potion(7)).is_err());
+    assert!(read_as::<(With, Option<u32>)>(&(Without::Potion, 500)).is_err());
+}
+
+#[test]
+fn a_list_of_bytes_takes_a_byte_for_each_and_comes_back_from_anywhere() {
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    struct Picture {
+        pixels: Vec<u8>,
+    }
+    #[derive(Debug, PartialEq, Serialize, Deserialize)]
+    #[serde(tag = "kind")]
+    enum Save {
+        Quick {
+            #[serde(flatten)]
+            picture: Picture,
+        },
+    }
+    let picture = Picture { pixels: (0..100_000).map(|at| at as u8).collect() };
+    let (data, imported) = (store(), store());
+    data.slot("s").unwrap().set("v", &picture).unwrap();
+    assert!((100_000..100_030).contains(&data.slot_list().unwrap()[0].size));
+    imported.import_json(data.export_json().unwrap()).unwrap();
+    assert_eq!(imported.slot_list().unwrap(), data.slot_list().unwrap());
+    assert!(imported.slot("s").unwrap().get("v").unwrap() == Some(picture.clone()));
+
+    let wider = read_as::<Vec<Option<u16>>>(&picture.pixels).unwrap();
+    assert_eq!((wider.len(), wider[257]), (100_000, Some(1)));
+    assert_eq!(read_as::<serde_json::Value>(&picture).unwrap()["pixels"][255], 255);
+    assert!(read_as::<BTreeMap<String, serde::de::IgnoredAny>>(&picture).is_ok());
+    let save = Save::Quick { picture };
+    assert!(read_as::<Save>(&save).unwrap() == save);
+}
+
+#[test]
 fn a_whole_number_serves_as_a_float() {
     assert_eq!(read_as::<f32>(&120).unwrap(), 120.0);
     assert_eq!(read_as::<Vec<Option<f64>>>(&[-1, 2]).unwrap(), [Some(-1.0), Some(2.0)]);

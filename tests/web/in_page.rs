@@ -1,9 +1,9 @@
 //! The library's calls, for the tests in `tests/browser` to make from a page.
 
-use std::time::Duration;
+use std::time::{Duration, UNIX_EPOCH};
 
 use config_core::menu::Menu;
-use config_core::userdata::{BrowserStorage, Conformance};
+use config_core::userdata::{BrowserStorage, Conformance, SlotInfo};
 use config_core::{Config, Settings, UserData};
 use js_sys::Function;
 use wasm_bindgen::prelude::*;
@@ -57,6 +57,49 @@ impl Store {
 
     pub async fn read_only(name: &str) -> Outcome<Store> {
         Ok(Self(UserData::options().read_only().for_app_async(name).await?))
+    }
+
+    /// A later build, whose migration fails on a slot with gold that is no number.
+    pub async fn beta(name: &str) -> Outcome<Store> {
+        let options = UserData::options().migration(1, |data| {
+            for name in data.slots()? {
+                let mut slot = data.slot(&name)?;
+                let gold: u32 = slot.get::<String>("gold")?.unwrap_or_default().parse()?;
+                slot.set("gold", &(gold * 10).to_string())?;
+            }
+            Ok(())
+        });
+        Ok(Self(options.for_app_async(name).await?))
+    }
+
+    pub fn slot(&self, name: &str) -> Outcome<Store> {
+        Ok(Self(self.0.slot(name)?))
+    }
+
+    /// Each with its name, whether its date is of today, and its problem.
+    pub fn slot_list(&self) -> Outcome<Vec<String>> {
+        let yesterday = UNIX_EPOCH + Duration::from_secs_f64(js_sys::Date::now() / 1e3 - 86_400.0);
+        let line = |slot: SlotInfo| {
+            let date = if slot.saved_at > Some(yesterday) { "today" } else { "long ago" };
+            format!("{}, {date}, {}", slot.name, slot.problem.unwrap_or_default())
+        };
+        Ok(self.0.slot_list()?.into_iter().map(line).collect())
+    }
+
+    pub fn rename_slot(&self, from: &str, to: &str) -> Outcome<()> {
+        Ok(self.0.rename_slot(from, to)?)
+    }
+
+    pub fn delete_slot(&self, name: &str) -> Outcome<bool> {
+        Ok(self.0.delete_slot(name)?)
+    }
+
+    pub fn export_cloud(&self) -> Outcome<Vec<u8>> {
+        Ok(self.0.export_cloud()?)
+    }
+
+    pub fn import_cloud(&self, save: &[u8]) -> Outcome<String> {
+        Ok(format!("{:?}", self.0.import_cloud(save)?))
     }
 
     pub fn without_thread(name: &str) -> Outcome<Store> {

@@ -6,7 +6,7 @@ use super::Game;
 use super::streams::{Outcome, Streams};
 use crate::UserData;
 use crate::userdata::json::{self, Json};
-use crate::userdata::{CloudImport, Error};
+use crate::userdata::{CloudImport, Error, SlotInfo};
 use crate::value::suggest::{did_you_mean, nearest};
 
 #[derive(clap::Args, Clone, Debug)]
@@ -49,7 +49,7 @@ enum Verb {
         #[command(flatten)]
         slot: Slot,
     },
-    /// Lists the slots
+    /// Lists the slots, each with its size in bytes, its date and any problem
     Slots,
     /// Writes everything to one JSON file
     Export {
@@ -138,7 +138,10 @@ impl UserDataArguments {
                 };
             }
             Verb::List { slot } => open(Some(slot))?.keys("")?,
-            Verb::Slots => open(None)?.slots()?,
+            Verb::Slots => {
+                let slots = open(None)?.slot_list()?;
+                return Ok(write_slots(&slots, streams)?);
+            }
             Verb::Export { file } => return Ok(open(None)?.export(file)?),
             Verb::Import { file } => return Ok(open(None)?.import(file)?),
             Verb::ExportCloud { file, slot } => {
@@ -151,17 +154,31 @@ impl UserDataArguments {
             }
             Verb::Path => vec![game.store_folder()?.display().to_string()],
         };
-        for line in lines {
-            // A key is anyone's text: it stays on its line, and cannot steer the terminal.
-            let has_controls = line.contains(|c: char| c.is_ascii_control() && c != '\x7f');
-            writeln!(
-                streams.out,
-                "{}",
-                if has_controls { serde_json::to_string(&line)? } else { line }
-            )?;
-        }
-        Ok(())
+        Ok(lines.iter().try_for_each(|line| writeln!(streams.out, "{}", printable(line)))?)
     }
+}
+
+/// A key or name is anyone's text: it stays on its line, and cannot steer the terminal.
+fn printable(text: &str) -> String {
+    let has_controls = text.contains(|c: char| c.is_ascii_control() && c != '\x7f');
+    if has_controls { serde_json::Value::from(text).to_string() } else { text.into() }
+}
+
+fn write_slots(slots: &[SlotInfo], streams: &mut Streams) -> std::io::Result<()> {
+    let names: Vec<_> = slots.iter().map(|slot| printable(&slot.name)).collect();
+    let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0);
+    for (slot, name) in slots.iter().zip(names) {
+        let date = slot.saved_at.map(|time| humantime::format_rfc3339_seconds(time).to_string());
+        let (date, problem) =
+            (date.as_deref().unwrap_or("no date"), slot.problem.as_deref().map(printable));
+        let line = format!(
+            "{name:width$}  {:>10} B  {date:20}  {}",
+            slot.size,
+            problem.unwrap_or_default()
+        );
+        writeln!(streams.out, "{}", line.trim_end())?;
+    }
+    Ok(())
 }
 
 fn settle(found: CloudImport, keep: Option<Side>) -> Result<&'static str, Error> {

@@ -1,7 +1,6 @@
 //! What a `Config` keeps in a store: the player's choices, and notes of this device. No key of a game can reach those.
 //!
-//! None of these calls gives a background commit's failure. That is left for the game's own next
-//! call, which can tell the player. Nor do they wait for other writers, so a `Config` may make them under its own lock.
+//! None of these calls waits for other writers, so a `Config` may make them under its own lock.
 
 use std::sync::{Arc, PoisonError};
 
@@ -10,6 +9,7 @@ use serde::de::DeserializeOwned;
 
 use super::error::Error;
 use super::handle::UserData;
+use super::stored::Stored;
 use super::{key, value};
 use crate::platform::{Platform, System};
 
@@ -19,15 +19,15 @@ pub struct NoteClaim(UserData, String);
 impl UserData {
     #[doc(hidden)]
     pub fn choice<T: DeserializeOwned>(&self, setting: &str) -> Result<Option<T>, Error> {
-        let bytes = self.open.store.peek(&key::stored(key::CHOICES, setting)?);
-        bytes.map(|bytes| value::decode(setting, &bytes)).transpose()
+        let bytes = self.open.store.get(&key::stored(key::CHOICES, setting)?);
+        bytes.map(|bytes| value::read(setting, &bytes)).transpose()
     }
 
     /// The keys of the choices that start with `prefix`, without it, sorted.
     #[doc(hidden)]
     pub fn choice_keys(&self, prefix: &str) -> Vec<String> {
         let start = key::joined(key::CHOICES, prefix);
-        let listing = self.open.store.peek_listing(&start);
+        let listing = self.open.store.listing(&start);
         listing.keys().map(|key| key[start.len()..].to_owned()).collect()
     }
 
@@ -46,7 +46,7 @@ impl UserData {
         self.check_writable()?;
         let encoded = choices.iter().map(|(name, value)| {
             let value = value.as_ref().map(|value| value::encode(name, value)).transpose()?;
-            Ok((key::stored(key::CHOICES, name)?, value))
+            Ok((key::stored(key::CHOICES, name)?, value.map(Stored::from)))
         });
         self.open.store.put(encoded.collect::<Result<Vec<_>, Error>>()?);
         Ok(())
@@ -54,14 +54,14 @@ impl UserData {
 
     #[doc(hidden)]
     pub fn note<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
-        value::decode(name, &self.open.store.peek(&key::joined(key::NOTES, name))?).ok()
+        value::read(name, &self.open.store.get(&key::joined(key::NOTES, name))?).ok()
     }
 
     #[doc(hidden)]
     pub fn set_note<T: Serialize>(&self, name: &str, note: Option<&T>) -> Result<(), Error> {
         self.check_writable()?;
         let bytes = note.map(|note| value::encode(name, note)).transpose()?;
-        self.open.store.put([(key::stored(key::NOTES, name)?, bytes)]);
+        self.open.store.put([(key::stored(key::NOTES, name)?, bytes.map(Stored::from))]);
         Ok(())
     }
 

@@ -9,20 +9,22 @@ use foldhash::HashMap;
 
 use config_core_declare::value::Text;
 
-pub(crate) type Bytes = Arc<[u8]>;
+use crate::stored::{LargeValue, Stored};
+
 /// Stored keys with their new values. `None` removes one.
-pub(crate) type Changes = BTreeMap<Text, Option<Bytes>>;
+pub(crate) type Changes = BTreeMap<Text, Option<Stored>>;
 /// Some entries as of one moment.
-pub(crate) type Listing = BTreeMap<Text, Bytes>;
+pub(crate) type Listing = BTreeMap<Text, Stored>;
 
 /// All that a [`Storage`](super::Storage) holds: keys with bytes. Their meaning is this crate's own.
 #[derive(Clone, Default)]
 pub struct Entries {
-    values: HashMap<Text, Bytes>,
+    values: HashMap<Text, Stored>,
     /// The same keys, for listing those with a prefix. A lookup here would take twice as long.
     order: BTreeSet<Text>,
-    /// Of all keys and values.
+    /// Of all keys and values. A large value counts here only with its reference.
     bytes: u64,
+    large_bytes: u64,
 }
 
 impl Entries {
@@ -38,10 +40,10 @@ impl Entries {
 
     /// The entries, in the order of their keys.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &[u8])> + Clone {
-        self.starting_with("").map(|(key, value)| (key.as_str(), &**value))
+        self.starting_with("").map(|(key, value)| (key.as_str(), value.raw()))
     }
 
-    pub(crate) fn get(&self, key: &str) -> Option<&Bytes> {
+    pub(crate) fn get(&self, key: &str) -> Option<&Stored> {
         self.values.get(key)
     }
 
@@ -53,23 +55,36 @@ impl Entries {
         self.bytes
     }
 
+    /// The size of the values that are in files of their own.
+    pub(crate) fn large_bytes(&self) -> u64 {
+        self.large_bytes
+    }
+
+    pub(crate) fn large_values(&self) -> Vec<Arc<LargeValue>> {
+        self.values.values().filter_map(Stored::large).cloned().collect()
+    }
+
     pub(crate) fn starting_with<'a>(
         &'a self,
         prefix: &'a str,
-    ) -> impl Iterator<Item = (&'a Text, &'a Bytes)> + Clone {
+    ) -> impl Iterator<Item = (&'a Text, &'a Stored)> + Clone {
         let from = self.order.range::<str, _>((Included(prefix), Unbounded));
         from.take_while(move |key| key.starts_with(prefix)).map(|key| (key, &self.values[key]))
     }
 
     /// Gives the value that was there.
-    pub(crate) fn change(&mut self, key: Text, value: Option<Bytes>) -> Option<Bytes> {
-        let size = |value: &Option<Bytes>| value.as_ref().map_or(0, |it| key.len() + it.len());
+    pub(crate) fn change(&mut self, key: Text, value: Option<Stored>) -> Option<Stored> {
+        let size =
+            |value: &Option<Stored>| value.as_ref().map_or(0, |it| key.len() + it.raw().len());
+        let large_size = |value: &Option<Stored>| value.as_ref().map_or(0, Stored::size_on_disk);
         self.bytes += size(&value) as u64;
+        self.large_bytes += large_size(&value);
         let old = match value {
             Some(value) => self.values.insert(key.clone(), value),
             None => self.values.remove(&key),
         };
         self.bytes -= size(&old) as u64;
+        self.large_bytes -= large_size(&old);
         match (&old, self.values.contains_key(&key)) {
             (None, true) => _ = self.order.insert(key),
             (Some(_), false) => _ = self.order.remove(&key),
@@ -78,7 +93,7 @@ impl Entries {
         old
     }
 
-    pub(crate) fn apply(&mut self, changes: impl IntoIterator<Item = (Text, Option<Bytes>)>) {
+    pub(crate) fn apply(&mut self, changes: impl IntoIterator<Item = (Text, Option<Stored>)>) {
         for (key, value) in changes {
             self.change(key, value);
         }

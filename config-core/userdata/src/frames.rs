@@ -3,8 +3,9 @@
 
 use std::io::{self, ErrorKind, Read, Write};
 
-use super::entries::{Bytes, Entries};
-use super::error::{Error, FORMAT};
+use super::entries::Entries;
+use super::error::Error;
+use super::stored::Stored;
 use config_core_declare::value::Text;
 
 /// In the place of a value's length.
@@ -22,8 +23,8 @@ pub(crate) struct Kind {
     pub version: u32,
 }
 
-/// A whole state, and perhaps the commits since.
-pub(crate) const STATE: Kind = Kind { magic: b"config-core userdata backup", version: FORMAT };
+/// A whole state, as a game's own storage keeps it. The journal is of this kind too, with its folder's format as the version.
+pub(crate) const STATE: Kind = Kind { magic: b"config-core userdata backup", version: 1 };
 
 /// Names a state.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -36,7 +37,7 @@ pub(crate) struct Head {
 
 pub(crate) struct Record {
     pub head: Head,
-    pub changes: Vec<(Text, Option<Bytes>)>,
+    pub changes: Vec<(Text, Option<Stored>)>,
 }
 
 /// Where a row of frames ends.
@@ -70,7 +71,7 @@ pub(crate) fn weight(key: &str, value: &[u8]) -> u64 {
     1 << 32 | u64::from(checksum.finalize())
 }
 
-fn digest<'a>(entries: impl Iterator<Item = (&'a str, &'a [u8])>) -> u64 {
+pub(crate) fn digest<'a>(entries: impl Iterator<Item = (&'a str, &'a [u8])>) -> u64 {
     entries.map(|(key, value)| weight(key, value)).fold(0, u64::wrapping_add)
 }
 
@@ -159,6 +160,8 @@ impl<'a> FrameWriter<'a> {
 pub(crate) struct FrameReader<R> {
     input: R,
     size: u64,
+    /// What the header says, once it has been read.
+    pub version: u32,
     /// Of the whole frames so far.
     pub end: End,
     /// Of the frame that is being read: what is left of it, and the checksum of what is not.
@@ -169,7 +172,14 @@ pub(crate) struct FrameReader<R> {
 impl<R: Read> FrameReader<R> {
     /// `size` bounds what a damaged length can make it allocate.
     pub fn new(input: R, size: u64) -> Self {
-        Self { input, size, end: End::default(), left: 0, checksum: crc32fast::Hasher::new() }
+        Self {
+            input,
+            size,
+            version: 0,
+            end: End::default(),
+            left: 0,
+            checksum: crc32fast::Hasher::new(),
+        }
     }
 
     /// The header and the first record. `None` if either is damaged.
@@ -182,7 +192,7 @@ impl<R: Read> FrameReader<R> {
             Some((magic, found)) if magic == kind.magic && found > kind.version => {
                 return Err(Error::NewerFormat { found }.into());
             }
-            Some((magic, _)) if magic == kind.magic => {}
+            Some((magic, found)) if magic == kind.magic => self.version = found,
             _ => return Ok(None),
         }
         let Some(Record { head, changes }) = self.record()? else { return Ok(None) };
@@ -200,7 +210,7 @@ impl<R: Read> FrameReader<R> {
                 let key = this.bytes(key as usize)?;
                 let key = str::from_utf8(&key).map_err(|_| ErrorKind::UnexpectedEof)?;
                 let value = if value == REMOVED { None } else { Some(this.bytes(value as usize)?) };
-                changes.push((key.into(), value.map(Bytes::from)));
+                changes.push((key.into(), value.map(Stored::from)));
             }
             Ok(Record { head, changes })
         })

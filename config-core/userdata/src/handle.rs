@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use config_core_declare::value::Text;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::batch::Batch;
-use super::entries::Changes;
 use super::error::Error;
 use super::key::{self, KeyFor};
 use super::migrations::Migrations;
@@ -33,16 +33,17 @@ use crate::writer_lock::{WriterGuard, WriterLock};
 /// # Ok::<(), config_core::userdata::Error>(())
 /// ```
 ///
-/// Reads come from memory, and a write does not wait for the disk. It gets there within a second, at [`flush`](Self::flush),
-/// when the last clone is dropped, or when the process exits. If that fails in the background, the next call does nothing but
-/// return the error; the writes stay in memory, and are tried again.
+/// A write does not wait for the disk. It gets there within a second, at [`flush`](Self::flush), when the last clone is
+/// dropped, or when the process exits. If that fails, the writes stay in memory and are tried again, and
+/// [`save_problem`](Self::save_problem) says why. Reads come from memory, but in a folder a value of 64 KiB or more is
+/// read from its file each time.
 ///
 /// A key may have 1 KiB. A value may have 64 MiB, and be nested 128 deep.
 #[derive(Clone)]
 pub struct UserData {
     pub(crate) open: Arc<Open>,
     /// What its keys start with when stored.
-    pub(crate) area: Arc<str>,
+    pub(crate) area: Text,
 }
 
 /// The fields are dropped in this order.
@@ -65,20 +66,23 @@ impl UserData {
     /// The value of `key`, if it has one.
     ///
     /// # Errors
-    /// [`Error::WrongType`] if that is no `T`.
+    /// [`Error::WrongType`] if that is no `T`. [`Error::Io`] if it is a large value, and neither of its files can be read.
     pub fn get<T: DeserializeOwned>(&self, key: impl KeyFor<T>) -> Result<Option<T>, Error> {
-        let bytes = self.open.store.get(&key::stored(&self.area, key.as_ref())?)?;
-        bytes.map(|bytes| value::decode(key.as_ref(), &bytes)).transpose()
+        if self.area != key::GAME {
+            self.view(|view| view.check_area())?;
+        }
+        let value = self.open.store.get(&key::stored(&self.area, key.as_ref())?);
+        value.map(|value| value::read(key.as_ref(), &value)).transpose()
     }
 
     /// Stores a value.
     pub fn set<T: Serialize + ?Sized>(&self, key: impl KeyFor<T>, value: &T) -> Result<(), Error> {
         let key = key.as_ref();
-        let change = (key::stored(&self.area, key)?, Some(value::encode(key, value)?));
+        let change = (key::stored(&self.area, key)?, Some(value::encode(key, value)?.into()));
         let _writer = self.lock_writer()?;
         self.check_writable()?;
-        self.open.store.report()?;
-        self.open.store.put([change]);
+        let record = self.view(|view| view.check_area().map(|()| view.record_of_write()))?;
+        self.open.store.put([change].into_iter().chain(record));
         Ok(())
     }
 
@@ -144,27 +148,6 @@ impl UserData {
             }
             Ok(result)
         })
-    }
-
-    /// The same store, turned to the keys of a save game or profile. A slot exists while it has a
-    /// key. Slots do not nest, and `flush`, `export` and `import` are always of the whole store.
-    pub fn slot(&self, name: &str) -> Result<Self, Error> {
-        Ok(Self { open: self.open.clone(), area: key::slot_area(name)?.into() })
-    }
-
-    /// The names of the slots, sorted.
-    pub fn slots(&self) -> Result<Vec<String>, Error> {
-        self.view(|view| view.slots())
-    }
-
-    /// Makes `to` an exact copy of `from`, which must exist, in one step.
-    pub fn copy_slot(&self, from: &str, to: &str) -> Result<(), Error> {
-        self.batch(|batch| batch.copy_slot(from, to))
-    }
-
-    /// Deletes a slot in one step, and says if it was there.
-    pub fn delete_slot(&self, name: &str) -> Result<bool, Error> {
-        self.batch(|batch| batch.delete_slot(name))
     }
 
     /// Returns once every earlier write is synced to the disk.
@@ -254,8 +237,7 @@ impl UserData {
         self.open.store.problem()
     }
 
-    /// Whether every write is [`Error::ReadOnly`]: it was [opened so](super::Options::read_only), or
-    /// its data needs a migration that the disk has no room for.
+    /// Whether every write is [`Error::ReadOnly`]: it was [opened so](super::Options::read_only).
     pub fn is_read_only(&self) -> bool {
         self.open.is_read_only
     }
@@ -302,14 +284,9 @@ impl UserData {
         self.open.writer.acquire().ok_or_else(bypassed)
     }
 
-    fn view<R>(&self, read: impl FnOnce(&Batch) -> R) -> R {
-        let area = self.area.to_string();
-        read(&Batch {
-            store: &self.open.store,
-            changes: &mut Changes::new(),
-            reads: &Mutex::default(),
-            area,
-        })
+    /// A batch that only reads, and so keeps no writer waiting.
+    pub(crate) fn view<R>(&self, read: impl FnOnce(&Batch) -> R) -> R {
+        Batch::gather(&self.open.store, &self.area, |batch| read(batch)).0
     }
 }
 

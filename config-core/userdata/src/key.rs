@@ -16,8 +16,13 @@ pub(crate) const SLOTS: &str = "s";
 pub(crate) const CHOICES: &str = "p";
 /// How the key of a choice starts that stays on this device. An export has those, and a cloud save has not.
 pub const LOCAL_CHOICES: &str = "$local/";
-/// The whole key of the game's data version.
+/// The whole key of the highest data version of any part of the store.
 pub(crate) const VERSION: &str = "v";
+/// For each slot, and for the keys outside slots: its own versions and date.
+pub(crate) const RECORDS: &str = "i";
+/// No such key is ever stored. A commit that removes `e` and a file's name asks the disk's storage to first
+/// export the store to that file. So the request stays with its changes for as long as they wait.
+pub(crate) const EXPORT_FIRST: &str = "e";
 /// For each slot, and for the whole store: which cloud saves its own came from, and one that
 /// conflicts with it. The disk storage has the area `h`.
 pub(crate) const LINEAGES: &str = "l";
@@ -103,6 +108,21 @@ pub(crate) fn is_content(stored: &str) -> bool {
     stored.starts_with(GAME) || stored.starts_with(CHOICES) || in_slot(stored).is_some()
 }
 
+/// False for what a `Config` writes, which even a game that was only started may do. It needs no migration.
+pub(crate) fn is_games_write(stored: &str) -> bool {
+    !stored.starts_with(CHOICES) && !stored.starts_with(NOTES)
+}
+
+/// The slot that one of the game's keys is in, or the empty name if it is in none.
+pub(crate) fn owner(stored: &str) -> Option<&str> {
+    if stored.starts_with(GAME) { Some("") } else { Some(in_slot(stored)?.0) }
+}
+
+/// What the keys of that [`owner`] start with.
+pub(crate) fn area_of(slot: &str) -> String {
+    if slot.is_empty() { GAME.into() } else { [SLOTS, slot, "\0"].concat() }
+}
+
 pub(crate) fn is_local_choice(stored: &str) -> bool {
     stored.strip_prefix(CHOICES).is_some_and(|key| key.starts_with(LOCAL_CHOICES))
 }
@@ -113,7 +133,7 @@ pub(crate) fn slot_area(name: &str) -> Result<String, Error> {
         let rule = "use 1 to 1,024 bytes of text without NUL";
         return Err(Error::Refused(format!("{name:?} cannot name a slot: {rule}")));
     }
-    Ok([SLOTS, name, "\0"].concat())
+    Ok(area_of(name))
 }
 
 /// The slot's name and the key, of a stored key that lies in a slot.

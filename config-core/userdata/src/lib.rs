@@ -1,9 +1,8 @@
 //! Saves and players' choices that are never silently lost. Start at [`UserData`].
 //!
-//! Reads come from memory, and writes go to a [`Storage`] in commits. The usual one is
-//! `DiskStorage`: a journal that makes each commit durable, and a second copy in sled. In a web
-//! page it is `BrowserStorage`.
-
+//! Writes go to a [`Storage`] in commits. The usual one is `DiskStorage`: a sled database, a journal that makes
+//! each commit durable, and files for large values. In a web page it is `BrowserStorage`.
+#![warn(clippy::print_stdout, clippy::print_stderr)]
 // What only the disk's storage needs of the shared code is unused in a web page.
 #![cfg_attr(all(target_family = "wasm", target_os = "unknown"), expect(dead_code))]
 
@@ -23,9 +22,12 @@ mod key;
 mod migrations;
 mod opening;
 mod options;
+mod record;
 mod registered;
+mod slots;
 mod storage;
 mod store;
+mod stored;
 mod transfer;
 mod value;
 
@@ -55,6 +57,7 @@ pub use options::Options;
 pub use recovery::Recovery;
 #[doc(hidden)]
 pub use registered::Fate;
+pub use slots::SlotInfo;
 pub use storage::{Commit, Conformance, MemoryStorage, Nonconformance, Storage};
 #[doc(hidden)]
 pub use system::{app_folder, is_in_use};

@@ -10,8 +10,9 @@ pub(crate) struct Purpose {
     /// The newest version of the data that the game reads. Later data is refused untouched.
     pub known_version: u32,
     pub is_read_only: bool,
-    /// Whether the opener looks at the recovery, so that a loss need not fail the load.
-    pub reports_loss: bool,
+    /// Whether a game's own storage calls it. That looks at no recovery, so a loss must fail the load. And it
+    /// needs the bytes of every value.
+    pub is_wrapped: bool,
     /// A store that is about to be deleted needs no last copy.
     pub is_temporary: bool,
 }

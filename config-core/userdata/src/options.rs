@@ -16,11 +16,12 @@ use super::handle::{Open, UserData};
 use super::key::Key;
 use super::migrations::Migrations;
 use super::opening::{Findings, Manner, Purpose};
+use super::record::{OUTSIDE_SLOTS, Record, Records, needed_version};
 use super::registered::{Fate, Registered, RegisteredKeys, fate_of};
 use super::storage::{Storage, when_ready};
 use super::store::Store;
 use super::system::{self, Temporary};
-use super::{key, transfer, value};
+use super::{key, transfer};
 
 /// Opens a store with the game's migrations.
 ///
@@ -89,10 +90,16 @@ impl UserData {
 impl Options {
     /// Adds the step that brings older data to `version`, which counts from 1.
     ///
-    /// Steps run in the order of their versions, each as one batch, after data on disk is exported to
-    /// `before-version-N.json` in its folder. A step reaches the slots through
-    /// [`Batch::slots`]. A new store starts at the highest version, and runs no step. A step also
-    /// runs on an older export or cloud save, so it should change nothing but the batch.
+    /// Steps run in the order of their versions, each as one batch. A step reaches the slots through
+    /// [`Batch::slots`]. A new store starts at the highest version, and runs no step.
+    ///
+    /// What the steps change stays in memory until the game's first write, and is stored with that. On disk, the
+    /// data is first exported to `before-version-N.json` in its folder. A step also runs on an older export or cloud
+    /// save, so it should change nothing but the batch.
+    ///
+    /// If a step fails, it runs again without the slot that it last turned to. That slot stays as it is, and has a
+    /// [`problem`](crate::SlotInfo::problem). Each later opening tries the step on that slot alone, where a write to
+    /// any other key fails it. So a step should write only what it has found.
     pub fn migration(
         mut self,
         version: u32,
@@ -157,7 +164,7 @@ impl Options {
 
     /// Starts no thread to commit writes. The game calls [`UserData::pump`] in its place.
     ///
-    /// The disk's storage still makes its second copy on threads, as sled cannot do without. In a web
+    /// The disk's storage still writes its database on threads, as sled cannot do without. In a web
     /// page it is the timer that is left out, and hiding the page still flushes.
     pub fn without_thread(self) -> Self {
         Self { lacks_thread: true, ..self }
@@ -230,7 +237,7 @@ impl Options {
         let (known_version, is_read_only) = (self.version(), self.is_read_only);
         system::tell(
             storage,
-            Purpose { known_version, is_read_only, reports_loss: true, is_temporary },
+            Purpose { known_version, is_read_only, is_wrapped: false, is_temporary },
         );
         Ok(())
     }
@@ -243,14 +250,12 @@ impl Options {
         temporary: Option<Temporary>,
     ) -> Result<UserData, Error> {
         let Findings { folder, recovery, problem, is_blocked } = system::findings(&mut *storage);
-        let known_version = self.version();
-        let (is_new, version) = (entries.len() == 0, value::version_of(&entries));
-        refuse_newer(version, known_version)?;
+        let (known_version, is_read_only) = (self.version(), self.is_read_only);
+        let is_new = entries.len() == 0;
+        refuse_newer(needed_version(&entries), known_version)?;
 
-        // A migration must start from an export, and on a full disk there is no room for one.
-        let is_read_only =
-            self.is_read_only || problem.is_some() && !is_new && version < known_version;
-        let store = Arc::new(Store::new(entries, Some(storage).filter(|_| !is_read_only)));
+        let storage = Some(storage).filter(|_| !is_read_only);
+        let store = Arc::new(Store::new(entries, storage, known_version));
         store.set_problem(problem);
         if is_blocked {
             store.block();
@@ -259,15 +264,16 @@ impl Options {
             return Err(Error::DataLost(loss.clone()));
         }
         if is_new {
-            Batch::run(&store, key::GAME, |batch| batch.set_version(known_version))?;
+            // No key has been written yet, so any older game can open it too.
+            let record = Record { migrated: known_version, ..Record::default() };
+            let records = Records::from([(OUTSIDE_SLOTS.into(), record)]);
+            store.put(Batch::gather(&store, key::GAME, |batch| batch.set_records(&records)).1);
             // A storage that takes no writes shows in `save_problem`.
             let _ = store.flush();
         } else {
-            let exports = if is_read_only { Path::new("") } else { &folder };
             // The next opening fails in the migration again, but would no longer know of the loss.
             let loss = recovery.clone().filter(|found| found.lost_data);
-            self.migrate(&store, version, exports)
-                .map_err(|error| loss.map_or(error, Error::DataLost))?;
+            self.migrate(&store, &folder).map_err(|error| loss.map_or(error, Error::DataLost))?;
         }
         if !is_read_only && temporary.is_none() {
             crate::at_exit::register(&store);
@@ -288,15 +294,22 @@ impl Options {
         Ok(UserData { open: Arc::new(open), area: key::GAME.into() })
     }
 
-    /// Each version is a commit of its own, so a crash costs at most one step, which runs again.
-    fn migrate(&self, store: &Store, from: u32, exports: &Path) -> Result<(), Error> {
-        for next in self.migrations.versions_after(from) {
-            Batch::run(store, key::GAME, |batch| {
-                transfer::keep_export(batch, exports, &format!("before-version-{next}.json"))?;
-                keeping_lineages(batch, |batch| self.migrations.run(batch, next))
-            })?;
-            store.flush_or_begin()?;
+    fn migrate(&self, store: &Store, folder: &Path) -> Result<(), Error> {
+        let (first, mut changes) = Batch::gather(store, key::GAME, |batch| {
+            let Some(first) = self.migrations.first_due(batch) else { return Ok(None) };
+            keeping_lineages(batch, &self.migrations).map(|()| Some(first))
+        });
+        let Some(first) = first? else { return Ok(()) };
+        changes.retain(|key, value| store.get(key) != *value);
+        if changes.keys().any(|key| key::is_content(key)) {
+            // An earlier export may be the only copy of what another run of these steps has changed.
+            let later = (2..).map(|number| format!("before-version-{first}-{number}.json"));
+            let mut names = [format!("before-version-{first}.json")].into_iter().chain(later);
+            let name =
+                names.find(|name| !transfer::is_on_disk(folder) || !folder.join(name).exists());
+            changes.extend(name.and_then(|name| transfer::export_first(folder, &name)));
         }
+        store.hold_back(changes);
         Ok(())
     }
 }

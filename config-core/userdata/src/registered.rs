@@ -7,10 +7,11 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::batch::Batch;
-use super::entries::{Bytes, Entries};
+use super::entries::Entries;
 use super::error::Error;
 use super::migrations::Migrations;
 use super::store::Store;
+use super::stored::Bytes;
 use super::{key, value};
 use config_core_declare::value::shape::Shape;
 use config_core_declare::value::{Value, encode, shape_reader};
@@ -66,24 +67,27 @@ pub(crate) fn fate_of(
     version: u32,
 ) -> Fate {
     let fate_in = |area: &str| {
-        let (store, stored) = (Store::new(Entries::new(), None), key::joined(area, name));
+        let (stored, mut entries) = (key::joined(area, name), Entries::new());
+        entries.insert(&stored, bytes);
+        entries.insert(key::VERSION, value::of_version(version).raw());
+        let store = Store::in_memory(entries, migrations.version());
         let migrated = Batch::run(&store, key::GAME, |batch| {
-            batch.changes.insert(stored.clone(), Some(bytes.to_vec().into()));
-            migrations.run_all(batch, version)?;
-            batch.content()
+            migrations.run(batch)?;
+            batch.slot_names().iter().try_for_each(|slot| batch.check_slot(slot))?;
+            Ok(batch.content())
         });
         let content = match migrated {
             Ok(content) => content,
             Err(error) => return Fate::MigrationFails(error.to_string()),
         };
-        if content.get(&stored).is_some_and(|left| **left == *bytes) {
+        if content.get(&stored).is_some_and(|left| left.raw() == bytes) {
             let read = keys.get(name).map(|key| (key.read)(bytes));
             return read
                 .map_or(Fate::Unregistered, |read| read.map_or_else(Fate::Misfit, Fate::Read));
         }
-        for (stored, bytes) in &content {
+        for (stored, value) in &content {
             let name = key::in_slot(stored).map_or(&stored[key::GAME.len()..], |(_, name)| name);
-            if let Some(Err(why)) = keys.get(name).map(|key| (key.read)(bytes)) {
+            if let Some(Err(why)) = keys.get(name).map(|key| (key.read)(value.raw())) {
                 return Fate::Misfit(format!("after the migration, `{name}`: {why}"));
             }
         }

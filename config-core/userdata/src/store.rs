@@ -1,4 +1,4 @@
-//! An open store: reads come from memory, and writes wait there for the next commit.
+//! An open store: writes wait in memory for the next commit, and reads see them at once.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
@@ -6,32 +6,38 @@ use std::task::Poll;
 use std::time::Duration;
 use std::{future, io, mem};
 
-use super::entries::{Bytes, Changes, Entries, Listing, overlay};
-use super::error::Error;
-use super::key;
-use super::storage::{Commit, Storage};
-use crate::at_exit::{AtExit, is_soon_free};
 use config_core_declare::value::Text;
 
-/// Leaves over half of the promised second for the storage.
+use super::entries::{Changes, Entries, Listing, overlay};
+use super::error::Error;
+use super::storage::{Commit, Storage};
+use super::stored::Stored;
+use super::{key, system};
+use crate::at_exit::{AtExit, is_soon_free};
+
+/// Under a second, with over half of it to spare for the storage, so that a write is on the disk within one.
 pub(crate) const COMMIT_EVERY: Duration = Duration::from_millis(400);
 
 pub(crate) struct Store {
+    /// The newest data version that the game reads.
+    pub known_version: u32,
+    /// Milliseconds since 1970, for a slot's date. Where it gives none, a write leaves the date as it is.
+    pub clock: fn() -> Option<u64>,
     /// Never held across a call to the storage, so neither a read nor a `set` waits for that.
     memory: RwLock<Memory>,
     committer: Mutex<Committer>,
 }
 
+/// Each of the first four lies on top of the one before.
 #[derive(Default)]
 struct Memory {
     committed: Arc<Entries>,
+    /// What the migrations changed at the opening. It joins the game's first write, so that a build which
+    /// was only opened leaves the store as an older one can read it.
+    held_back: Changes,
     /// The changes of the commit that is being made, or of the last one if that failed.
     committing: Arc<Changes>,
     waiting: Changes,
-    /// Of a commit in the background, until a caller has seen it.
-    unseen_failure: Option<Error>,
-    /// Whether a failure was reported for all that is not committed.
-    is_reported: bool,
     /// Why the storage took no writes when it was last tried.
     problem: Option<String>,
     /// How often the shared choices have been written, and how often the local ones.
@@ -47,15 +53,21 @@ struct Committer {
 }
 
 impl Store {
-    pub fn new(entries: Entries, storage: Option<Box<dyn Storage>>) -> Self {
+    pub fn new(entries: Entries, storage: Option<Box<dyn Storage>>, known_version: u32) -> Self {
+        let committer = Committer { storage, blockage: None, since_last_turn: Duration::ZERO };
         Self {
+            known_version,
+            clock: system::now,
             memory: RwLock::new(Memory { committed: Arc::new(entries), ..Memory::default() }),
-            committer: Mutex::new(Committer {
-                storage,
-                blockage: None,
-                since_last_turn: Duration::ZERO,
-            }),
+            committer: Mutex::new(committer),
         }
+    }
+
+    /// A store to run migrations in. It has no storage, and its writes keep each slot's date.
+    pub fn in_memory(entries: Entries, known_version: u32) -> Self {
+        let mut store = Self::new(entries, None, known_version);
+        store.clock = || None;
+        store
     }
 
     /// Lets go of the storage. Writes stay in memory, and only a flush fails.
@@ -64,48 +76,47 @@ impl Store {
         (committer.storage, committer.blockage) = (None, self.problem());
     }
 
-    /// As [`peek`](Self::peek), unless there is a failure to report.
     #[inline]
-    pub fn get(&self, key: &str) -> Result<Option<Bytes>, Error> {
-        Ok(self.read_or_report()?.get(key))
-    }
-
-    pub fn peek(&self, key: &str) -> Option<Bytes> {
-        self.read().get(key)
+    pub fn get(&self, key: &str) -> Option<Stored> {
+        let memory = self.read();
+        let layers = [&memory.waiting, &*memory.committing, &memory.held_back];
+        match layers.into_iter().find_map(|changes| changes.get(key)) {
+            Some(changed) => changed.clone(),
+            None => memory.committed.get(key).cloned(),
+        }
     }
 
     /// The entries under `prefix`, all as of one moment.
-    pub fn listing(&self, prefix: &str) -> Result<Listing, Error> {
-        self.report().map(|()| self.peek_listing(prefix))
-    }
-
-    pub fn peek_listing(&self, prefix: &str) -> Listing {
+    pub fn listing(&self, prefix: &str) -> Listing {
         let memory = self.read();
         let committed = memory.committed.starting_with(prefix);
         let mut listing = committed.map(|(key, value)| (key.clone(), value.clone())).collect();
-        overlay(&mut listing, &memory.committing, prefix);
-        overlay(&mut listing, &memory.waiting, prefix);
+        for changes in [&memory.held_back, &*memory.committing, &memory.waiting] {
+            overlay(&mut listing, changes, prefix);
+        }
         listing
     }
 
-    /// Gives a background commit's failure, once.
-    pub fn report(&self) -> Result<(), Error> {
-        self.read_or_report().map(drop)
-    }
-
     /// Makes the changes visible together. They will be in one commit.
-    pub fn put(&self, changes: impl IntoIterator<Item = (Text, Option<Bytes>)>) {
-        let mut memory = self.write();
-        memory.is_reported = false;
+    pub fn put(&self, changes: impl IntoIterator<Item = (Text, Option<Stored>)>) {
+        let memory = &mut *self.write();
         let mut has_choices = [0; 2];
         for (key, value) in changes {
             if key.starts_with(key::CHOICES) {
                 has_choices[usize::from(key::is_local_choice(&key))] = 1;
             }
+            if !memory.held_back.is_empty() && key::is_games_write(&key) {
+                memory.waiting.append(&mut memory.held_back);
+            }
             memory.waiting.insert(key, value);
         }
         memory.choices_revisions =
             [0, 1].map(|kind| memory.choices_revisions[kind] + has_choices[kind]);
+    }
+
+    /// Makes the changes visible, and commits them only with the game's first write.
+    pub fn hold_back(&self, changes: Changes) {
+        self.write().held_back = changes;
     }
 
     pub fn choices_revision(&self, is_local: bool) -> u64 {
@@ -122,14 +133,10 @@ impl Store {
             (Ok(false), Some(storage)) => storage.verify().map_err(Error::from_storage),
             (outcome, _) => outcome.map(drop),
         };
-        if let Err(Error::Pending) = outcome {
-            return outcome;
+        match &outcome {
+            Ok(()) | Err(Error::Pending) => {}
+            Err(error) => self.set_problem(Some(error.to_string())),
         }
-        let mut memory = self.write();
-        if let Err(error) = &outcome {
-            memory.problem = Some(error.to_string());
-        }
-        (memory.unseen_failure, memory.is_reported) = (None, outcome.is_err());
         outcome
     }
 
@@ -177,16 +184,9 @@ impl Store {
             return;
         }
         let elapsed = mem::take(&mut committer.since_last_turn);
-        let outcome = self.commit(&mut committer);
-        let mut memory = self.write();
-        match outcome {
-            Ok(_) => memory.unseen_failure = None,
-            Err(Error::Pending) => {}
-            Err(_) if memory.is_reported => {}
-            Err(error) => (memory.unseen_failure, memory.is_reported) = (Some(error), true),
-        }
-        let committed = memory.committed.clone();
-        drop(memory);
+        // A failure shows in `problem`, and the next turn tries again.
+        let _ = self.commit(&mut committer);
+        let committed = self.read().committed.clone();
         if let Some(storage) = &mut committer.storage {
             storage.maintain(&committed, elapsed);
         }
@@ -208,31 +208,20 @@ impl Store {
         let commit = || storage.commit(&Commit { before: &before, changes: &changes });
         let outcome = catch_unwind(AssertUnwindSafe(commit))
             .unwrap_or_else(|_| Err(io::Error::other("its commit panicked")));
-        let outcome = outcome.map_err(Error::from_storage);
         // With these gone, the entries are changed in place.
         drop((before, changes));
-        if let Err(Error::Pending) = outcome {
-            return Err(Error::Pending);
+        match outcome.map_err(Error::from_storage) {
+            Ok(()) => {}
+            Err(Error::Pending) => return Err(Error::Pending),
+            Err(error) => {
+                self.set_problem(Some(error.to_string()));
+                return Err(error);
+            }
         }
-
-        let mut memory = self.write();
-        memory.problem = outcome.as_ref().err().map(Error::to_string);
-        if outcome.is_ok() {
-            let changes = Arc::unwrap_or_clone(mem::take(&mut memory.committing));
-            Arc::make_mut(&mut memory.committed).apply(changes);
-        }
-        outcome.map(|()| true)
-    }
-
-    #[inline]
-    fn read_or_report(&self) -> Result<RwLockReadGuard<'_, Memory>, Error> {
-        let memory = self.read();
-        if memory.unseen_failure.is_none() {
-            return Ok(memory);
-        }
-        drop(memory);
-        let failure = self.write().unseen_failure.take();
-        failure.map_or_else(|| Ok(self.read()), Err)
+        self.write().end_commit(system::moved_to_disk(&mut **storage));
+        // Only now has the store let go of the large values that the commit replaced.
+        system::tidy(&mut **storage);
+        Ok(true)
     }
 
     // No code of the caller's runs under these two.
@@ -251,20 +240,19 @@ impl Store {
 }
 
 impl Memory {
-    #[inline]
-    fn get(&self, key: &str) -> Option<Bytes> {
-        match self.waiting.get(key).or_else(|| self.committing.get(key)) {
-            Some(changed) => changed.clone(),
-            None => self.committed.get(key).cloned(),
-        }
-    }
-
     /// What the storage holds and what it lacks, unless that is nothing.
     fn start_commit(&mut self) -> Option<(Arc<Entries>, Arc<Changes>)> {
         if !self.waiting.is_empty() {
             Arc::make_mut(&mut self.committing).append(&mut self.waiting);
         }
         (!self.committing.is_empty()).then(|| (self.committed.clone(), self.committing.clone()))
+    }
+
+    /// `on_disk` has the large values that the commit put into files. They take the place of their bytes.
+    fn end_commit(&mut self, on_disk: Changes) {
+        let changes = Arc::unwrap_or_clone(mem::take(&mut self.committing));
+        Arc::make_mut(&mut self.committed).apply(changes.into_iter().chain(on_disk));
+        self.problem = None;
     }
 }
 

@@ -6,9 +6,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread::{self, JoinHandle};
+use std::time::SystemTime;
 
 use super::disk::DiskStorage;
 pub use super::disk::is_in_use;
+pub(crate) use super::disk::read_exported;
+use super::entries::Changes;
 use super::error::Error;
 use super::opening::{Findings, Manner, Purpose};
 use super::storage::Storage;
@@ -52,6 +55,23 @@ pub(crate) fn findings(storage: &mut dyn Storage) -> Findings {
     let Some(disk) = as_disk(storage) else { return Findings::default() };
     let (recovery, problem) = (disk.recovery.take(), disk.problem.take());
     Findings { folder: disk.path().to_owned(), recovery, problem, is_blocked: false }
+}
+
+/// The large values that the last commit has put into files.
+pub(crate) fn moved_to_disk(storage: &mut dyn Storage) -> Changes {
+    as_disk(storage).map(|disk| std::mem::take(&mut disk.moved_to_disk)).unwrap_or_default()
+}
+
+/// Lets the storage remove the files of the values that the last commit has replaced.
+pub(crate) fn tidy(storage: &mut dyn Storage) {
+    if let Some(disk) = as_disk(storage) {
+        disk.tidy();
+    }
+}
+
+/// Milliseconds since 1970.
+pub(crate) fn now() -> Option<u64> {
+    SystemTime::UNIX_EPOCH.elapsed().ok()?.as_millis().try_into().ok()
 }
 
 fn as_disk(storage: &mut dyn Storage) -> Option<&mut DiskStorage> {

@@ -5,14 +5,21 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::entries::Changes;
 use super::error::Error;
 use super::storage::{MemoryStorage, Storage};
 use super::store::Store;
+use super::stored::LargeName;
 
 cfg_select! {
     feature = "web" => {
         pub(crate) use super::browser::{findings, of_app, tell};
         use super::browser::pump_by_page;
+
+        /// Milliseconds since 1970.
+        pub(crate) fn now() -> Option<u64> {
+            Some(js_sys::Date::now() as u64)
+        }
     }
     _ => {
         use super::opening::{Findings, Manner, Purpose};
@@ -25,6 +32,11 @@ cfg_select! {
 
         pub(crate) fn findings(_: &mut dyn Storage) -> Findings {
             Findings::default()
+        }
+
+        /// Without JavaScript there is no clock.
+        pub(crate) fn now() -> Option<u64> {
+            None
         }
 
         fn pump_by_page(_: &Arc<Store>, _: bool) -> bool {
@@ -50,6 +62,17 @@ pub(crate) fn temporary() -> Result<(Box<dyn Storage>, Temporary), Error> {
 /// `None` if the game has to do the pumping.
 pub(crate) fn start_pump(store: &Arc<Store>, is_wanted: bool) -> io::Result<Option<Pump>> {
     Ok(pump_by_page(store, is_wanted).then_some(Pump))
+}
+
+// Only the disk's storage keeps values in files of their own.
+pub(crate) fn moved_to_disk(_: &mut dyn Storage) -> Changes {
+    Changes::new()
+}
+
+pub(crate) fn tidy(_: &mut dyn Storage) {}
+
+pub(crate) fn read_exported(_: &Path, _: LargeName) -> io::Result<Option<Vec<u8>>> {
+    Ok(None)
 }
 
 pub fn app_folder(_: &str) -> Result<std::path::PathBuf, Error> {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use ciborium::Value;
+use config_core_declare::value::Text;
 use serde::{Serialize, Serializer};
 
 use super::batch::Batch;
@@ -11,11 +12,16 @@ use super::entries::{Changes, Listing};
 use super::error::{Error, FORMAT, refuse_newer};
 use super::handle::UserData;
 use super::json::{self, Json, Mistake, Node};
-use super::{key, value};
+use super::record::{OUTSIDE_SLOTS, Record, Records};
+use super::stored::{LargeName, Stored};
+use super::{key, system, value};
 use crate::atomic_file;
 use crate::platform::{Platform, System};
 
 const FORMAT_KEY: &str = "userdata_format";
+/// In the place of a large value: the name of its files, or that both of them were damaged.
+const FILE: &str = "$file";
+const LOST: &str = "$lost";
 
 #[derive(Default, Serialize)]
 struct Export<'a> {
@@ -23,19 +29,47 @@ struct Export<'a> {
     version: u32,
     data: Area<'a>,
     slots: BTreeMap<&'a str, Area<'a>>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    slot_info: BTreeMap<&'a str, ExportedRecord>,
     settings: Area<'a>,
 }
 
-type Area<'a> = BTreeMap<&'a str, Stored<'a>>;
+#[derive(Serialize)]
+struct ExportedRecord {
+    version: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    saved_at: Option<u64>,
+}
 
-/// Decoded only while it is written, so that one value at a time is in memory.
-struct Stored<'a>(&'a [u8]);
+type Area<'a> = BTreeMap<&'a str, Exported<'a>>;
+
+/// Read and decoded only while it is written, so that one value at a time is in memory.
+struct Exported<'a>(&'a str, &'a Stored, LargeValuesAs);
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum LargeValuesAs {
+    Json,
+    /// Of their files, for an export in the store's own folder.
+    Names,
+}
+
+/// What an export holds.
+struct Imported {
+    changes: Changes,
+    records: Records,
+}
 
 impl UserData {
     /// Writes everything in the store to a readable JSON file: the game's keys, the slots and the
     /// player's settings, secret ones too.
     pub fn export(&self, file: impl AsRef<Path>) -> Result<(), Error> {
-        write(&self.open.store.listing("")?, file.as_ref())
+        let (entries, file) = (self.open.store.listing(""), file.as_ref());
+        let text = text_of(&entries, self.open.store.known_version, LargeValuesAs::Json);
+        // A `secret` is among the local choices.
+        let has_secrets = entries.keys().any(|key| key::is_local_choice(key));
+        let replace =
+            if has_secrets { atomic_file::replace_privately } else { atomic_file::replace };
+        replace(file, text.map_err(Error::at(file))?.as_bytes()).map_err(Error::at(file))
     }
 
     /// As [`export`](Self::export), and gives the text. A web page can offer that as a download.
@@ -49,7 +83,7 @@ impl UserData {
     /// # Ok::<(), config_core::userdata::Error>(())
     /// ```
     pub fn export_json(&self) -> Result<String, Error> {
-        text_of(&self.open.store.listing("")?)
+        text_of(&self.open.store.listing(""), self.open.store.known_version, LargeValuesAs::Json)
             .map_err(|error| Error::Refused(format!("cannot export: {error}")))
     }
 
@@ -59,120 +93,190 @@ impl UserData {
     /// A `Config` that is already loaded does not see imported settings.
     ///
     /// # Errors
-    /// If the file has any mistake, or a migration fails, nothing changes.
+    /// If the file has any mistake, or a migration fails outside slots, nothing changes. A slot that fails
+    /// its migration comes in with a [`problem`](crate::SlotInfo::problem).
     pub fn import(&self, file: impl AsRef<Path>) -> Result<(), Error> {
         let file = file.as_ref();
         let bytes = std::fs::read(file).map_err(Error::at(file))?;
-        self.import_named(&file.display().to_string(), &bytes)
+        self.import_named(&file.display().to_string(), &bytes, &file.with_file_name(""))
     }
 
     /// As [`import`](Self::import), from the content of such a file. In a web page the flush may only
     /// have begun, and [`flush_async`](Self::flush_async) gives its outcome.
     pub fn import_json(&self, export: impl AsRef<[u8]>) -> Result<(), Error> {
-        self.import_named("the export", export.as_ref())
+        self.import_named("the export", export.as_ref(), self.path())
     }
 
-    fn import_named(&self, name: &str, bytes: &[u8]) -> Result<(), Error> {
+    /// `folder` is the store's whose large values the export may name.
+    fn import_named(&self, name: &str, bytes: &[u8], folder: &Path) -> Result<(), Error> {
         let migrations = &self.open.migrations;
         let refuse = |why| Error::Refused(format!("cannot import {name}:{why}"));
         let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
         if malformed {
             return Err(refuse(" it is not UTF-8 text".into()));
         }
-        let (version, changes) = json::parse(&text, read).map_err(refuse)??;
-        refuse_newer(version, migrations.version())?;
-        if self.is_read_only() {
-            return Err(Error::ReadOnly);
-        }
+        let Imported { changes, records } =
+            json::parse(&text, |root| read(root, folder)).map_err(refuse)??;
+        refuse_newer(records.get(OUTSIDE_SLOTS).map_or(0, |it| it.written), migrations.version())?;
+        self.check_writable()?;
         self.whole_store().batch(|batch| {
-            let before = batch.listing("")?;
-            batch.clear_content()?;
+            key::CONTENT.iter().for_each(|area| _ = batch.clear(area));
             batch.changes.extend(changes);
-            migrations.run_all(batch, version)?;
-            keep(&before, self.path(), "before-import.json")
+            batch.set_records(&records);
+            migrations.run(batch)?;
+            self.export_before_import(batch)
         })?;
         self.flush_or_begin()
     }
+
+    /// Has the store exported into its own folder before `batch` replaces its data.
+    pub(crate) fn export_before_import(&self, batch: &mut Batch) -> Result<(), Error> {
+        let Some(request) = export_first(self.path(), "before-import.json") else { return Ok(()) };
+        // The export is of what has been committed, and must have the latest writes too.
+        self.flush()?;
+        batch.changes.extend([request]);
+        Ok(())
+    }
 }
 
-/// Exports the store into its own folder, before its data is replaced.
-pub(crate) fn keep_export(batch: &Batch, folder: &Path, name: &str) -> Result<(), Error> {
-    keep(&batch.listing("")?, folder, name)
+/// A store that is not on disk has an empty path, and nowhere to keep an export.
+pub(crate) fn is_on_disk(folder: &Path) -> bool {
+    System::HAS_FILES && !folder.as_os_str().is_empty()
 }
 
-/// A store that is not on disk has an empty path, and nowhere to keep one.
-fn keep(entries: &Listing, folder: &Path, name: &str) -> Result<(), Error> {
-    let is_on_disk = System::HAS_FILES && !folder.as_os_str().is_empty();
-    if is_on_disk { write(entries, &folder.join(name)) } else { Ok(()) }
+/// The change that asks for an export to the file `name` before its commit. See [`key::EXPORT_FIRST`].
+pub(crate) fn export_first(folder: &Path, name: &str) -> Option<(Text, Option<Stored>)> {
+    is_on_disk(folder).then(|| (key::joined(key::EXPORT_FIRST, name), None))
 }
 
-fn write(entries: &Listing, file: &Path) -> Result<(), Error> {
-    let text = text_of(entries).map_err(Error::at(file))?;
-    // A `secret` is among the local choices.
-    let has_secrets = entries.keys().any(|key| key::is_local_choice(key));
-    let replace = if has_secrets { atomic_file::replace_privately } else { atomic_file::replace };
-    replace(file, text.as_bytes()).map_err(Error::at(file))
-}
-
-fn text_of(entries: &Listing) -> serde_json::Result<String> {
-    let version = value::version_in(entries.get(key::VERSION));
-    let mut export = Export { userdata_format: FORMAT, version, ..Export::default() };
-    for (stored, bytes) in entries {
+/// `known_version` is the game's.
+pub(crate) fn text_of(
+    entries: &Listing,
+    known_version: u32,
+    large_values: LargeValuesAs,
+) -> serde_json::Result<String> {
+    let record = |slot| Record::read(slot, |key| entries.get(key).cloned());
+    let version = record(OUTSIDE_SLOTS).version_for(known_version);
+    let mut export = Export { version, ..Export::default() };
+    for (stored, value) in entries {
         if let Some(key) = stored.strip_prefix(key::GAME) {
-            export.data.insert(key, Stored(bytes));
+            export.data.insert(key, Exported(key, value, large_values));
         } else if let Some(key) = stored.strip_prefix(key::CHOICES) {
-            export.settings.insert(key, Stored(bytes));
+            export.settings.insert(key, Exported(key, value, large_values));
         } else if let Some((slot, key)) = key::in_slot(stored) {
-            export.slots.entry(slot).or_default().insert(key, Stored(bytes));
+            export.slots.entry(slot).or_default().insert(key, Exported(key, value, large_values));
         }
     }
+    for (slot, record) in export.slots.keys().map(|slot| (*slot, record(slot))) {
+        let info = ExportedRecord {
+            version: record.version_for(known_version),
+            saved_at: record.saved_at,
+        };
+        if info.version != version || info.saved_at.is_some() {
+            export.slot_info.insert(slot, info);
+        }
+    }
+    // An export that needs nothing of format 2 can go to an earlier release too.
+    let has_names =
+        large_values == LargeValuesAs::Names && entries.values().any(|it| it.large().is_some());
+    export.userdata_format = if export.slot_info.is_empty() && !has_names { 1 } else { FORMAT };
     Ok(serde_json::to_string_pretty(&export)? + "\n")
 }
 
-/// The data version and the entries. The inner error is of a file that is not ours to judge.
-fn read(root: Node) -> Result<Result<(u32, Changes), Error>, Mistake> {
-    let members = root.members()?;
-    let number = |name: &str| {
-        let Some((_, node)) = members.iter().find(|(found, _)| *found == name) else {
-            return Err(root.mistake(format!("this is not an export: it has no `{name}`")));
-        };
-        let number = node.spelling().parse::<u32>();
-        number.map_err(|_| node.mistake(format!("`{name}` must be a whole number")))
+/// The inner error is of a file that is not ours to judge.
+fn read(root: Node, folder: &Path) -> Result<Result<Imported, Error>, Mistake> {
+    let required = |name| {
+        let lacking = || root.mistake(format!("this is not an export: it has no `{name}`"));
+        number(root, name)?.ok_or_else(lacking)
     };
-    let found = number(FORMAT_KEY)?;
+    let found = required(FORMAT_KEY)?;
     if found > FORMAT {
         return Ok(Err(Error::NewerFormat { found }));
     }
-    let mut changes = Changes::new();
-    for &(name, node) in &members {
+    let (mut changes, mut infos) = (Changes::new(), Vec::new());
+    for (name, node) in root.members()? {
         match name {
             FORMAT_KEY | "version" => {}
-            "data" => read_area(key::GAME, node, &mut changes)?,
-            "settings" => read_area(key::CHOICES, node, &mut changes)?,
+            "data" => read_area(key::GAME, node, folder, &mut changes)?,
+            "settings" => read_area(key::CHOICES, node, folder, &mut changes)?,
+            "slot_info" => infos = node.members()?,
             "slots" => {
                 for (slot, node) in node.members()? {
                     let area = key::slot_area(slot).map_err(|error| node.mistake(error))?;
-                    read_area(&area, node, &mut changes)?;
+                    read_area(&area, node, folder, &mut changes)?;
                 }
             }
-            _ => return Err(node.mistake("expected only `data`, `slots` and `settings`")),
+            _ => {
+                return Err(
+                    node.mistake("expected only `data`, `slots`, `slot_info` and `settings`")
+                );
+            }
         }
     }
-    Ok(Ok((number("version")?, changes)))
+    let version = required("version")?;
+    let slots = changes.keys().filter_map(|stored| key::owner(stored)).chain([OUTSIDE_SLOTS]);
+    let mut records: Records =
+        slots.map(|slot| (slot.into(), Record::of_version(version, None))).collect();
+    for (slot, node) in infos {
+        // Somebody may have taken the slot itself out of the file.
+        if let Some(record) = records.get_mut(slot).filter(|_| slot != OUTSIDE_SLOTS) {
+            *record = Record::of_version(
+                number(node, "version")?.unwrap_or(version),
+                number(node, "saved_at")?,
+            );
+        }
+    }
+    Ok(Ok(Imported { changes, records }))
 }
 
-fn read_area(area: &str, node: Node, changes: &mut Changes) -> Result<(), Mistake> {
+fn number<T: std::str::FromStr>(object: Node, name: &str) -> Result<Option<T>, Mistake> {
+    let member = object.members()?.into_iter().find(|(found, _)| *found == name);
+    let parse = |(_, node): (_, Node)| {
+        node.spelling()
+            .parse()
+            .map_err(|_| node.mistake(format!("`{name}` must be a whole number")))
+    };
+    member.map(parse).transpose()
+}
+
+fn read_area(area: &str, node: Node, folder: &Path, changes: &mut Changes) -> Result<(), Mistake> {
     for (key, node) in node.members()? {
-        let bytes = value::encode(key, &node.to_stored()?).map_err(|error| node.mistake(error))?;
+        let value = match node.members().unwrap_or_default()[..] {
+            [(LOST, _)] => continue,
+            [(FILE, name)] => read_file(name, folder)?.into(),
+            _ => {
+                value::encode(key, &node.to_stored()?).map_err(|error| node.mistake(error))?.into()
+            }
+        };
         let stored = key::stored(area, key).map_err(|error| node.mistake(error))?;
-        changes.insert(stored, Some(bytes));
+        changes.insert(stored, Some(value));
     }
     Ok(())
 }
 
-impl Serialize for Stored<'_> {
+fn read_file(name: Node, folder: &Path) -> Result<Vec<u8>, Mistake> {
+    let parsed = LargeName::parse(name.spelling().trim_matches('"'));
+    let parsed = parsed.ok_or_else(|| name.mistake("this is no name of a large value"))?;
+    let bytes = system::read_exported(folder, parsed).map_err(|error| name.mistake(error))?;
+    let why = "this value is kept in the folder `values`, which must lie beside the export; its files are not there, or are damaged";
+    bytes.ok_or_else(|| name.mistake(why))
+}
+
+impl Serialize for Exported<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let value: Value = ciborium::from_reader(self.0).map_err(serde::ser::Error::custom)?;
+        use serde::ser::Error;
+        let Self(key, stored, large_values) = *self;
+        let bytes = match stored.large().filter(|_| large_values == LargeValuesAs::Names) {
+            Some(large) if !stored.is_lost() => {
+                return serializer.collect_map([(FILE, large.name.to_string())]);
+            }
+            _ => stored.load(key),
+        };
+        if stored.is_lost() {
+            return serializer.collect_map([(LOST, true)]);
+        }
+        let bytes = bytes.map_err(Error::custom)?;
+        let value: Value = ciborium::from_reader(&*bytes).map_err(Error::custom)?;
         Json(&value).serialize(serializer)
     }
 }

@@ -10,8 +10,7 @@ use winit::window::Window;
 use super::session::Session;
 use super::window::App;
 use crate::level::Cue;
-use crate::player::Progress;
-use crate::{Game, NAME, bundled_settings};
+use crate::{Game, NAME, bundled_settings, saves};
 
 /// What a link may set, as in `?view.quality=low`. The physics would make best times meaningless.
 const ALLOWED_IN_URL: [&str; 3] = ["view", "audio", "input.autopilot"];
@@ -29,16 +28,17 @@ pub fn main() -> ExitCode {
 }
 
 async fn start() -> Result<()> {
-    let data = Progress::store_options().accept_loss().for_app_async(NAME).await?;
+    let data = saves::store_options().accept_loss().for_app_async(NAME).await?;
     let query = web_sys::window().and_then(|window| window.location().search().ok());
     let builder = bundled_settings().url_query(query.unwrap_or_default(), ALLOWED_IN_URL);
     let config = builder.user_data(data.clone()).safe_start().load()?;
     config.warnings().iter().for_each(|warning| eprintln!("{warning}"));
-    let mut game = Game::new(&config, Progress::load(&data).context("cannot read the save")?)?;
+    let mut game =
+        Game::new(&config, saves::latest_progress(&data).context("cannot read the save")?)?;
     if data.save_problem().is_some() {
         game.obey(Cue::Say("This browser cannot save the game".into()));
     }
-    game.save_to(data);
+    game.save_to(data)?;
     let attributes = Window::default_attributes().with_append(true);
     EventLoop::new()?.spawn_app(App::new(Session::new(game), attributes));
     Ok(())

@@ -68,8 +68,9 @@ impl App {
     fn take_key(&mut self, event: &KeyEvent, is_synthetic: bool) {
         let PhysicalKey::Code(key) = event.physical_key else { return };
         // A key that is down as the window gains focus comes twice, which would open and close a screen.
-        let is_echo =
-            is_synthetic || (event.repeat && matches!(key, KeyCode::Escape | KeyCode::Tab));
+        let is_echo = is_synthetic
+            || (event.repeat
+                && matches!(key, KeyCode::Escape | KeyCode::Tab | KeyCode::KeyL | KeyCode::F2));
         if !event.state.is_pressed() {
             self.session.game.release(key);
         } else if !is_echo {

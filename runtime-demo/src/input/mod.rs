@@ -36,6 +36,11 @@ impl Input {
         Ok(Self { settings, down, tapped, autopilot })
     }
 
+    /// Whether `key` has an action.
+    pub fn is_bound(&self, key: KeyCode) -> bool {
+        self.settings.bindings.read().contains_key(&key_name(key))
+    }
+
     /// Notes that a key went down.
     pub fn press(&mut self, key: KeyCode) {
         self.down.insert(key_name(key));

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use config_core::UserData;
-use config_core::userdata::{Error, Key, Options};
+use config_core::userdata::{Batch, Error, Key, Options};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 const GOLD: Key<i64> = Key::new("gold");
 const LEVEL: Key<u32> = Key::new("level");
@@ -22,11 +24,11 @@ pub struct Progress {
 
 impl Progress {
     /// Names the keys, so that `settings breaking` watches their types.
-    pub fn store_options() -> Options {
-        UserData::options().register(GOLD).register(LEVEL).register(BEST_TIMES)
+    pub fn register(options: Options) -> Options {
+        options.register(GOLD).register(LEVEL).register(BEST_TIMES)
     }
 
-    /// What is stored, or a new game's.
+    /// What the slot `data` has, or a new game's.
     pub fn load(data: &UserData) -> Result<Self, Error> {
         let new = Self::default();
         Ok(Self {
@@ -36,13 +38,18 @@ impl Progress {
         })
     }
 
-    /// Stores all of it together. This does not wait for the disk.
-    pub fn save(&self, data: &UserData) -> Result<(), Error> {
-        data.batch(|batch| {
-            batch.set(GOLD, &self.gold)?;
-            batch.set(LEVEL, &self.level)?;
-            batch.set(BEST_TIMES, &self.best_times)
-        })
+    /// Stores it in a slot.
+    pub fn save(&self, slot: &mut Batch) -> Result<(), Error> {
+        slot.set(GOLD, &self.gold)?;
+        slot.set(LEVEL, &self.level)?;
+        slot.set(BEST_TIMES, &self.best_times)
+    }
+
+    /// Moves what is stored outside slots into the slot `name`.
+    pub fn move_to_slot(data: &mut Batch, name: &str) -> Result<(), Error> {
+        move_key(data, GOLD, name)?;
+        move_key(data, LEVEL, name)?;
+        move_key(data, BEST_TIMES, name)
     }
 
     /// Notes a time for the present level, and says if it is the best.
@@ -58,4 +65,15 @@ impl Default for Progress {
     fn default() -> Self {
         Self { gold: 0, level: 1, best_times: BTreeMap::new() }
     }
+}
+
+/// A value of another type stays where it is, and does not keep the store from opening.
+fn move_key<T: Serialize + DeserializeOwned>(
+    data: &mut Batch,
+    key: Key<T>,
+    slot: &str,
+) -> Result<(), Error> {
+    let Ok(Some(value)) = data.get(key) else { return Ok(()) };
+    data.remove(key)?;
+    data.slot(slot)?.set(key, &value)
 }

@@ -2,6 +2,7 @@
 
 mod backdrop;
 mod canvas;
+mod cards;
 mod contact_sheet;
 mod fit;
 mod font;
@@ -23,6 +24,7 @@ use crate::level::Level;
 use crate::player::Progress;
 use crate::stage::Stage;
 use canvas::Canvas;
+pub use cards::{Card, Cards};
 pub use contact_sheet::contact_sheet;
 use fit::{Layout, Scaler};
 use profiler::Profiler;
@@ -41,6 +43,8 @@ pub struct Scene<'a> {
     pub name: &'a str,
     /// A menu over the level.
     pub screen: Option<Screen>,
+    /// The load screen.
+    pub cards: Option<&'a Cards>,
 }
 
 /// The picture of the game.
@@ -91,6 +95,7 @@ impl View {
         let canvas = &mut Canvas::of_world(&mut self.picture, smooth);
         scene::draw(canvas, scene);
         scene.screen.iter().for_each(|screen| screen.draw(canvas));
+        scene.cards.iter().for_each(|cards| cards.draw(canvas));
         if ViewSettings::PROFILING {
             self.profiler.draw(canvas, start.elapsed());
         }

@@ -68,7 +68,7 @@ fn score(canvas: &mut Canvas, Scene { stage, progress, name, .. }: &Scene) {
     let best = progress.best_times.get(&progress.level).map(|best| format!("  best {best:.1}"));
     let time = format!("{:.1}{}", stage.seconds(), best.unwrap_or_default());
     label(canvas, &time, point(COLUMNS as f32 - 0.5, 1.0), Align::Right, PAPER);
-    canvas.text("Esc: options", point(0.5, 17.5), 0.28, Align::Left, Ink(PAPER, 0.7));
+    canvas.text("Esc: options   L: saves", point(0.5, 17.5), 0.28, Align::Left, Ink(PAPER, 0.7));
 }
 
 fn label(canvas: &mut Canvas, text: &str, at: Point, align: Align, color: u32) {

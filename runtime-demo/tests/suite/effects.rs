@@ -6,7 +6,7 @@ use std::fs;
 use config_core::UserData;
 use runtime_demo::Game;
 use runtime_demo::animation::Pose;
-use runtime_demo::player::Progress;
+use runtime_demo::saves::latest_progress;
 use serde_json::json;
 use winit::keyboard::KeyCode;
 
@@ -160,7 +160,7 @@ fn spikes_send_only_the_vulnerable_back() {
 #[test]
 fn the_autopilot_finishes_every_level_and_the_next_launch_remembers() {
     let (mut game, data) = (game(&["input.autopilot=true"]), UserData::temporary().unwrap());
-    game.save_to(data.clone());
+    game.save_to(data.clone()).unwrap();
     for _ in 0..180 * 60 {
         game.step();
         if game.progress.best_times.len() == 3 {
@@ -169,7 +169,7 @@ fn the_autopilot_finishes_every_level_and_the_next_launch_remembers() {
     }
     assert_eq!(Vec::from_iter(game.progress.best_times.keys()), [&1, &2, &3]);
     assert!(game.progress.gold > 30);
-    let next = Game::new(&game.config, Progress::load(&data).unwrap()).unwrap();
+    let next = Game::new(&game.config, latest_progress(&data).unwrap()).unwrap();
     assert_eq!((&next.progress, &*next.stage.level.title), (&game.progress, "Night wheel"));
 }
 

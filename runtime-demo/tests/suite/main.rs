@@ -10,6 +10,7 @@ mod generated;
 mod options;
 #[cfg(feature = "remote-assets")]
 mod remote;
+mod saves;
 mod scripts;
 #[cfg(all(feature = "console", target_os = "linux"))]
 mod system;

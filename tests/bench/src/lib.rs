@@ -5,4 +5,5 @@ pub mod declared;
 pub mod files;
 pub mod peers;
 pub mod race;
+pub mod saves;
 pub mod workload;

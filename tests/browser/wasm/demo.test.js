@@ -28,7 +28,7 @@ const drawn = (page) => until(async () => (await look(page)).colours > 100);
 const storedGold = (page) => page.evaluate(async () => {
   const answer = (request) => new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
   const database = await answer(indexedDB.open("config-core/runtime-demo"));
-  const bytes = await answer(database.transaction("entries").objectStore("entries").get("ggold"));
+  const bytes = await answer(database.transaction("entries").objectStore("entries").get("s1: New game\0gold"));
   return bytes?.at(-1) ?? 0;
 });
 

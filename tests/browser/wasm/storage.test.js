@@ -247,15 +247,41 @@ test("an export goes from the desktop to the browser and back, unchanged", async
   const [shop, tab] = [workshop(t, { "original.json": original }), await library(t)];
   await shop.start("userdata import original.json").ended;
   await shop.start("userdata export desktop.json").ended;
-  await open(tab, "for_app_async");
+  await open(tab, "beta");
   await tab.run((text) => data.import_json(text), shop.read("desktop.json"));
   await hasMovedOn(tab);
   await tab.go();
-  await open(tab, "for_app_async");
+  await open(tab, "beta");
   const other = workshop(t, { "browser.json": await tab.run(() => data.export_json()) });
   await other.start("userdata import browser.json").ended;
   await other.start("userdata export back.json").ended;
-  assert.deepEqual([other.read("browser.json"), other.read("back.json")], [original, original]);
+  // The demo has moved the gold into its first slot.
+  const sent = shop.read("desktop.json");
+  assert.deepEqual([other.read("browser.json"), other.read("back.json")], [sent, sent]);
+});
+
+test("slots keep their dates and versions, and a deleted one stays deleted", async (t) => {
+  const tab = await library(t);
+  await open(tab, "for_app_async");
+  const outcome = await tab.run(async () => {
+    ["good", "odd", "gone"].forEach((name) => data.slot(name).set("gold", name === "odd" ? "plenty" : "1"));
+    const save = data.slot("gone").export_cloud();
+    data.delete_slot("gone");
+    data.rename_slot("good", "Before the boss");
+    const outcome = data.import_cloud(save);
+    await data.flush_async();
+    return outcome;
+  });
+  assert.equal(outcome, "Older");
+
+  const slots = () => tab.run(() => data.slot_list());
+  await tab.go();
+  await open(tab, "beta");
+  assert.deepEqual(await slots(), ["Before the boss, today, ", "odd, today, it cannot be brought to data version 1: invalid digit found in string"]);
+  await tab.run(() => (data.slot("Before the boss").set("name", "Pip"), data.flush_async()));
+  await tab.go();
+  await open(tab, "for_app_async");
+  assert.match((await slots()).join("\n"), /^Before the boss, today, a newer version of the game.*\nodd, today, $/);
 });
 
 test("the first format of the browser's store is read", async (t) => {

@@ -3,8 +3,8 @@ use std::{fmt, io};
 
 use super::recovery::Recovery;
 
-/// The version of the files in a store's folder, and of an export.
-pub const FORMAT: u32 = 1;
+/// The newest version of the files in a store's folder, and of an export.
+pub const FORMAT: u32 = 2;
 
 const IS_IN_PAGE: bool = cfg!(all(target_family = "wasm", target_os = "unknown"));
 const OTHER_USER: &str = if IS_IN_PAGE { "another tab" } else { "another process" };
@@ -20,12 +20,12 @@ pub enum Error {
         path: PathBuf,
     },
     /// The files were written by a later config-core. They were left as they are.
-    #[error("the user data has format {found}, from a newer version; this one reads {}", FORMAT)]
+    #[error("the user data has format {found}, from a newer version")]
     NewerFormat {
         /// The format that the files state.
         found: u32,
     },
-    /// The data was written by a later version of the game. It was left as it is.
+    /// The data, or the slot, was written by a later version of the game. It was left as it is.
     #[error("the user data has version {found}, from a newer game; this one reads up to {known}")]
     NewerData {
         /// The version of the data.
@@ -36,7 +36,7 @@ pub enum Error {
     /// Damage cost some of the data. Once the store [is repaired](Recovery::is_repaired), it opens.
     #[error("{0}")]
     DataLost(Recovery),
-    /// A migration step failed. The data is as the step before it left it.
+    /// A migration step failed, on the store or on this slot. What is stored was left as it is.
     #[error("cannot migrate the user data to version {version}: {reason}")]
     Migration {
         /// The version that the step leads to.

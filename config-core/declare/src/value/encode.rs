@@ -214,7 +214,7 @@ impl<const IS_EXACT: bool> Serializer for Encoder<IS_EXACT> {
 
 /// serde does not say whether a collection has an order, and an `IndexSet`'s must be kept. The name
 /// is the one sign there is, and it is the same in std, hashbrown and Bevy.
-fn is_named<Collection>(name: &str) -> bool {
+pub fn is_named<Collection>(name: &str) -> bool {
     type_name::<Collection>().split('<').next().is_some_and(|path| path.ends_with(name))
 }
 

@@ -22,7 +22,7 @@ pub mod suggest;
 mod tree;
 
 pub use encode::Encoder;
-pub use encode::{encode, encode_exactly};
+pub use encode::{encode, encode_exactly, is_named};
 pub use error::{ValueError, shorten};
 pub use kind::{ProblemKind, ValueKind};
 pub use number::Number;

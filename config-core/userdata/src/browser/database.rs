@@ -147,7 +147,7 @@ fn put(write: &Write, stored: &IdbObjectStore, head: &IdbObjectStore) -> Result<
     for (key, value) in &write.changes {
         let key = JsValue::from(key.as_str());
         match value {
-            Some(value) => stored.put_with_key(&Uint8Array::from(&**value), &key)?,
+            Some(value) => stored.put_with_key(&Uint8Array::from(value.raw()), &key)?,
             None => stored.delete(&key)?,
         };
     }

@@ -2,7 +2,6 @@
 
 use std::cell::RefCell;
 use std::rc::Rc;
-use std::sync::Arc;
 use std::time::Duration;
 use std::{io, mem};
 
@@ -13,9 +12,10 @@ use super::joining::{Joined, join};
 use super::page::Waiters;
 use super::recent::{Item, Recent};
 use super::turn::Turn;
-use crate::entries::{Bytes, Changes, Entries};
+use crate::entries::{Changes, Entries};
 use crate::error::Error;
 use crate::recovery::Recovery;
+use crate::stored::Stored;
 
 /// After IndexedDB has refused the recent changes, they are left where they are for this long.
 const REST: Duration = Duration::from_secs(10);
@@ -204,7 +204,7 @@ impl StoreState {
 
 /// Those of `changes` that are not among `stored`. Each `set` has bytes of its own, so none are compared.
 fn without(changes: &Changes, stored: &Changes) -> Changes {
-    let address = |value: &Option<Bytes>| value.as_ref().map(|bytes| Arc::as_ptr(bytes).addr());
+    let address = |value: &Option<Stored>| value.as_ref().map(|value| value.raw().as_ptr());
     let new =
         changes.iter().filter(|(key, value)| stored.get(*key).map(address) != Some(address(value)));
     new.map(|(key, value)| (key.clone(), value.clone())).collect()

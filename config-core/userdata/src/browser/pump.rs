@@ -30,7 +30,6 @@ pub(crate) fn pump_by_page(store: &Arc<Store>, wants_timer: bool) -> bool {
     wants_timer
 }
 
-/// Unlike a flush, this leaves a failure for the game's next call.
 fn commit_now(store: &Weak<Store>) {
     if let Some(store) = store.upgrade() {
         store.pump(COMMIT_EVERY);

@@ -93,7 +93,7 @@ impl Recent {
         let mut parts = vec![(COMMIT.to_owned(), &commit[..]), (BASE.to_owned(), &base[..])];
         parts.extend(self.has_database.then(|| (HAS_DATABASE.to_owned(), &[][..])));
         parts.extend(self.changes.iter().map(|(key, value)| match value {
-            Some(value) => ([SET, key].concat(), &**value),
+            Some(value) => ([SET, key].concat(), value.raw()),
             None => ([REMOVED, key].concat(), &[][..]),
         }));
         if parts.iter().map(|(key, value)| key.len() + value.len()).sum::<usize>() > MAX_BYTES {
@@ -103,7 +103,7 @@ impl Recent {
     }
 
     fn from_parts(parts: &Entries) -> Option<Self> {
-        let number = |key| Some(u32::from_le_bytes((**parts.get(key)?).try_into().ok()?));
+        let number = |key| Some(u32::from_le_bytes(parts.get(key)?.raw().try_into().ok()?));
         let set =
             parts.starting_with(SET).map(|(key, value)| (key[1..].into(), Some(value.clone())));
         let removed = parts.starting_with(REMOVED).map(|(key, _)| (key[1..].into(), None));

@@ -187,7 +187,7 @@ pub(crate) fn of_app(name: &str, manner: Manner) -> Result<Box<dyn Storage>, Err
 /// Comes before the load.
 pub(crate) fn tell(storage: &mut dyn Storage, purpose: Purpose) {
     if let Some(browser) = as_browser(storage) {
-        (browser.is_read_only, browser.reports_loss) = (purpose.is_read_only, purpose.reports_loss);
+        (browser.is_read_only, browser.reports_loss) = (purpose.is_read_only, !purpose.is_wrapped);
     }
 }
 

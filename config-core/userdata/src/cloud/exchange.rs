@@ -5,14 +5,13 @@ use std::io::{ErrorKind, Read};
 use std::path::Path;
 
 use super::lineage::{Lineage, Relation};
-use super::save::{CloudSave, Scope, content_id};
+use super::save::{CloudSave, Part, Scope, content_id};
 use crate::atomic_file;
 use crate::batch::Batch;
-use crate::entries::{Bytes, Listing};
-use crate::error::{Error, refuse_newer};
+use crate::error::Error;
 use crate::handle::UserData;
-use crate::transfer::keep_export;
-use crate::{key, value};
+use crate::key;
+use crate::stored::Stored;
 
 const MAX_BYTES: usize = 1 << 30;
 
@@ -43,7 +42,7 @@ pub struct CloudConflict {
     kept: Kept,
 }
 
-struct Kept(Bytes);
+struct Kept(Stored);
 
 impl UserData {
     /// This slot, or else the whole store, as checksummed bytes for a cloud service to keep.
@@ -72,20 +71,19 @@ impl UserData {
     pub fn export_cloud(&self) -> Result<Vec<u8>, Error> {
         let scope = Scope(self.slot_name());
         let export = |batch: &mut Batch| {
-            let (content, mut lineage) = (scope.content(batch)?, Lineage::read(batch, scope)?);
-            lineage.advance_to(content_id(&content));
+            let (part, mut lineage) = (scope.part(batch), Lineage::read(batch, scope));
+            lineage.advance_to(content_id(&part.content));
             if !self.is_read_only() {
-                lineage.write(batch, scope)?;
+                lineage.write(batch, scope);
             }
-            let version = value::version_in(batch.stored(key::VERSION)?.as_ref());
-            let slot = scope.0.map(str::to_owned);
-            Ok(CloudSave { slot, version, ancestry: lineage.versions, content })
+            CloudSave { slot: scope.0.map(str::to_owned), ancestry: lineage.versions, part }
+                .to_bytes()
         };
-        let save = self.batch(export)?;
+        let bytes = self.batch(export)?;
         // After a crash the store must still know this version. But on a full disk, the cloud is the
         // one place that is left for it.
         let _ = self.flush();
-        save.to_bytes()
+        Ok(bytes)
     }
 
     /// As [`export_cloud`](Self::export_cloud), into a file that is replaced whole.
@@ -152,11 +150,17 @@ impl UserData {
             _ => self.clone(),
         };
         let scope = Scope(target.slot_name());
-        let (theirs, content) = target.open_save(&save)?;
+        let (theirs, part) = target.open_save(&save)?;
         let outcome = target.batch(|batch| {
-            let (ours, mut lineage) = (scope.content(batch)?, Lineage::read(batch, scope)?);
-            let (our_id, their_id) = (content_id(&ours), content_id(&content));
-            let standing = lineage.standing_of(&save.ancestry, our_id);
+            let (ours, mut lineage) = (scope.content(batch), Lineage::read(batch, scope));
+            let (our_id, their_id) = (content_id(&ours), content_id(&part.content));
+            // With a lost value here, even an older save may be the better one, so the player chooses.
+            let is_damaged = ours.values().any(Stored::is_lost);
+            let standing = if is_damaged {
+                Relation::Diverged
+            } else {
+                lineage.standing_of(&save.ancestry, our_id)
+            };
             // A slot that was deleted and then exported is a version like any other.
             let is_deletion = lineage.is_at(our_id) && lineage.versions.len() > 1;
             let has_nothing_to_lose = ours.is_empty() && !is_deletion;
@@ -165,21 +169,22 @@ impl UserData {
                     return Ok(CloudImport::Same);
                 }
                 _ if our_id == their_id => CloudImport::Same,
-                _ if has_nothing_to_lose => CloudImport::Newer,
-                Relation::Newer => CloudImport::Newer,
+                // Also if the slot has been deleted since: its versions stay, as the mark of that.
                 Relation::Older => return Ok(CloudImport::Older),
+                Relation::Newer => CloudImport::Newer,
+                Relation::Diverged if has_nothing_to_lose => CloudImport::Newer,
                 Relation::Diverged => {
-                    let kept = Bytes::from(bytes);
+                    let kept = Stored::from(bytes);
                     batch.changes.insert(scope.key(key::CONFLICTS), Some(kept.clone()));
                     let (ours, kept) = (target.clone(), Kept(kept));
                     return Ok(CloudImport::Diverged(CloudConflict { ours, theirs, kept }));
                 }
             };
             if our_id != their_id {
-                scope.replace(batch, content)?;
+                scope.replace(batch, part);
             }
             lineage.join(&save.ancestry, their_id);
-            lineage.write(batch, scope)?;
+            lineage.write(batch, scope);
             forget_settled_conflict(batch, scope, &lineage).map(|()| outcome)
         })?;
         self.flush_or_begin().map(|()| outcome)
@@ -198,32 +203,31 @@ impl UserData {
 
     /// The conflicts that have not been settled: at most one for each slot, and one for the store.
     pub fn cloud_conflicts(&self) -> Result<Vec<CloudConflict>, Error> {
-        let conflict = |(key, bytes): (config_core_declare::value::Text, Bytes)| {
+        let conflict = |(key, kept): (config_core_declare::value::Text, Stored)| {
             let slot = &key[key::CONFLICTS.len()..];
             let ours = if slot.is_empty() { self.whole_store() } else { self.slot(slot)? };
-            let (theirs, _) = ours.open_save(&CloudSave::from_bytes(&bytes)?)?;
-            Ok(CloudConflict { ours, theirs, kept: Kept(bytes) })
+            let kept = Kept(kept);
+            let (theirs, _) = ours.open_save(&kept.save()?)?;
+            Ok(CloudConflict { ours, theirs, kept })
         };
-        self.open.store.listing(key::CONFLICTS)?.into_iter().map(conflict).collect()
+        self.open.store.listing(key::CONFLICTS).into_iter().map(conflict).collect()
     }
 
     /// The save as a store in memory, migrated and turned to this handle's slot, and its content.
-    fn open_save(&self, save: &CloudSave) -> Result<(Self, Listing), Error> {
+    fn open_save(&self, save: &CloudSave) -> Result<(Self, Part), Error> {
         let (scope, migrations) = (Scope(self.slot_name()), &self.open.migrations);
-        refuse_newer(save.version, migrations.version())?;
-        let migrate = |batch: &mut Batch| migrations.run_all(batch, save.version);
-        let (store, content) = scope.migrated(save.content.clone(), migrate)?;
-        Ok((Self { area: self.area.clone(), ..Self::in_memory(store, migrations) }, content))
+        let (store, part) = scope.migrated(save.part.clone(), migrations)?;
+        Ok((Self { area: self.area.clone(), ..Self::in_memory(store, migrations) }, part))
     }
 
     /// Whether overwriting `save`, which has these `bytes`, loses nothing.
     fn has_seen(&self, save: &CloudSave, bytes: &[u8]) -> Result<bool, Error> {
         let scope = Scope(self.slot_name());
         self.batch(|batch| {
-            let versions = Lineage::read(batch, scope)?.versions;
+            let versions = Lineage::read(batch, scope).versions;
             Ok(save.ancestry.last().is_some_and(|id| versions.contains(id))
-                || batch.stored(&scope.key(key::CONFLICTS))?.as_deref() == Some(bytes)
-                || save.content == scope.content(batch)?)
+                || batch.stored(&scope.key(key::CONFLICTS)) == Some(bytes.into())
+                || save.part.content == scope.content(batch))
         })
     }
 }
@@ -247,7 +251,7 @@ impl CloudConflict {
     /// Drops the other version. The next export is then newer than both.
     pub fn keep_ours(self) -> Result<(), Error> {
         self.settle(|batch, scope, lineage, save| {
-            lineage.absorb(&save.ancestry, content_id(&scope.content(batch)?));
+            lineage.absorb(&save.ancestry, content_id(&scope.content(batch)));
             Ok(())
         })
     }
@@ -255,12 +259,13 @@ impl CloudConflict {
     /// Replaces this machine's version. On disk, the store is first exported to
     /// `before-import.json` in its folder.
     pub fn take_theirs(self) -> Result<(), Error> {
-        let (_, content) = self.ours.open_save(&CloudSave::from_bytes(&self.kept.0)?)?;
+        let (_, part) = self.ours.open_save(&self.kept.save()?)?;
         self.settle(|batch, scope, lineage, save| {
-            keep_export(batch, self.ours.path(), "before-import.json")?;
+            self.ours.export_before_import(batch)?;
             // A version of its own, since the other machine may have chosen ours meanwhile.
-            lineage.absorb(&save.ancestry, content_id(&content));
-            scope.replace(batch, content)
+            lineage.absorb(&save.ancestry, content_id(&part.content));
+            scope.replace(batch, part);
+            Ok(())
         })
     }
 
@@ -268,16 +273,17 @@ impl CloudConflict {
         &self,
         choose: impl FnOnce(&mut Batch, Scope, &mut Lineage, &CloudSave) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let (scope, save) = (Scope(self.slot()), CloudSave::from_bytes(&self.kept.0)?);
+        let (scope, save) = (Scope(self.slot()), self.kept.save()?);
         self.ours.batch(|batch| {
-            if batch.stored(&scope.key(key::CONFLICTS))?.as_ref() != Some(&self.kept.0) {
+            if batch.stored(&scope.key(key::CONFLICTS)).as_ref() != Some(&self.kept.0) {
                 let why = "this conflict has been settled, or a later one has taken its place";
                 return Err(Error::Refused(why.into()));
             }
-            let mut lineage = Lineage::read(batch, scope)?;
+            let mut lineage = Lineage::read(batch, scope);
             choose(batch, scope, &mut lineage, &save)?;
             batch.changes.insert(scope.key(key::CONFLICTS), None);
-            lineage.write(batch, scope)
+            lineage.write(batch, scope);
+            Ok(())
         })?;
         self.ours.flush_or_begin()
     }
@@ -286,7 +292,7 @@ impl CloudConflict {
 /// A conflict is over once our version comes after theirs, as when it was settled over there.
 fn forget_settled_conflict(batch: &mut Batch, scope: Scope, ours: &Lineage) -> Result<(), Error> {
     let key = scope.key(key::CONFLICTS);
-    let theirs = batch.stored(&key)?.map(|bytes| CloudSave::from_bytes(&bytes)).transpose()?;
+    let theirs = batch.stored(&key).map(|kept| Kept(kept).save()).transpose()?;
     if theirs.and_then(|mut save| save.ancestry.pop()).is_some_and(|id| ours.versions.contains(&id))
     {
         batch.changes.insert(key, None);
@@ -302,8 +308,14 @@ fn read(file: &Path) -> Result<Vec<u8>, Error> {
     read.map(|_| bytes).map_err(Error::at(file))
 }
 
+impl Kept {
+    fn save(&self) -> Result<CloudSave, Error> {
+        CloudSave::from_bytes(&self.0.load("the cloud save in conflict")?)
+    }
+}
+
 impl std::fmt::Debug for Kept {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(f, "{} bytes", self.0.len())
+        write!(f, "{} bytes", self.0.size())
     }
 }

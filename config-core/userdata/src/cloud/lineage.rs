@@ -8,6 +8,7 @@ use super::save::{Id, Scope, content_id, hash};
 use crate::batch::Batch;
 use crate::error::Error;
 use crate::key;
+use crate::migrations::Migrations;
 
 /// A machine that is more exports behind than this sees a conflict, which loses nothing.
 const MOST_VERSIONS: usize = 1000;
@@ -31,23 +32,22 @@ pub(super) enum Relation {
 }
 
 impl Lineage {
-    pub fn read(batch: &Batch, scope: Scope) -> Result<Self, Error> {
-        let record = batch.stored(&scope.key(key::LINEAGES))?;
-        let ids = record.as_deref().and_then(|record| record.strip_prefix(&[RECORD_VERSION]));
-        Ok(match ids.unwrap_or_default().as_chunks().0 {
+    pub fn read(batch: &Batch, scope: Scope) -> Self {
+        let record = batch.stored(&scope.key(key::LINEAGES));
+        let ids = record.as_ref().and_then(|record| record.raw().strip_prefix(&[RECORD_VERSION]));
+        match ids.unwrap_or_default().as_chunks().0 {
             [content, versions @ ..] => Self { content: *content, versions: versions.to_vec() },
             [] => Self::default(),
-        })
+        }
     }
 
     /// Leaves a record that says the same alone, so that a sync with nothing new writes nothing.
-    pub fn write(&self, batch: &mut Batch, scope: Scope) -> Result<(), Error> {
+    pub fn write(&self, batch: &mut Batch, scope: Scope) {
         let record = [&[RECORD_VERSION], &self.content[..], self.versions.as_flattened()].concat();
-        let key = scope.key(key::LINEAGES);
-        if batch.stored(&key)?.as_deref() != Some(&record) {
-            batch.changes.insert(key, Some(record.into()));
+        let (key, record) = (scope.key(key::LINEAGES), Some(record.into()));
+        if batch.stored(&key) != record {
+            batch.changes.insert(key, record);
         }
-        Ok(())
     }
 
     pub fn is_at(&self, content: Id) -> bool {
@@ -94,25 +94,39 @@ impl Lineage {
 ///
 /// It does count for a slot that the migration fills from outside, as with the game's own keys.
 /// Another machine's slot would lack those, and must not pass for newer.
-pub(crate) fn keeping_lineages(
-    batch: &mut Batch,
-    migrate: impl Fn(&mut Batch) -> Result<(), Error>,
-) -> Result<(), Error> {
-    let keys: Vec<_> = batch.listing(key::LINEAGES)?.into_keys().collect();
-    let mut unchanged = Vec::new();
-    for name in keys.iter().map(|key| &key[key::LINEAGES.len()..]) {
-        let scope = Scope(Some(name).filter(|name| !name.is_empty()));
-        let (lineage, content) = (Lineage::read(batch, scope)?, scope.content(batch)?);
-        if lineage.is_at(content_id(&content)) {
-            unchanged.push((scope, lineage, content));
+pub(crate) fn keeping_lineages(batch: &mut Batch, migrations: &Migrations) -> Result<(), Error> {
+    let keys: Vec<_> = batch.listing(key::LINEAGES).into_keys().collect();
+    let names = keys.iter().map(|key| &key[key::LINEAGES.len()..]);
+    let scopes = names.map(|name| Scope(Some(name).filter(|name| !name.is_empty())));
+    let synced: Vec<_> = scopes.map(|scope| (scope, scope.part(batch))).collect();
+    migrations.run(batch)?;
+    for (scope, before) in synced {
+        let (lineage, after) = (Lineage::read(batch, scope), scope.content(batch));
+        if after == before.content || !lineage.is_at(content_id(&before.content)) {
+            continue;
         }
-    }
-    migrate(batch)?;
-    for (scope, lineage, before) in unchanged {
-        let after = scope.content(batch)?;
-        if scope.0.is_none() || scope.migrated(before, &migrate).is_ok_and(|(_, it)| it == after) {
-            Lineage { content: content_id(&after), ..lineage }.write(batch, scope)?;
+        if scope.0.is_none()
+            || scope.migrated(before, migrations).is_ok_and(|(_, it)| it.content == after)
+        {
+            Lineage { content: content_id(&after), ..lineage }.write(batch, scope);
         }
     }
     Ok(())
+}
+
+/// Gives the slot `to` the cloud versions and the conflict of `from`, so that it syncs on where that left off.
+///
+/// `from` keeps its versions too. As for a deleted slot, they are the mark by which its old cloud saves are `Older`.
+pub(crate) fn follow_rename(batch: &mut Batch, from: &str, to: &str) {
+    let (from, to) = (Scope(Some(from)), Scope(Some(to)));
+    let (old, mut new) = (Lineage::read(batch, from), Lineage::read(batch, to));
+    if !old.versions.is_empty() {
+        new.join(&old.versions, old.content);
+        new.write(batch, to);
+    }
+    if let Some(conflict) = batch.stored(&from.key(key::CONFLICTS)) {
+        batch
+            .changes
+            .extend([(from.key(key::CONFLICTS), None), (to.key(key::CONFLICTS), Some(conflict))]);
+    }
 }

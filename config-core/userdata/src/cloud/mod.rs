@@ -5,4 +5,4 @@ mod lineage;
 mod save;
 
 pub use exchange::{CloudConflict, CloudImport};
-pub(crate) use lineage::keeping_lineages;
+pub(crate) use lineage::{follow_rename, keeping_lineages};

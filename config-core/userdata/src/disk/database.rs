@@ -1,64 +1,84 @@
-//! A state in a sled database. This is the only file that knows sled.
+//! The entries in a sled database, each under its key. This is the only file that knows sled.
 //!
-//! sled 0.34 keeps an I/O error for ever, may then hang, and can panic on damage. So a database
-//! lives only as long as it takes to write or read it once, on a thread that can be left behind.
-//!
-//! It holds the state's bytes in pages. With a sled key for each entry, 100,000 small ones would
-//! take twelve times their size, and most of a second to write.
+//! sled 0.34 keeps an I/O error for ever, may then hang, and can panic on damage. So a database is open
+//! only as long as it takes to change or read it once, on a thread that can be left behind.
 
 use std::fs::File;
-use std::io::{self, ErrorKind, Write};
-use std::mem::{self, ManuallyDrop};
+use std::io::{self, ErrorKind};
+use std::mem::ManuallyDrop;
 use std::path::Path;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::Duration;
 
-use super::history::WholeState;
+use config_core_declare::value::Text;
+
 use super::lock::Lock;
 use crate::entries::Entries;
 use crate::frames::{Head, STATE, state_from_bytes};
+use crate::stored::Stored;
 
 /// sled's own name for its data file, which it locks.
 pub(super) const DATA: &str = "db";
-/// Each page is alone in a tree, whose name is this and its number. Pages that shared one would be
-/// written again when it splits, and sled would keep both.
-const PAGE: &str = "page ";
-const PAGE_BYTES: usize = 512 << 10;
-/// In a database with a key for each entry, the key of the head.
-const HEAD: &[u8] = b"c";
+/// The key of the head of the state that the database holds.
+const HEAD: &str = "c";
 
-/// For one step of writing. A game that is exiting may have to wait this long.
+/// sled keeps what it has not flushed in memory, so it gets no more than this at a time.
+const MOST_KEYS: usize = 4096;
+const MOST_BYTES: usize = 1 << 20;
+
+/// For one batch. A game that is exiting may have to wait this long for a sled that hangs.
 const WRITE_PATIENCE: Duration = Duration::from_secs(2);
 /// For all of a reading, which a repair depends on.
 const READ_PATIENCE: Duration = Duration::from_secs(30);
 
-/// Makes a database at `path` of what `fill` writes. Its files are not yet synced.
+/// Makes the changes in the database at `path`, or in a new one. Its files are not yet synced. `goes_on` can
+/// call it off between two batches.
+///
+/// The batches are not sled's own, which are atomic and cost 4 kB of memory a key. A database that got only some
+/// of its changes is thrown away.
 pub(super) fn write(
     path: &Path,
-    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    head: Head,
+    changes: Vec<(Text, Option<Stored>)>,
+    goes_on: &dyn Fn() -> bool,
 ) -> io::Result<()> {
     let sled = Sled::open(path, WRITE_PATIENCE)?;
-    let mut pages = Pages { sled, page: Vec::new(), count: 0, has_failed: false };
-    let filled = fill(&mut pages).and_then(|()| pages.flush());
-    // One that was only called off is closed too, since Windows cannot remove an open database.
-    if pages.has_failed {
-        return filled;
+    let head = (HEAD.into(), Some(head.to_bytes().into()));
+    let mut changes = changes.into_iter().chain([head]).peekable();
+    while changes.peek().is_some() && goes_on() {
+        let (mut batch, mut bytes) = (Vec::new(), 0);
+        while let Some(change) = changes.next_if(|_| batch.len() < MOST_KEYS && bytes < MOST_BYTES)
+        {
+            bytes += change.1.as_ref().map_or(0, |value| value.raw().len());
+            batch.push(change);
+        }
+        sled.run(move |db| {
+            for (key, value) in &batch {
+                match value {
+                    Some(value) => db.insert(key.as_bytes(), value.raw())?,
+                    None => db.remove(key.as_bytes())?,
+                };
+            }
+            db.flush().map(drop)
+        })?;
     }
-    pages.sled.close()?;
+    // One that was only called off is closed too, since Windows cannot remove an open database.
+    sled.close()?;
     // sled's own threads may still be at the files, and hold the lock until they are done.
-    Lock::wait_for(File::open(path.join(DATA))?, WRITE_PATIENCE).and(filled)
+    Lock::wait_for(File::open(path.join(DATA))?, WRITE_PATIENCE)?;
+    if changes.peek().is_some() { Err(io::Error::other("called off")) } else { Ok(()) }
 }
 
 /// The state in the database at `path`, to which sled writes as it opens. `None` if it is damaged.
-pub(super) fn read(path: &Path) -> io::Result<Option<WholeState>> {
+pub(super) fn read(path: &Path) -> io::Result<Option<(Head, Entries)>> {
     let read = || {
         let sled = Sled::open(path, READ_PATIENCE)?;
         let state =
-            sled.run(|db| if db.contains_key(HEAD)? { by_entries(db) } else { by_pages(db) })?;
+            sled.run(|db| if db.contains_key(HEAD)? { by_key(db) } else { by_pages(db) })?;
         // The state is in hand, whatever becomes of the database.
         let _ = sled.close();
-        io::Result::Ok(state.map(|(head, entries)| WholeState::new(head, entries)))
+        io::Result::Ok(state)
     };
     match read() {
         Err(error) if is_damage(&error) => Ok(None),
@@ -66,17 +86,7 @@ pub(super) fn read(path: &Path) -> io::Result<Option<WholeState>> {
     }
 }
 
-fn by_pages(db: &sled::Db) -> sled::Result<Option<(Head, Entries)>> {
-    let mut bytes = Vec::new();
-    for number in 0.. {
-        let Some(page) = db.open_tree(format!("{PAGE}{number}"))?.get("")? else { break };
-        bytes.extend_from_slice(&page);
-    }
-    Ok(state_from_bytes(STATE, &bytes).map_err(io::Error::from)?)
-}
-
-/// The layout of a folder that has no seal.
-fn by_entries(db: &sled::Db) -> sled::Result<Option<(Head, Entries)>> {
+fn by_key(db: &sled::Db) -> sled::Result<Option<(Head, Entries)>> {
     let (mut head, mut entries) = (None, Entries::new());
     for entry in db.iter() {
         let (key, value) = entry?;
@@ -89,39 +99,20 @@ fn by_entries(db: &sled::Db) -> sled::Result<Option<(Head, Entries)>> {
     Ok(head.filter(|head| head.describes(&entries)).map(|head| (head, entries)))
 }
 
+/// A layout of format 1: the bytes of one state, cut into pages that are each alone in a tree.
+fn by_pages(db: &sled::Db) -> sled::Result<Option<(Head, Entries)>> {
+    let mut bytes = Vec::new();
+    for number in 0.. {
+        let Some(page) = db.open_tree(format!("page {number}"))?.get("")? else { break };
+        bytes.extend_from_slice(&page);
+    }
+    Ok(state_from_bytes(STATE, &bytes).map_err(io::Error::from)?)
+}
+
 /// Tells bad content from a full disk or a lack of permission, which no repair would mend.
 fn is_damage(error: &io::Error) -> bool {
     error.raw_os_error().is_none()
         || matches!(error.kind(), ErrorKind::NotFound | ErrorKind::InvalidInput)
-}
-
-struct Pages {
-    sled: Sled,
-    page: Vec<u8>,
-    count: u32,
-    has_failed: bool,
-}
-
-impl Write for Pages {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if self.page.len() == PAGE_BYTES {
-            self.flush()?;
-        }
-        let taken = bytes.len().min(PAGE_BYTES - self.page.len());
-        self.page.extend_from_slice(&bytes[..taken]);
-        Ok(taken)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        let (name, page) = (format!("{PAGE}{}", self.count), mem::take(&mut self.page));
-        self.count += 1;
-        let outcome = self.sled.run(move |db| {
-            db.open_tree(name)?.insert("", page)?;
-            db.flush().map(drop)
-        });
-        self.has_failed |= outcome.is_err();
-        outcome
-    }
 }
 
 /// A database on a thread of its own. Unless it is closed, it is leaked: the drop of a sled that has

@@ -41,6 +41,11 @@ impl Folder {
         self.begin(Step::Read, name)?.try_exists()
     }
 
+    /// `None` if there is no such file.
+    pub fn size_of(&self, name: &str) -> io::Result<Option<u64>> {
+        Ok(unless_absent(fs::metadata(self.begin(Step::Read, name)?))?.map(|file| file.len()))
+    }
+
     /// Makes it, and those around it, so that they outlast a loss of power.
     pub fn make(&self) -> io::Result<()> {
         if self.path.is_dir() {
@@ -127,6 +132,10 @@ impl Folder {
 }
 
 impl OpenFile<'_> {
+    pub fn into_file(self) -> File {
+        self.file
+    }
+
     pub fn size(&self) -> io::Result<u64> {
         Ok(self.file.metadata()?.len())
     }

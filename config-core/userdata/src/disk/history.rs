@@ -37,7 +37,8 @@ struct Run<'a> {
 impl WholeState {
     /// From entries as they are stored.
     pub fn new(head: Head, mut entries: Entries) -> Self {
-        let history = entries.change(KEY.into(), None).as_deref().unwrap_or_default().to_vec();
+        let history =
+            entries.change(KEY.into(), None).map(|it| it.raw().to_vec()).unwrap_or_default();
         Self { stamp: Stamp { head, history }, entries }
     }
 }

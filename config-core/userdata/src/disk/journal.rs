@@ -1,11 +1,15 @@
 //! The file `backup`: one whole state, then every commit since, each with a checksum.
 
+use std::collections::BTreeSet;
 use std::io::{self, BufReader, BufWriter, Read, Write};
+
+use config_core_declare::value::Text;
 
 use super::folder::{Folder, OpenFile};
 use super::history::{Stamp, WholeState};
 use crate::entries::Entries;
-use crate::frames::{self, End, FrameReader, Head, STATE, framed_size};
+use crate::error::FORMAT;
+use crate::frames::{self, ENTRY_OVERHEAD, End, FrameReader, Head, Kind, STATE};
 
 pub(super) const FILE: &str = "backup";
 pub(super) const NEW_FILE: &str = "backup.new";
@@ -15,15 +19,20 @@ pub(super) const SLACK: u64 = if cfg!(test) { 4 << 10 } else { 1 << 20 };
 /// Kept ahead of the records: a sync that need not record a new file size takes half the time, and a
 /// full disk still has room for a few commits.
 static SPARE: [u8; 64 << 10] = [0; 64 << 10];
+/// A run starts with this much of that, so that a short one writes little. It doubles each time that it is used up.
+const FIRST_SPARE: usize = 4 << 10;
 const BUFFER: usize = 64 << 10;
 
 /// The file is opened by its name for each commit. A handle that was kept would go on writing to a
 /// file that a cloud client has replaced.
 pub(super) struct Journal {
+    pub format: u32,
     /// Of the whole records.
     end: End,
     /// With the spare zeros.
     size: u64,
+    /// How many zeros it gets next.
+    spare: usize,
     /// Whether a part of a record may follow the end, as after a crash or a failed write.
     has_leftovers: bool,
     is_name_durable: bool,
@@ -36,6 +45,8 @@ pub(super) struct Replay {
     pub state: WholeState,
     /// Of that state and of each before it, oldest first.
     pub heads: Vec<Head>,
+    /// The keys that have changed after the commit that was asked about, if the file goes back that far.
+    pub changed: Option<BTreeSet<Text>>,
     pub tail: Tail,
     pub journal: Journal,
 }
@@ -53,17 +64,27 @@ pub(super) enum Tail {
 }
 
 /// `None` if the file is missing, or damaged before its first state ends.
-pub(super) fn replay(folder: &Folder) -> io::Result<Option<Replay>> {
+pub(super) fn replay(folder: &Folder, since: Option<u64>) -> io::Result<Option<Replay>> {
     let Some(mut file) = folder.open_to_read(FILE)? else { return Ok(None) };
     let size = file.size()?;
     let mut frames = FrameReader::new(BufReader::with_capacity(BUFFER, &mut file), size);
-    let Some((mut head, mut entries)) = frames.state(STATE)? else { return Ok(None) };
-    let (mut heads, mut end) = (vec![head], frames.end);
+    let Some((mut head, mut entries)) = frames.state(kind(FORMAT))? else { return Ok(None) };
+    let (mut heads, mut end, format) = (vec![head], frames.end, frames.version);
+    let mut changed = since.is_some_and(|since| head.commit <= since).then(BTreeSet::new);
     while let Some(record) = frames.record()?
         && record.head.commit.wrapping_sub(head.commit) == 1
     {
         (head, end) = (record.head, frames.end);
         heads.push(head);
+        if let Some(changed) = changed.as_mut().filter(|_| Some(head.commit) > since) {
+            changed.extend(
+                record
+                    .changes
+                    .iter()
+                    .map(|(key, _)| key.clone())
+                    .filter(|key| key != super::history::KEY),
+            );
+        }
         entries.apply(record.changes);
     }
     if !head.describes(&entries) {
@@ -79,8 +100,12 @@ pub(super) fn replay(folder: &Folder) -> io::Result<Option<Replay>> {
     };
     let has_leftovers = !matches!(tail, Tail::Nothing | Tail::Zeros);
     // The last run may have ended between a rename and the sync that follows it.
-    let journal = Journal { end, size, has_leftovers, is_name_durable: false, next_try: 0 };
-    Ok(Some(Replay { state: WholeState::new(head, entries), heads, tail, journal }))
+    let journal = Journal { has_leftovers, ..Journal::new(format, end, size) };
+    Ok(Some(Replay { state: WholeState::new(head, entries), heads, changed, tail, journal }))
+}
+
+fn kind(format: u32) -> Kind {
+    Kind { version: format, ..STATE }
 }
 
 /// Looks through damaged bytes for whole records of the commits that came `after`.
@@ -111,8 +136,25 @@ fn last_commit_in(mut bytes: &[u8], after: u64) -> Option<u64> {
 
 impl Journal {
     /// Takes the place of any older file, once it is whole and on disk.
-    pub fn create(folder: &Folder, stamp: &Stamp, entries: &Entries) -> io::Result<Self> {
-        Self::create_from(folder, stamp, entries.iter())
+    pub fn create<'a>(
+        folder: &Folder,
+        format: u32,
+        stamp: &'a Stamp,
+        entries: impl Iterator<Item = (&'a str, &'a [u8])> + Clone,
+    ) -> io::Result<Self> {
+        let write = || {
+            let mut file = folder.create(NEW_FILE)?;
+            let entries = stamp.with(entries);
+            let end = buffered(&mut file, |out| {
+                frames::write_state(out, kind(format), stamp.head, entries)
+            })?;
+            let size = end.offset + add_spare(&mut file, FIRST_SPARE).unwrap_or(0);
+            file.sync()?;
+            drop(file);
+            folder.rename(NEW_FILE, FILE)?;
+            Ok(Self::new(format, end, size))
+        };
+        write().inspect_err(|_| _ = folder.remove(NEW_FILE))
     }
 
     /// Returns once the commit is on disk.
@@ -130,7 +172,8 @@ impl Journal {
         let write = |out: &mut dyn Write| frames::write_record(out, start, head, changes);
         let written = file.go_to(start).and_then(|()| buffered(&mut file, write)).and_then(|end| {
             if end.offset >= self.size {
-                self.size = end.offset + add_spare(&mut file).unwrap_or(0);
+                self.spare = (2 * self.spare).min(SPARE.len());
+                self.size = end.offset + add_spare(&mut file, self.spare).unwrap_or(0);
             }
             file.sync().map(|()| end)
         });
@@ -147,14 +190,15 @@ impl Journal {
         let mut file = self.open(folder)?;
         self.drop_leftovers(&mut file)?;
         file.go_to(self.end.offset)?;
-        self.size = self.size.max(self.end.offset + add_spare(&mut file)?);
+        self.size = self.size.max(self.end.offset + add_spare(&mut file, self.spare)?);
         Ok(())
     }
 
     /// Whether enough of the file is outdated to pay for writing it anew. `live` is about what it
     /// holds.
     pub fn is_outgrown(&self, live: Size) -> bool {
-        self.end.offset > (live.framed.max(2 * live.bytes) + SLACK).max(self.next_try)
+        let framed = live.bytes + ENTRY_OVERHEAD * live.keys as u64;
+        self.end.offset > (framed.max(2 * live.bytes) + SLACK).max(self.next_try)
     }
 
     /// Starts the file again from its present state. If that fails, the old file serves on.
@@ -164,10 +208,17 @@ impl Journal {
         stamp: &'a Stamp,
         entries: impl Iterator<Item = (&'a str, &'a [u8])> + Clone,
     ) {
-        match Self::create_from(folder, stamp, entries) {
+        match Self::create(folder, self.format, stamp, entries) {
             Ok(compacted) => *self = compacted,
             Err(_) => self.next_try = self.end.offset + self.end.offset / 8,
         }
+    }
+
+    /// After this, no failed commit can come back with a loss of power.
+    pub fn drop_leftovers_durably(&mut self, folder: &Folder) -> io::Result<()> {
+        let mut file = self.open(folder)?;
+        self.drop_leftovers(&mut file)?;
+        file.sync()
     }
 
     /// Takes the spare zeros away.
@@ -209,23 +260,9 @@ impl Journal {
         ))
     }
 
-    fn create_from<'a>(
-        folder: &Folder,
-        stamp: &'a Stamp,
-        entries: impl Iterator<Item = (&'a str, &'a [u8])> + Clone,
-    ) -> io::Result<Self> {
-        let write = || {
-            let mut file = folder.create(NEW_FILE)?;
-            let entries = stamp.with(entries);
-            let end =
-                buffered(&mut file, |out| frames::write_state(out, STATE, stamp.head, entries))?;
-            let size = end.offset + add_spare(&mut file).unwrap_or(0);
-            file.sync()?;
-            drop(file);
-            folder.rename(NEW_FILE, FILE)?;
-            Ok(Self { end, size, has_leftovers: false, is_name_durable: false, next_try: 0 })
-        };
-        write().inspect_err(|_| _ = folder.remove(NEW_FILE))
+    fn new(format: u32, end: End, size: u64) -> Self {
+        let spare = FIRST_SPARE;
+        Self { format, end, size, spare, has_leftovers: false, is_name_durable: false, next_try: 0 }
     }
 
     fn drop_leftovers(&mut self, file: &mut OpenFile) -> io::Result<()> {
@@ -242,18 +279,17 @@ impl Journal {
 pub(super) struct Size {
     /// Of its keys and values.
     pub bytes: u64,
-    /// As one record.
-    pub framed: u64,
+    pub keys: usize,
 }
 
 impl Size {
     pub fn of(entries: &Entries) -> Self {
-        Self { bytes: entries.bytes(), framed: framed_size(entries) }
+        Self { bytes: entries.bytes(), keys: entries.len() }
     }
 }
 
-fn add_spare(file: &mut OpenFile) -> io::Result<u64> {
-    file.write_all(&SPARE).map(|()| SPARE.len() as u64)
+fn add_spare(file: &mut OpenFile, bytes: usize) -> io::Result<u64> {
+    file.write_all(&SPARE[..bytes]).map(|()| bytes as u64)
 }
 
 fn buffered(

@@ -11,7 +11,8 @@ const START: &str = "config-core userdata format ";
 
 #[derive(Clone, Copy)]
 pub(super) struct Mark {
-    /// Of the game's data.
+    pub format: u32,
+    /// The data version that a game needs to open the store.
     pub version: u32,
     pub commit: u64,
 }
@@ -28,9 +29,11 @@ impl Mark {
         if let Some(found) = words[0].parse().ok().filter(|found| *found > FORMAT) {
             return Err(Error::NewerFormat { found }.into());
         }
-        let [_, "version", version, "commit", commit] = words[..] else { return Ok(None) };
-        let numbers = version.parse().ok().zip(commit.parse().ok());
-        Ok(numbers.map(|(version, commit)| Self { version, commit }))
+        let [format, "version", version, "commit", commit] = words[..] else { return Ok(None) };
+        Ok(match (format.parse(), version.parse(), commit.parse()) {
+            (Ok(format), Ok(version), Ok(commit)) => Some(Self { format, version, commit }),
+            _ => None,
+        })
     }
 
     /// Makes the file anew. Its name is not yet durable.
@@ -48,8 +51,8 @@ impl Mark {
     }
 
     fn line(self) -> String {
-        let line =
-            format!("{START}{FORMAT} version {:010} commit {:020}", self.version, self.commit);
+        let Self { format, version, commit } = self;
+        let line = format!("{START}{format} version {version:010} commit {commit:020}");
         format!("{line} crc {}\n", checksum(&line))
     }
 }

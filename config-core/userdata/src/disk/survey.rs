@@ -1,27 +1,36 @@
 //! Looks at a folder's three parts: finds the newest whole state, and what does not hold it.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 
-use super::copy::{self, Found};
+use config_core_declare::value::Text;
+
+use super::copier::Database;
+use super::copy::{self, Found, Seal};
 use super::folder::Folder;
 use super::history::{Stamp, WholeState};
 use super::journal::{self, Journal, Replay, Tail};
+use super::large;
 use super::mark::{self, Mark};
-use crate::error::refuse_newer;
+use crate::error::{FORMAT, refuse_newer};
 use crate::frames::Head;
-use crate::value::version_of;
+use crate::record::needed_version;
 
 /// With `panic = "abort"`, this is there while sled opens a database that has no seal. Damage may end
 /// the process there, and the next start must not try again.
 pub(super) const GUARD: &str = "sled.opening";
 
 pub(super) struct Survey {
+    pub format: u32,
+    /// Its large values are still references.
     pub state: WholeState,
     /// If the journal holds that state.
     pub journal: Option<Journal>,
     /// Whether the copy may stay, and the state that it is sealed with.
     pub keeps_copy: bool,
     pub sealed_head: Option<Head>,
+    /// If sled's database can be brought up to date from where it is.
+    pub database: Option<Database>,
     /// Whether `commit` is whole, and does not claim more than there is.
     pub keeps_mark: bool,
     pub damaged: Vec<&'static str>,
@@ -45,7 +54,7 @@ struct Copy {
     stamp: Option<Stamp>,
     /// Only if the journal does not make it needless.
     state: Option<WholeState>,
-    is_sealed: bool,
+    seal: Option<Seal>,
     is_damaged: bool,
 }
 
@@ -54,8 +63,9 @@ struct Copy {
 pub(super) fn survey(folder: &Folder, known_version: u32, may_write: bool) -> io::Result<Survey> {
     // In this order, a game that is running can only have added to the journal since the others.
     let sealed = copy::sealed_stamp(&folder.inner(copy::FOLDER))?;
-    let (mark, replay) = (Mark::read(folder)?, journal::replay(folder)?);
-    let in_journal = replay.as_ref().map(|replay| version_of(&replay.state.entries));
+    let since = sealed.as_ref().map(|stamp| stamp.head.commit);
+    let (mark, replay) = (Mark::read(folder)?, journal::replay(folder, since)?);
+    let in_journal = replay.as_ref().map(|replay| needed_version(&replay.state.entries));
     refuse_newer(in_journal.max(mark.map(|mark| mark.version)).unwrap_or(0), known_version)?;
 
     let journal_has_all = replay.as_ref().zip(mark).is_some_and(|(replay, mark)| {
@@ -81,7 +91,7 @@ pub(super) fn survey(folder: &Folder, known_version: u32, may_write: bool) -> io
                 .all(|n| !folder.path.join(n).exists()),
         };
     let mut survey = weigh(mark, replay, copy);
-    refuse_newer(version_of(&survey.state.entries), known_version)?;
+    refuse_newer(needed_version(&survey.state.entries), known_version)?;
     if is_new {
         (survey.damaged, survey.lost_data) = (Vec::new(), false);
     }
@@ -99,14 +109,14 @@ fn examine_copy(
     match copy::inspect(&folder)? {
         Found::Empty => Ok(Copy::default()),
         Found::Damaged(stamp) => Ok(damaged(stamp)),
-        Found::Sealed(stamp) => {
-            let relation = replay.map(|replay| relation(&stamp, replay));
+        Found::Sealed(seal) => {
+            let stamp = Some(seal.stamp.clone());
+            let relation = replay.map(|replay| relation(&seal.stamp, replay));
             if matches!(relation, Some(Relation::Same | Relation::Behind)) {
-                return Ok(Copy { stamp: Some(stamp), is_sealed: true, ..Copy::default() });
+                return Ok(Copy { stamp, seal: Some(seal), ..Copy::default() });
             }
-            let state = copy::read(&folder)?;
-            let is_damaged = state.is_none();
-            Ok(Copy { stamp: Some(stamp), state, is_sealed: true, is_damaged })
+            let state = copy::read(&folder, Some(&seal))?;
+            Ok(Copy { stamp, is_damaged: state.is_none(), state, seal: Some(seal) })
         }
         Found::Unsealed { .. } if store.has(GUARD)? => Ok(damaged(None)),
         Found::Unsealed { had_seal } => {
@@ -114,7 +124,7 @@ fn examine_copy(
             let guard = || store.create(GUARD)?.write_all(b"sled is being opened\n");
             let read = match is_guarded.then(guard) {
                 Some(Err(error)) if journal_has_all => Err(error),
-                _ => copy::read(&folder),
+                _ => copy::read(&folder, None),
             };
             if is_guarded {
                 let _ = store.remove(GUARD);
@@ -126,7 +136,7 @@ fn examine_copy(
                     // A state with a history was written with a seal.
                     is_damaged: had_seal || !state.stamp.history.is_empty(),
                     state: Some(state),
-                    is_sealed: false,
+                    seal: None,
                 }),
                 // A full or read-only disk must not keep a healthy store shut.
                 Err(_) if journal_has_all => Ok(Copy::default()),
@@ -160,7 +170,8 @@ fn relation(copy: &Stamp, replay: &Replay) -> Relation {
     }
 }
 
-fn weigh(mark: Option<Mark>, replay: Option<Replay>, copy: Copy) -> Survey {
+fn weigh(mark: Option<Mark>, mut replay: Option<Replay>, copy: Copy) -> Survey {
+    let changed = replay.as_mut().and_then(|replay| replay.changed.take());
     let relation = copy.stamp.as_ref().zip(replay.as_ref()).map(|(a, b)| relation(a, b));
     let (is_diverged, tail) =
         (relation == Some(Relation::Diverged), replay.as_ref().map(|r| r.tail));
@@ -191,11 +202,21 @@ fn weigh(mark: Option<Mark>, replay: Option<Replay>, copy: Copy) -> Survey {
         (mark::FILE, mark.is_none()),
     ];
     let keeps_copy = !verdicts[0].1;
+    let (state, journal) = (state.unwrap_or_default(), journal.filter(|_| !copy_wins));
+    let stays_format_1 =
+        || mark.is_some_and(|it| it.format == 1) && !large::has_references(&state.entries);
+    let seal = copy.seal.filter(|_| keeps_copy);
     Survey {
-        state: state.unwrap_or_default(),
-        journal: journal.filter(|_| !copy_wins),
+        format: journal
+            .as_ref()
+            .map_or_else(|| if stays_format_1() { 1 } else { FORMAT }, |it| it.format),
+        state,
+        journal,
         keeps_copy,
-        sealed_head: copy.stamp.filter(|_| copy.is_sealed && keeps_copy).map(|stamp| stamp.head),
+        sealed_head: seal.as_ref().map(|seal| seal.stamp.head),
+        database: seal.and_then(|seal| {
+            database(seal, if copy_wins { Some(BTreeSet::new()) } else { changed })
+        }),
         keeps_mark: mark.is_some_and(|mark| Some(mark.commit) <= reached),
         damaged: verdicts
             .iter()
@@ -205,6 +226,14 @@ fn weigh(mark: Option<Mark>, replay: Option<Replay>, copy: Copy) -> Survey {
         lost_data: is_diverged || falls_short || mark.is_none() && !has_whole_end,
         other_side,
     }
+}
+
+/// `changed` has the keys that the store has changed since it was sealed, if that is known.
+fn database(seal: Seal, changed: Option<BTreeSet<Text>>) -> Option<Database> {
+    let Seal { files, is_by_key, changes, .. } = seal;
+    let mut lacks = changed.filter(|_| !files.is_empty())?;
+    lacks.extend(changes.into_keys());
+    Some(Database { files, is_by_key, lacks })
 }
 
 impl Replay {

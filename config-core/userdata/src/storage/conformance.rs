@@ -7,7 +7,8 @@ use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 
 use super::contract::{Commit, Storage, when_ready};
-use crate::entries::{Bytes, Changes, Entries};
+use crate::entries::{Changes, Entries};
+use crate::stored::Stored;
 use config_core_declare::value::{Text, shorten};
 
 type Outcome = Result<(), Box<dyn Error>>;
@@ -232,7 +233,7 @@ impl<S: Storage> Run<'_, '_, S> {
 
 fn set(entries: impl IntoIterator<Item = (impl Into<Text>, impl AsRef<[u8]>)>) -> Changes {
     let entries = entries.into_iter();
-    entries.map(|(key, value)| (key.into(), Some(Bytes::from(value.as_ref())))).collect()
+    entries.map(|(key, value)| (key.into(), Some(Stored::from(value.as_ref())))).collect()
 }
 
 impl<S> fmt::Debug for Conformance<'_, S> {

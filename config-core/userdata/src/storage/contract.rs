@@ -7,6 +7,7 @@ use std::{fmt, future, io};
 
 use crate::entries::{Changes, Entries};
 use crate::frames::{STATE, state_from_bytes, state_to_bytes};
+use crate::stored::Stored;
 
 /// What a [`UserData`](crate::UserData) keeps its bytes in, such as a console's save API.
 ///
@@ -112,7 +113,7 @@ impl Commit<'_> {
     /// A key is any text of up to 2,100 bytes, with NUL, slashes and letters of both cases, so it is
     /// no name for a file. A value may be empty.
     pub fn changes(&self) -> impl Iterator<Item = (&str, Option<&[u8]>)> + Clone {
-        self.changes.iter().map(|(key, value)| (key.as_str(), value.as_deref()))
+        self.changes.iter().map(|(key, value)| (key.as_str(), value.as_ref().map(Stored::raw)))
     }
 
     /// All the entries after the commit, with a version and a checksum, for

@@ -1,5 +1,6 @@
 //! Values as CBOR, which keeps what JSON cannot: any map key, infinity, bytes and 128-bit numbers.
 
+mod byte_lists;
 mod reader;
 mod writer;
 
@@ -8,9 +9,8 @@ use std::cell::Cell;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::entries::{Bytes, Entries};
 use super::error::Error;
-use super::key;
+use super::stored::{Bytes, Stored};
 use config_core_declare::value::shorten;
 use reader::Carefully;
 use writer::Tidy;
@@ -43,7 +43,20 @@ pub(crate) fn encode(key: &str, value: &(impl Serialize + ?Sized)) -> Result<Byt
     Ok(bytes.into())
 }
 
+/// Reads a large value's file, if it has one.
+#[inline]
+pub(crate) fn read<T: DeserializeOwned>(key: &str, value: &Stored) -> Result<T, Error> {
+    decode(key, &value.load(key)?)
+}
+
 pub(crate) fn decode<T: DeserializeOwned>(key: &str, bytes: &[u8]) -> Result<T, Error> {
+    decode_as_it_is(key, bytes).or_else(|error| match byte_lists::unpacked(bytes) {
+        Some(unpacked) => decode_as_it_is(key, &unpacked),
+        None => Err(error),
+    })
+}
+
+fn decode_as_it_is<T: DeserializeOwned>(key: &str, bytes: &[u8]) -> Result<T, Error> {
     use ciborium::de::from_reader_with_buffer as read;
     // Clearing ciborium's own 4 KiB would take longer than reading a small value.
     let scratch = &mut [0; 256];
@@ -60,11 +73,14 @@ pub(crate) fn decode<T: DeserializeOwned>(key: &str, bytes: &[u8]) -> Result<T, 
     })
 }
 
-/// The version of the game's data.
-pub(crate) fn version_of(entries: &Entries) -> u32 {
-    version_in(entries.get(key::VERSION))
+/// A data version, as it is stored.
+pub(crate) fn of_version(version: u32) -> Stored {
+    let mut bytes = Vec::new();
+    // A number can always be written to a `Vec`.
+    let _ = ciborium::into_writer(&version, &mut bytes);
+    bytes.into()
 }
 
-pub(crate) fn version_in(stored: Option<&Bytes>) -> u32 {
-    stored.and_then(|bytes| decode("version", bytes).ok()).unwrap_or(0)
+pub(crate) fn version_in(stored: Option<&Stored>) -> u32 {
+    stored.and_then(|value| read("version", value).ok()).unwrap_or(0)
 }

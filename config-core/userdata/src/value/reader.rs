@@ -2,11 +2,14 @@
 //!
 //! - It refuses a list that has more items than the type reads. ciborium would take the next for
 //!   the next field, so `([1, 2, 3], 500)` read as `([u32; 2], u32)` would be `([1, 2], 3)`.
+//! - It refuses a variant that has data where the type has none, and the other way round. ciborium would take
+//!   that data for the next field too, so `(Potion(7), 500)` would be read as `(Potion, 7)`.
 //! - A whole number serves as a float.
 //! - Text of any length can be read by a type that asks to borrow it.
 
 use std::fmt;
 
+use serde::de::value::{MapAccessDeserializer, StrDeserializer};
 use serde::de::{
     Deserialize, DeserializeSeed, Deserializer, EnumAccess, Error, IgnoredAny, MapAccess,
     SeqAccess, VariantAccess, Visitor,
@@ -75,7 +78,40 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Careful<D> {
         deserialize_seq() deserialize_map() deserialize_tuple(length: usize)
         deserialize_unit_struct(name: Name) deserialize_newtype_struct(name: Name)
         deserialize_tuple_struct(name: Name, length: usize)
-        deserialize_struct(name: Name, fields: Names) deserialize_enum(name: Name, variants: Names)
+        deserialize_struct(name: Name, fields: Names)
+    }
+
+    fn deserialize_enum<V: Visitor<'de>>(
+        self,
+        name: Name,
+        variants: Names,
+        visitor: V,
+    ) -> Result<V::Value, D::Error> {
+        // ciborium's own types for CBOR tags ask under this name.
+        if name == "@@TAG@@" {
+            let visitor = self.wrap(visitor);
+            return self.inner.deserialize_enum(name, variants, visitor);
+        }
+        self.deserialize_any(AsEnum(visitor))
+    }
+}
+
+/// Takes text for a variant without data, and a map of one entry for a variant with data.
+struct AsEnum<V>(V);
+
+impl<'de, V: Visitor<'de>> Visitor<'de> for AsEnum<V> {
+    type Value = V::Value;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.0.expecting(f)
+    }
+
+    fn visit_str<E: Error>(self, name: &str) -> Result<V::Value, E> {
+        self.0.visit_enum(StrDeserializer::new(name))
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, entry: A) -> Result<V::Value, A::Error> {
+        self.0.visit_enum(MapAccessDeserializer::new(entry))
     }
 }
 

@@ -4,13 +4,16 @@
 //! - It asks for the readable form of a type that has two, and notes that there was one.
 //! - It refuses `Some(None)` and `Some(())`. CBOR has one null, so they would come back as `None`.
 //! - It refuses what is too deep to be read back.
+//! - It sorts a `HashMap` or `HashSet`, so that equal values have equal bytes, and a cloud save sees no change.
+//! - It stores a long `Vec<u8>` as bytes.
 
 use std::cell::Cell;
 
 use serde::ser::{self, Serialize, Serializer};
 
 use super::MAX_DEPTH;
-use config_core_declare::value::Number;
+use super::byte_lists::ByteList;
+use config_core_declare::value::{Number, is_named};
 
 /// A value or a serializer.
 pub(super) struct Tidy<'a, T> {
@@ -101,6 +104,28 @@ impl<'a, S: Serializer> Serializer for Tidy<'a, S> {
         true
     }
 
+    fn collect_seq<I: IntoIterator<Item: Serialize>>(self, items: I) -> Result<S::Ok, S::Error> {
+        if is_named::<I>("HashSet") {
+            return self.list(sorted(items, |item| item));
+        }
+        if ByteList::is_item::<I::Item>() {
+            self.deeper::<S::Error>(1)?;
+            return ByteList::of(items).serialize(self.inner);
+        }
+        self.list(items)
+    }
+
+    fn collect_map<K: Serialize, V: Serialize, I>(self, entries: I) -> Result<S::Ok, S::Error>
+    where
+        I: IntoIterator<Item = (K, V)>,
+    {
+        if is_named::<I>("HashMap") {
+            self.map(sorted(entries, |(key, _)| key))
+        } else {
+            self.map(entries)
+        }
+    }
+
     unchanged! {
         serialize_bool(v: bool); serialize_f64(v: f64); serialize_char(v: char); serialize_str(v: &str);
         serialize_i8(v: i8); serialize_i16(v: i16); serialize_i32(v: i32); serialize_i64(v: i64);
@@ -149,6 +174,39 @@ impl<'a, S: Serializer> Serializer for Tidy<'a, S> {
         serialize_tuple_variant(name: Name, index: u32, variant: Name, len: usize) -> SerializeTupleVariant, 2;
         serialize_struct_variant(name: Name, index: u32, variant: Name, len: usize) -> SerializeStructVariant, 2;
     }
+}
+
+impl<S: Serializer> Tidy<'_, S> {
+    fn list(self, items: impl IntoIterator<Item = impl Serialize>) -> Result<S::Ok, S::Error> {
+        let mut items = items.into_iter();
+        let mut list = self.serialize_seq(exact_length(&items))?;
+        items.try_for_each(|item| ser::SerializeSeq::serialize_element(&mut list, &item))?;
+        ser::SerializeSeq::end(list)
+    }
+
+    fn map(
+        self,
+        entries: impl IntoIterator<Item = (impl Serialize, impl Serialize)>,
+    ) -> Result<S::Ok, S::Error> {
+        let mut entries = entries.into_iter();
+        let mut map = self.serialize_map(exact_length(&entries))?;
+        entries.try_for_each(|(key, value)| {
+            ser::SerializeMap::serialize_entry(&mut map, &key, &value)
+        })?;
+        ser::SerializeMap::end(map)
+    }
+}
+
+fn exact_length(items: &impl Iterator) -> Option<usize> {
+    let (least, most) = items.size_hint();
+    most.filter(|most| *most == least)
+}
+
+/// In the order of each key's own stored bytes. A key that cannot be stored fails when it is written.
+fn sorted<T, K: Serialize>(items: impl IntoIterator<Item = T>, key: impl Fn(&T) -> &K) -> Vec<T> {
+    let mut items: Vec<_> = items.into_iter().collect();
+    items.sort_by_cached_key(|item| super::encode("", key(item)).ok());
+    items
 }
 
 macro_rules! compounds {

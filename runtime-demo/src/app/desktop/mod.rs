@@ -11,7 +11,6 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser};
 use config_core::cli;
 
-use crate::player::Progress;
 use crate::{NAME, bundled_settings};
 
 /// A small platformer in which every setting does something. Without a command: play.
@@ -20,7 +19,7 @@ use crate::{NAME, bundled_settings};
 struct Arguments {
     #[command(flatten)]
     options: cli::Options,
-    /// Uses the options of this player; gold and levels are shared
+    /// Uses the options of this player; the saves are shared
     #[arg(long, value_name = "NAME")]
     player: Option<String>,
     #[command(flatten)]
@@ -59,7 +58,7 @@ pub fn main() -> ExitCode {
 
 fn run(Arguments { options, player, play, command }: Arguments) -> Result<ExitCode> {
     let builder = bundled_settings().env("DEMO").player(player.unwrap_or_default()).safe_start();
-    let setup = options.for_game(NAME, builder).user_data_options(Progress::store_options());
+    let setup = options.for_game(NAME, builder).user_data_options(crate::saves::store_options());
     let setup = setup.device_file("device.toml");
     // If the settings do not load, the command or the game says why.
     #[cfg(feature = "remote-assets")]

@@ -14,9 +14,8 @@ use super::interrupt;
 use crate::app::session::Session;
 use crate::app::window::App;
 use crate::physics::STEPS_PER_SECOND;
-use crate::player::Progress;
 use crate::tools::{Addresses, Tools};
-use crate::{Game, view};
+use crate::{Game, saves, view};
 
 /// The length of the run that stands in for a window.
 const SAMPLE_FRAMES: u64 = 5 * STEPS_PER_SECOND as u64;
@@ -82,7 +81,7 @@ impl Play {
         config.warnings().iter().for_each(|warning| eprintln!("{warning}\n"));
         let has_store = setup.data_dir().is_ok_and(|folder| folder.join("userdata").exists());
         let data = has_store.then(|| setup.user_data().ok()).flatten();
-        let progress = data.as_ref().map(Progress::load).transpose();
+        let progress = data.as_ref().map(saves::latest_progress).transpose();
         let progress = progress.context("cannot read the save")?.unwrap_or_default();
         let mut game = Game::new(&config, progress.clone())?;
         #[cfg(feature = "remote-assets")]
@@ -94,7 +93,7 @@ impl Play {
         if is_demonstration {
             config.set("input.autopilot", true)?;
         } else {
-            game.save_to(setup.user_data()?);
+            game.save_to(setup.user_data()?)?;
         }
         Ok(game)
     }

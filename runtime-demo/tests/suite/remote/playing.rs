@@ -63,7 +63,7 @@ fn with_a_stalled_server_the_game_runs_on_what_it_has() {
     let world = World::new(&[("levels/4.rhai", LEVEL)]);
     let server = world.serve();
     world.sync(&server.url, PATIENT);
-    world.run("userdata set level 4");
+    world.run("userdata set --slot autosave level 4");
     server
         .misbehave(|answer| (answer.status, answer.declared, answer.stalls) = (200, Some(9), true));
     let game = play(&world, &server);

@@ -8,7 +8,7 @@ use config_core_bench::cost::{LATE_MODULES, long_list, measure, register};
 use config_core_bench::declared::Module0;
 use config_core_bench::files::{self, Input};
 use config_core_bench::workload::{LARGE, SMALL};
-use config_core_bench::{peers, race};
+use config_core_bench::{peers, race, saves};
 
 fn main() -> Result<()> {
     match std::env::args().nth(1).as_deref() {
@@ -56,7 +56,13 @@ fn stores() -> Result<()> {
     }
     let saves: Vec<_> =
         (0..10).map(|slot| (format!("save {slot}"), "x".repeat(5_000_000))).collect();
-    store("a store of ten 5 MB saves", &saves, 1)
+    store("a store of ten 5 MB saves", &saves, 1)?;
+
+    let folder = files::scratch()?;
+    saves::fill(folder.path(), saves::SAVE_BYTES)?;
+    let (bytes, _) = measure(peak, || saves::list(folder.path()))?;
+    row("listing 30 saves of 4 MB", "40 MB", [bytes, 40e6], 1.0);
+    Ok(())
 }
 
 /// The peak of filling a store, with a flush after every `per_flush` keys, and of opening it again.

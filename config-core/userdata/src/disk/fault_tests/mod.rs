@@ -1,13 +1,13 @@
 //! Makes each step on the disk fail in turn, and cuts the power before each.
 #![expect(clippy::print_stdout, reason = "a failure shows the step that it came at")]
 
+mod cases;
 mod power;
 
 use std::path::Path;
 use std::sync::atomic::Ordering::SeqCst;
-use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
 use std::{fs, io};
 
 use fastrand::Rng;
@@ -15,174 +15,9 @@ use tempfile::{TempDir, tempdir};
 
 use super::folder::{Folder, Observer, Step};
 use super::{DiskStorage, journal};
-use crate::frames::weight;
 use crate::{Commit, Conformance, Entries, Error, Recovery, Storage, UserData};
+use cases::*;
 use power::{Luck, Synced};
-
-/// Within each case's root.
-const STORE: &str = "userdata";
-
-/// A folder, and what a run does in it.
-struct Case {
-    name: &'static str,
-    /// Spoils a store that was closed after round 2. `None` starts with no folder.
-    setup: Option<fn(&Path)>,
-    is_damaged: bool,
-    rounds: u32,
-    copies_in_background: bool,
-}
-
-const PLAIN: Case = Case {
-    name: "",
-    setup: Some(|_| {}),
-    is_damaged: false,
-    rounds: 1,
-    copies_in_background: false,
-};
-const DAMAGED: Case = Case { is_damaged: true, ..PLAIN };
-
-const CASES: [Case; 8] = [
-    Case { name: "a new store", setup: None, ..PLAIN },
-    Case { name: "compacting", rounds: 5, ..PLAIN },
-    Case { name: "copying", rounds: 2, copies_in_background: true, ..PLAIN },
-    Case { name: "an earlier release's folder", setup: Some(make_unsealed), ..PLAIN },
-    Case { name: "no journal", setup: Some(|at| remove(at, "backup")), ..DAMAGED },
-    Case { name: "a damaged journal", setup: Some(|at| halve(at, "backup")), ..DAMAGED },
-    Case { name: "a damaged copy", setup: Some(|at| halve(at, "sled/db")), ..DAMAGED },
-    Case { name: "no mark", setup: Some(|at| remove(at, "commit")), ..DAMAGED },
-];
-
-fn remove(store: &Path, name: &str) {
-    fs::remove_file(store.join(name)).unwrap();
-}
-
-fn halve(store: &Path, name: &str) {
-    let bytes = fs::read(store.join(name)).unwrap();
-    fs::write(store.join(name), &bytes[..bytes.len() / 2]).unwrap();
-}
-
-/// Puts a database with a key for each entry in the place of the copy.
-fn make_unsealed(store: &Path) {
-    let folder = Folder { path: store.into(), observer: None };
-    let mut state = journal::replay(&folder).unwrap().unwrap().state;
-    state.stamp.history.clear();
-    let weights = state.entries.iter().map(|(k, v)| weight(k, v));
-    state.stamp.head.digest = weights.fold(0, u64::wrapping_add);
-    journal::Journal::create(&folder, &state.stamp, &state.entries).unwrap();
-
-    fs::remove_dir_all(store.join("sled")).unwrap();
-    let db = sled::Config::new().path(store.join("sled")).flush_every_ms(None).open().unwrap();
-    state.entries.iter().for_each(|(key, value)| _ = db.insert(key, value).unwrap());
-    db.insert("c", &state.stamp.head.to_bytes()).unwrap();
-    db.flush().unwrap();
-}
-
-fn write_round(data: &UserData, round: u32) {
-    // A failure of the last commit may come here, once.
-    let write = || {
-        data.batch(|batch| {
-            batch.set("round", &round)?;
-            batch.set("text", &text(round))
-        })
-    };
-    write().or_else(|_| write()).unwrap();
-}
-
-/// Large enough that a few rounds outgrow the journal.
-fn text(round: u32) -> String {
-    round.to_string().repeat(journal::SLACK as usize / 2)
-}
-
-#[track_caller]
-fn whole_round(data: &UserData) -> u32 {
-    let round = data.get("round").unwrap().unwrap_or(0);
-    assert!(data.get("text").unwrap() == (round > 0).then(|| text(round)), "a batch is torn");
-    round
-}
-
-impl Case {
-    fn template(&self) -> (TempDir, u32) {
-        let root = tempdir().unwrap();
-        let Some(setup) = self.setup else { return (root, 0) };
-        let data = UserData::open(root.path().join(STORE)).unwrap();
-        for round in 1..=2 {
-            write_round(&data, round);
-            data.flush().unwrap();
-        }
-        drop(data);
-        setup(&root.path().join(STORE));
-        (root, 2)
-    }
-
-    /// Opens, writes and closes. `flushed` follows the rounds that a flush has confirmed. After each
-    /// failure the `fault` is mended, and then the same must succeed.
-    fn run(&self, root: &Path, observer: Observer, flushed: &AtomicU32, fault: &Fault) {
-        let open = || {
-            let mut storage = DiskStorage::new(root.join(STORE));
-            storage.folder.observer = Some(observer.clone());
-            UserData::options().without_thread().open_in(storage)
-        };
-        let data = open().or_else(|error| {
-            assert!(matches!(error, Error::Io { .. }), "{error}");
-            fault.mend();
-            open()
-        });
-        let (data, first) = (data.unwrap(), flushed.load(SeqCst) + 1);
-        assert_eq!(whole_round(&data), first - 1);
-        for round in first..first + self.rounds {
-            write_round(&data, round);
-            if data.flush().is_err() {
-                assert!(data.save_problem().is_some());
-                fault.mend();
-                data.flush().unwrap();
-            }
-            assert_eq!(data.save_problem(), None);
-            flushed.store(round, SeqCst);
-            if self.copies_in_background && round == first {
-                make_a_copy(&data, fault);
-            }
-        }
-    }
-}
-
-/// A disk that is full at one step, or from one step on.
-#[derive(Default)]
-struct Fault {
-    steps: AtomicUsize,
-    has_struck: AtomicBool,
-    is_mended: AtomicBool,
-}
-
-impl Fault {
-    fn observer(self: Arc<Self>, first_failure: usize, lasts: bool) -> Observer {
-        Arc::new(move |_, _| {
-            let step = self.steps.fetch_add(1, SeqCst);
-            let is_due = step == first_failure || lasts && step > first_failure;
-            if !is_due || self.is_mended.load(SeqCst) {
-                return Ok(());
-            }
-            self.has_struck.store(true, SeqCst);
-            Err(io::Error::from_raw_os_error(28))
-        })
-    }
-
-    fn mend(&self) {
-        assert!(self.has_struck.load(SeqCst), "something failed by itself");
-        self.is_mended.store(true, SeqCst);
-    }
-}
-
-/// Pumps until a copy has been made in the background, or may have failed.
-fn make_a_copy(data: &UserData, fault: &Fault) {
-    let seal = || fs::read(data.path().join("sled/seal")).ok();
-    let (before, start) = (seal(), Instant::now());
-    data.pump(Duration::from_secs(60));
-    while seal() == before && !fault.has_struck.load(SeqCst) {
-        assert!(start.elapsed() < Duration::from_secs(60), "no copy was made");
-        std::thread::sleep(Duration::from_millis(1));
-        data.pump(Duration::from_millis(400));
-    }
-}
 
 fn copy_of(template: &Path) -> TempDir {
     let root = tempdir().unwrap();
@@ -193,9 +28,9 @@ fn copy_of(template: &Path) -> TempDir {
 /// Opens as a game would, but makes no copy at the end.
 fn reopen(root: &Path) -> Result<(u32, Option<Recovery>), Error> {
     let storage = MakesNoCopy(DiskStorage::new(root.join(STORE)));
-    let recovery = UserData::options().accept_loss().read_only().open(root.join(STORE));
+    let recovery = migrating().accept_loss().read_only().open(root.join(STORE));
     let recovery = recovery.ok().and_then(|data| data.recovery().cloned());
-    let data = UserData::options().without_thread().open_in(storage)?;
+    let data = migrating().without_thread().open_in(storage)?;
     Ok((whole_round(&data), recovery))
 }
 
@@ -307,7 +142,6 @@ fn a_loss_of_power_in_a_repair_loses_nothing_that_it_sets_aside() {
     for is_conflict in [true, false] {
         let (root, elsewhere) = (PLAIN.template().0, tempdir().unwrap());
         let journal = root.path().join(STORE).join(journal::FILE);
-        // Large enough for sled to put it in a file of its own.
         UserData::open(root.path().join(STORE)).unwrap().set("big", &"x".repeat(200_000)).unwrap();
         if is_conflict {
             UserData::open(&elsewhere).unwrap().set("m", str::from_utf8(MARKER).unwrap()).unwrap();
@@ -344,6 +178,28 @@ fn a_loss_of_power_in_a_repair_loses_nothing_that_it_sets_aside() {
         assert_eq!(reopen(after.path()).unwrap(), (3, None));
         assert_eq!(repairs(after.path()), 1);
     }
+}
+
+#[test]
+fn sled_holds_each_entry_under_its_key_and_follows_in_place() {
+    let folder = tempdir().unwrap();
+    let in_sled = |key: &str| {
+        let scratch = copy_of(&folder.path().join("sled"));
+        let (_, entries) = super::database::read(scratch.path()).unwrap().unwrap();
+        entries.get(key).map(|value| crate::value::read::<u32>(key, value).unwrap())
+    };
+    let run = |keys: std::ops::Range<u32>, value: u32| {
+        let data = UserData::open(&folder).unwrap();
+        keys.for_each(|key| data.set(format!("k{key}"), &value).unwrap());
+    };
+    run(0..5000, 1);
+    let before = fs::read(folder.path().join("sled/db")).unwrap();
+    // So few changes wait in the seal.
+    run(0..1, 2);
+    assert!(before == fs::read(folder.path().join("sled/db")).unwrap());
+    run(1..1000, 3);
+    assert_eq!(["gk0", "gk1", "gk4999", "gk5000"].map(in_sled), [Some(2), Some(3), Some(1), None]);
+    assert!(fs::read(folder.path().join("sled/db")).unwrap()[..100_000] == before[..100_000]);
 }
 
 #[test]

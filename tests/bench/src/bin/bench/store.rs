@@ -1,16 +1,20 @@
 //! UserData beside redb and SQLite: text keys and whole numbers, one to a transaction.
 
+use std::fs::File;
+use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use config_core::UserData;
 use config_core_bench::files::scratch;
-use config_core_bench::race::{each, race};
+use config_core_bench::race::{each, race, row, timed};
+use config_core_bench::saves::{self, SAVE_BYTES, SLOTS};
 use redb::{Database, Durability, ReadableDatabase, ReadableTable, TableDefinition};
 use rusqlite::Connection;
 
 const ROUNDS: usize = 31;
 const TABLE: TableDefinition<&str, i64> = TableDefinition::new("saves");
+const WORLDS: TableDefinition<u32, &[u8]> = TableDefinition::new("worlds");
 
 trait Store {
     fn get(&self, key: &str) -> Result<Option<i64>>;
@@ -89,7 +93,63 @@ pub fn run() -> Result<()> {
     drop(store);
     Filled { store: UserData::open(at("large"))?, entries, writes }.check()?;
     ours.check().and(redb.check()).and(sqlite.check())?;
+    large_saves(folder.path())?;
     super::count_memory("store")
+}
+
+fn large_saves(folder: &Path) -> Result<()> {
+    let [large, small, redb] = ["large saves", "small saves", "redb's saves"].map(|it| folder.join(it));
+    saves::fill(&large, SAVE_BYTES).and(saves::fill(&small, SAVE_BYTES / 1000))?;
+    let list = |folder: &Path| timed(|| saves::list(folder)).map(|(seconds, _)| seconds);
+    let [ours, peer] = race(ROUNDS, [("ours", &mut || list(&large)), ("30 saves of 4 kB", &mut || list(&small))])?;
+    ours.beside(&peer, "30 saves of 4 MB: open and list", Some(2.0));
+
+    let database = Filled::new(Database::create(&redb)?, 1)?.store;
+    for number in 0..SLOTS {
+        let write = database.begin_write()?;
+        write.open_table(WORLDS)?.insert(number, &*saves::world(number, SAVE_BYTES))?;
+        write.commit()?;
+    }
+    drop(database);
+    let open = || Ok(UserData::open(&large)?);
+    let [ours, peer] = race(
+        ROUNDS,
+        [("ours", &mut || write_and_close(open()?)), ("redb", &mut || write_and_close(Database::create(&redb)?))],
+    )?;
+    ours.beside(&peer, "One small write to those, and a close", Some(1.0));
+    if let Some(before) = bytes_written() {
+        short_run(open)?;
+        let bytes = bytes_written().unwrap_or(before) - before;
+        row("The same with the opening: bytes written", "1 MB", &format!("{bytes} B"), "", bytes as f64 / 1e6, Some(1.0));
+    }
+
+    let (slot, world) = (open()?.slot("save 0")?, saves::world(99, SAVE_BYTES));
+    let mut two_files = || {
+        each(1, |_| {
+            for name in ["first", "second"] {
+                let mut file = File::create(folder.join(name))?;
+                file.write_all(&world)?;
+                file.sync_data()?;
+            }
+            Ok(())
+        })
+    };
+    let mut save = || each(1, |_| Ok(slot.set("world", &world).and(slot.flush())?));
+    let [ours, peer] = race(ROUNDS, [("ours", &mut save), ("two such files, each synced", &mut two_files)])?;
+    ours.beside(&peer, "Write and flush one save of 4 MB", Some(1.5));
+    ensure!(slot.get("world")? == Some(world), "a wrong save");
+    Ok(())
+}
+
+fn write_and_close(store: impl Store) -> Result<f64> {
+    let runs = store.get("quest.0")?.context("a lost key")?;
+    Ok(timed(move || store.put(&[("quest.0", runs + 1)]).map(|()| drop(store)))?.0)
+}
+
+/// By this process, where Linux says so.
+fn bytes_written() -> Option<u64> {
+    let counters = std::fs::read_to_string("/proc/self/io").ok()?;
+    counters.lines().find_map(|line| line.strip_prefix("wchar: ")?.parse().ok())
 }
 
 fn short_run<S: Store>(open: impl Fn() -> Result<S>) -> Result<f64> {

@@ -1,31 +1,38 @@
-//! A folder that is open for writing: what a commit, a repair and a close do to its parts.
+//! A folder that is open for writing: what a repair, the time between commits and a close do to its parts.
+
+mod commit;
 
 use std::io;
 use std::time::Duration;
 
-use super::copier::{Built, Copier};
+use super::copier::{Copier, State};
 use super::copy;
 use super::folder::Folder;
-use super::history::{self, Stamp};
+use super::history::Stamp;
 use super::journal::{Journal, Size};
+use super::large::LargeValues;
 use super::lock::Lock;
 use super::mark::Mark;
 use super::repair::{self, SetAside};
 use super::survey::Survey;
-use crate::entries::Entries;
-use crate::frames::{ENTRY_OVERHEAD, Head, weight};
-use crate::key;
-use crate::storage::Commit;
-use crate::value::{version_in, version_of};
+use crate::entries::{Changes, Entries};
+use crate::record::needed_version;
 
 pub(super) struct OpenFolder {
     folder: Folder,
+    /// A folder of format 1 stays so until the game's first write.
+    format: u32,
     /// Of the last commit.
     stamp: Stamp,
+    /// The data version that a game needs to open the store, and the newest that this game reads.
     version: u32,
+    known_version: u32,
     /// `None` until one has been written that holds the state.
     journal: Option<Journal>,
     copier: Copier,
+    large: LargeValues,
+    /// The large values of failed commits that the journal may hold all the same. This keeps their files.
+    in_doubt: Vec<Changes>,
     /// What has still to be done before a commit. On a full disk, that waits for room.
     preparation: Option<Preparation>,
     /// Whether this run is in the history.
@@ -33,6 +40,8 @@ pub(super) struct OpenFolder {
     /// Whether a mark is on disk that is later than the copy.
     is_mark_durable: bool,
     has_failed: bool,
+    /// Whether a commit has left work for [`tidy`](Self::tidy).
+    has_garbage: bool,
     /// Last, so that it is let go after the files. `None` while it cannot be made.
     lock: Option<Lock>,
 }
@@ -48,17 +57,29 @@ impl OpenFolder {
     pub fn new(
         folder: Folder,
         lock: Option<Lock>,
-        survey: Survey,
+        (survey, large): (Survey, LargeValues),
         set_aside: Option<SetAside>,
+        known_version: u32,
     ) -> (Self, Entries) {
-        let Survey { state, journal, keeps_copy, sealed_head, keeps_mark, .. } = survey;
-        let copy_size = copy::find(&folder).map_or(0, |copy| copy::size(&copy));
+        let Survey {
+            format, state, journal, keeps_copy, sealed_head, database, keeps_mark, ..
+        } = survey;
+        let mut copier = Copier::new(&folder, sealed_head, database);
+        // After a crash the copy is of an earlier state, which may refer to any of the files.
+        if sealed_head.is_some_and(|head| head != state.stamp.head) {
+            copier.large_values = large.unused();
+        }
+        copier.large_values.extend(state.entries.large_values());
         let this = Self {
             folder,
+            format,
             stamp: state.stamp,
-            version: version_of(&state.entries),
+            version: needed_version(&state.entries),
+            known_version,
             journal,
-            copier: Copier::new(sealed_head, copy_size),
+            copier,
+            large,
+            in_doubt: Vec::new(),
             preparation: Some(Preparation {
                 set_aside,
                 is_set_aside: false,
@@ -68,6 +89,7 @@ impl OpenFolder {
             has_committed: false,
             is_mark_durable: false,
             has_failed: false,
+            has_garbage: false,
             lock,
         };
         (this, state.entries)
@@ -92,13 +114,14 @@ impl OpenFolder {
         }
         let journal = match &mut self.journal {
             Some(journal) => journal,
-            empty => empty.insert(Journal::create(folder, &self.stamp, entries)?),
+            empty => {
+                empty.insert(Journal::create(folder, self.format, &self.stamp, entries.iter())?)
+            }
         };
         journal.make_name_durable(folder)?;
         if !to_do.keeps_copy {
-            let empty = self.copier.empty(folder)?;
             to_do.set_aside.iter().try_for_each(|set_aside| set_aside.move_copy(folder))?;
-            self.copier.install(folder, empty)?;
+            self.copier.empty()?;
             to_do.keeps_copy = true;
         }
         repair::clear_guard(folder)?;
@@ -108,6 +131,7 @@ impl OpenFolder {
         }
         self.preparation = None;
         self.shrink(Size::of(entries), entries.iter());
+        self.tidy();
         Ok(())
     }
 
@@ -122,39 +146,32 @@ impl OpenFolder {
         outcome
     }
 
-    pub fn commit(&mut self, commit: &Commit) -> io::Result<()> {
-        let (stamp, live) = self.after(commit);
-        let outcome = self.prepare(commit.before).and_then(|()| {
-            let history = stamp.entry().filter(|_| !self.has_committed);
-            let changes = commit.changes().chain(history.map(|(key, value)| (key, Some(value))));
-            let journal = self.journal.as_mut().ok_or(io::ErrorKind::NotFound)?;
-            journal.append(&self.folder, stamp.head, changes)
-        });
-        self.has_failed = outcome.is_err();
-        outcome.inspect_err(|_| self.copier.call_off())?;
-
-        // The commit is durable, and nothing that fails from here on changes that.
-        (self.stamp, self.has_committed) = (stamp, true);
-        if let Some(version) = commit.changes.get(key::VERSION) {
-            self.version = version_in(version.as_ref());
-        }
-        self.write_mark();
-        self.shrink(live, commit.after());
-        Ok(())
-    }
-
     /// Fails if the journal has been replaced or removed.
     pub fn verify(&self) -> io::Result<()> {
         self.journal.as_ref().map_or(Ok(()), |journal| journal.check(&self.folder))
     }
 
+    /// Costs nothing after a commit that had to do with no large value.
+    pub fn tidy_after_commit(&mut self) {
+        if self.has_garbage {
+            self.tidy();
+        }
+    }
+
+    /// Removes the files of large values that nothing refers to any more, and writes those that one lacks.
+    fn tidy(&mut self) {
+        self.has_garbage = self.large.tidy().is_err();
+    }
+
     pub fn maintain(&mut self, entries: &Entries, elapsed: Duration) {
         // A disk that is full needs no copy besides.
         let elapsed = if self.has_failed { Duration::ZERO } else { elapsed };
-        if self.is_prepared()
-            && let Some(built) = self.copier.poll(&self.folder, &self.stamp, entries, elapsed)
-        {
-            self.install(built);
+        let state = State { stamp: &self.stamp, entries, is_format_1: self.format == 1 };
+        if self.copier.is_due(state, elapsed) && self.may_change_copy() {
+            self.copier.follow(state);
+            self.tidy();
+            // The next commit is the first that this copy lacks.
+            self.is_mark_durable = false;
         }
     }
 
@@ -162,41 +179,15 @@ impl OpenFolder {
         if !self.is_prepared() || self.verify().is_err() {
             return;
         }
-        if !self.has_failed
-            && let Some(built) = self.copier.catch_up(&self.folder, &self.stamp, entries)
-        {
-            self.install(built);
+        let state = State { stamp: &self.stamp, entries, is_format_1: self.format == 1 };
+        if !self.copier.is_sealed_with(state) && self.may_change_copy() {
+            // The journal has everything, and the next run tries again.
+            let _ = self.copier.catch_up(state);
         }
+        self.tidy();
         if let Some(journal) = &mut self.journal {
             let _ = journal.trim(&self.folder);
         }
-    }
-
-    /// The stamp and the size that a commit leads to.
-    fn after(&self, commit: &Commit) -> (Stamp, Size) {
-        let mut history = self.stamp.history.clone();
-        if !self.has_committed {
-            history = self.stamp.history_with_new_run();
-        }
-        let (mut digest, mut live) = (self.stamp.head.digest, Size::of(commit.before));
-        let mut count = |key: &str, old: Option<&[u8]>, new: Option<&[u8]>| {
-            let [old_weight, new_weight] = [old, new].map(|it| it.map_or(0, |it| weight(key, it)));
-            digest = digest.wrapping_sub(old_weight).wrapping_add(new_weight);
-        };
-        if !self.has_committed {
-            count(history::KEY, self.stamp.entry().map(|(_, old)| old), Some(&history));
-        }
-        for (key, new) in commit.changes() {
-            let old = commit.before.get(key).map(|old| &**old);
-            count(key, old, new);
-            let size = |value: Option<&[u8]>, overhead| {
-                value.map_or(0, |value| (key.len() + value.len()) as u64 + overhead)
-            };
-            live.bytes = live.bytes + size(new, 0) - size(old, 0);
-            live.framed = live.framed + size(new, ENTRY_OVERHEAD) - size(old, ENTRY_OVERHEAD);
-        }
-        let head = Head { commit: self.stamp.head.commit.wrapping_add(1), digest };
-        (Stamp { head, history }, live)
     }
 
     /// Gives back the room of what is outdated.
@@ -205,24 +196,10 @@ impl OpenFolder {
         live: Size,
         entries: impl Iterator<Item = (&'a str, &'a [u8])> + Clone,
     ) {
-        if let Some(empty) = self.copier.shrink(&self.folder, live) {
-            self.install(empty);
-        }
+        self.copier.limit_size(live.bytes, live.keys);
         if let Some(journal) = self.journal.as_mut().filter(|journal| journal.is_outgrown(live)) {
             journal.compact(&self.folder, &self.stamp, entries);
         }
-    }
-
-    fn install(&mut self, built: Built) {
-        if self.verify().is_err() || self.has_foreign_copy() {
-            return built.discard(&self.folder);
-        }
-        self.is_mark_durable = false;
-        self.write_mark();
-        // The next commit is the first that this copy lacks.
-        self.is_mark_durable = false;
-        // If this fails, the next copy is another try.
-        let _ = self.copier.install(&self.folder, built);
     }
 
     /// A sync for every commit would double its time. It is enough that the mark on disk is later
@@ -233,7 +210,13 @@ impl OpenFolder {
     }
 
     fn mark(&self) -> Mark {
-        Mark { version: self.version, commit: self.stamp.head.commit }
+        Mark { format: self.format, version: self.version, commit: self.stamp.head.commit }
+    }
+
+    fn may_change_copy(&self) -> bool {
+        // A folder of format 1 that was only opened stays exactly as it was.
+        let is_untouched = self.format == 1 && !self.has_committed && self.copier.has_files();
+        self.is_prepared() && !is_untouched && self.verify().is_ok() && !self.has_foreign_copy()
     }
 
     /// Whether another machine's copy has arrived since the opening. It is left for the next to find.
@@ -248,6 +231,6 @@ impl OpenFolder {
 
 impl Drop for OpenFolder {
     fn drop(&mut self) {
-        self.copier.abandon(&self.folder);
+        self.copier.abandon();
     }
 }

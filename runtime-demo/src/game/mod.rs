@@ -1,5 +1,7 @@
 //! The modules, put together.
 
+mod saving;
+
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -16,6 +18,7 @@ use crate::level::{Cue, Level};
 use crate::options::Options;
 use crate::physics::{PhysicsSettings, STEPS_PER_SECOND};
 use crate::player::{PlayerSettings, PlayerSettingsApi, Progress, Rules};
+use crate::saves::{LoadScreen, Saves};
 use crate::stage::{Event, Stage};
 use crate::view::{Scene, Screen, View};
 
@@ -38,6 +41,8 @@ pub struct Game {
     pub progress: Progress,
     /// Whether [`step`](Self::step) leaves the level as it is.
     pub is_paused: bool,
+    /// The load screen, while it is open.
+    pub load_screen: Option<LoadScreen>,
     /// The source of remote assets.
     #[cfg(feature = "remote-assets")]
     pub remote: Option<crate::remote::Service>,
@@ -47,8 +52,7 @@ pub struct Game {
     handles: PlayerSettingsApi,
     levels: BTreeMap<u32, Arc<Level>>,
     options: Option<Options>,
-    /// The store, and what it has.
-    saved: Option<(UserData, Progress)>,
+    saves: Option<Saves>,
 }
 
 impl Game {
@@ -79,16 +83,18 @@ impl Game {
             player: config.watch()?,
             handles: config.api::<PlayerSettings>()?,
             options: None,
-            saved: None,
+            load_screen: None,
+            saves: None,
             audio,
             progress,
             levels,
         })
     }
 
-    /// From now on, stores each change to the progress.
-    pub fn save_to(&mut self, data: UserData) {
-        self.saved = Some((data, self.progress.clone()));
+    /// From now on, stores each change to the progress in the slot that was saved last.
+    pub fn save_to(&mut self, data: UserData) -> Result<()> {
+        self.saves = Some(Saves::new(data, &self.progress)?);
+        Ok(())
     }
 
     /// Starts a level afresh.
@@ -120,6 +126,12 @@ impl Game {
 
     /// Takes a key that went down, and the text that it typed.
     pub fn press(&mut self, key: KeyCode, text: &str) {
+        // A key that the player has bound keeps its action.
+        let opens_saves = matches!(key, KeyCode::KeyL | KeyCode::F2) && !self.input.is_bound(key);
+        if self.load_screen.is_some() || opens_saves && self.screen().is_none() {
+            let pressed = self.press_in_load_screen(key, text);
+            return self.report(pressed);
+        }
         #[cfg(feature = "remote-assets")]
         if self.options.is_none() && self.remote.as_mut().is_some_and(|remote| remote.press(key)) {
             return;
@@ -149,7 +161,7 @@ impl Game {
         if let Some(options) = &mut self.options {
             options.tick(std::time::Duration::from_secs(1).div_f64(STEPS_PER_SECOND.into()));
         }
-        if !self.is_paused && self.screen().is_none() {
+        if !self.is_paused && self.screen().is_none() && self.load_screen.is_none() {
             self.advance();
         }
         self.audio.step();
@@ -187,7 +199,15 @@ impl Game {
     pub fn draw(&mut self) -> &Pixmap {
         let screen = self.screen();
         let (stage, cast, progress) = (&self.stage, &self.cast, &self.progress);
-        self.view.draw(&Scene { stage, cast, progress, name: &self.handles.name.read(), screen });
+        let cards = self.load_screen.as_ref().map(|open| &open.cards);
+        self.view.draw(&Scene {
+            stage,
+            cast,
+            progress,
+            name: &self.handles.name.read(),
+            screen,
+            cards,
+        });
         self.view.picture()
     }
 
@@ -195,7 +215,7 @@ impl Game {
     pub fn finish(&mut self) -> Result<()> {
         let recorded = self.audio.finish();
         self.store()?;
-        self.saved.iter().try_for_each(|(data, _)| data.flush())?;
+        self.saves.iter().try_for_each(Saves::flush)?;
         match self.config.flush() {
             // A game that was given no store has nothing to wait for.
             Err(error) if error.kind() == Some(&config_core::ProblemKind::NoStore) => {}
@@ -246,16 +266,6 @@ impl Game {
                     self.start_from(number)?;
                 }
             }
-        }
-        Ok(())
-    }
-
-    fn store(&mut self) -> Result<()> {
-        if let Some((data, saved)) =
-            self.saved.as_mut().filter(|(_, saved)| *saved != self.progress)
-        {
-            self.progress.save(data).context("cannot save the game")?;
-            saved.clone_from(&self.progress);
         }
         Ok(())
     }

@@ -1,0 +1,222 @@
+//! Slots as a load screen sees them, and their versions across builds. Each test runs on the disk and in another storage.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::{Duration, SystemTime};
+
+use config_core::UserData;
+use config_core::userdata::{Batch, CloudImport, Error, MemoryStorage, Options};
+
+use crate::fixture::*;
+
+type Open<'a> = &'a dyn Fn(Options) -> Result<UserData, Error>;
+type Outcome = Result<(), Box<dyn std::error::Error + Send + Sync>>;
+
+/// The store starts with a slot `good`, and a slot `odd` whose gold is text.
+fn in_each_storage(test: impl Fn(Open)) {
+    let (folder, memory) = (tempfile::tempdir().unwrap(), MemoryStorage::new());
+    let on_disk = |options: Options| options.open(&folder);
+    let in_memory = |options: Options| options.open_in(memory.clone());
+    for open in [&on_disk as Open, &in_memory] {
+        let data = open(release()).unwrap();
+        data.slot("good").unwrap().set("gold", &1).unwrap();
+        data.slot("odd").unwrap().set("gold", "plenty").unwrap();
+        drop(data);
+        test(open);
+    }
+}
+
+fn release() -> Options {
+    UserData::options()
+}
+
+/// Fails on a slot whose gold is no number.
+fn tenfold(data: &mut Batch) -> Outcome {
+    for name in data.slots()? {
+        let mut slot = data.slot(&name)?;
+        if let Some(gold) = slot.get::<u32>("gold")? {
+            slot.set("gold", &(gold * 10))?;
+        }
+    }
+    Ok(())
+}
+
+fn gold(data: &UserData, slot: &str) -> Result<u32, Error> {
+    data.slot(slot)?.get("gold").map(Option::unwrap)
+}
+
+fn problems(data: &UserData) -> Vec<String> {
+    let slots = data.slot_list().unwrap().into_iter();
+    slots.filter_map(|slot| Some(format!("{}: {}", slot.name, slot.problem?))).collect()
+}
+
+#[test]
+fn a_slot_has_a_size_and_a_date_that_only_a_write_moves() {
+    in_each_storage(|open| {
+        let data = open(release()).unwrap();
+        let good = data.slot_list().unwrap().remove(0);
+        assert_eq!((&*good.name, good.size, &good.problem), ("good", 5, &None));
+        assert!(
+            SystemTime::now().duration_since(good.saved_at.unwrap()).unwrap()
+                < Duration::from_secs(600)
+        );
+
+        wait_for(|| good.saved_at.unwrap().elapsed().ok().filter(|it| it.as_millis() > 1));
+        data.copy_slot("good", "copy").and(data.rename_slot("copy", "Before the boss")).unwrap();
+        assert_has(data.rename_slot("good", "odd").unwrap_err(), "already");
+        assert_has(data.rename_slot("copy", "new").unwrap_err(), "no slot `copy`");
+        data.slot("good").unwrap().set("gold", &2).unwrap();
+        drop(data);
+
+        let data = open(release().migration(1, tenfold)).unwrap();
+        let [renamed, written, _] = &data.slot_list().unwrap()[..] else {
+            panic!("{:?}", data.slots())
+        };
+        assert_eq!((&*renamed.name, renamed.saved_at), ("Before the boss", good.saved_at));
+        assert!(written.saved_at > good.saved_at);
+        assert_eq!(gold(&data, "Before the boss").unwrap(), 10);
+    });
+}
+
+#[test]
+fn a_slot_that_fails_its_migration_blocks_nothing_and_is_tried_again() {
+    in_each_storage(|open| {
+        let runs = Arc::new(AtomicU32::new(0));
+        let counting = |runs: Arc<AtomicU32>| {
+            release().migration(1, tenfold).migration(2, move |_| {
+                runs.fetch_add(1, Ordering::Relaxed);
+                Ok(())
+            })
+        };
+        for _ in 0..2 {
+            let data = open(counting(runs.clone())).unwrap();
+            assert_eq!(gold(&data, "good").unwrap(), 10);
+            assert!(matches!(gold(&data, "odd"), Err(Error::Migration { version: 1, .. })));
+            assert!(data.slot("odd").unwrap().set("gold", &0).is_err());
+            assert_has(data.copy_slot("good", "odd").unwrap_err(), "not replaced");
+            assert_has(
+                problems(&data).concat(),
+                "odd: it cannot be brought to data version 1: `gold` holds",
+            );
+            data.set("played", &true).unwrap();
+        }
+        assert_eq!(runs.load(Ordering::Relaxed), 1);
+
+        let meddling =
+            release().migration(1, |data| Ok(data.set("count", &1)?)).migration(2, |_| Ok(()));
+        let data = open(meddling).unwrap();
+        assert_has(problems(&data).concat(), "writes a key outside slots");
+        assert!(!data.contains("count").unwrap());
+        drop(data);
+
+        let mended = release().migration(2, |_| Ok(())).migration(1, |data| {
+            assert_eq!((data.slots()?, data.keys("")?), (vec!["odd".to_owned()], vec![]));
+            Ok(data.slot("odd")?.set("gold", &999)?)
+        });
+        let data = open(mended).unwrap();
+        assert_eq!(
+            (gold(&data, "good").unwrap(), gold(&data, "odd").unwrap(), problems(&data)),
+            (10, 999, vec![])
+        );
+    });
+}
+
+#[test]
+fn a_step_over_fixed_names_cannot_overwrite_the_slot_that_it_failed_on() {
+    in_each_storage(|open| {
+        let fixed = |data: &mut Batch| -> Outcome {
+            for name in ["good", "odd"] {
+                let mut slot = data.slot(name)?;
+                let gold: u32 = slot.get("gold")?.unwrap_or(0);
+                slot.set("gold", &(gold + 1))?;
+            }
+            Ok(())
+        };
+        let data = open(release().migration(1, fixed)).unwrap();
+        assert_eq!((gold(&data, "good").unwrap(), problems(&data).len()), (2, 1));
+        assert_has(data.export_json().unwrap(), "plenty");
+        drop(data);
+
+        // Dropping this write would lose the slot that it moves.
+        let moving = release().migration(1, |data| {
+            data.slot("odd")?.get::<u32>("gold")?;
+            Ok(data.rename_slot("good", "odd")?)
+        });
+        assert_has(open(moving).unwrap_err(), "writes to the slot `odd`");
+    });
+}
+
+#[test]
+fn an_older_build_reads_what_a_beta_did_not_change() {
+    in_each_storage(|open| {
+        let beta = || {
+            release().migration(1, |data| {
+                for name in data.slots()? {
+                    let mut slot = data.slot(&name)?;
+                    match slot.get::<u32>("gold") {
+                        Ok(gold) => slot.set("gold", &(gold.unwrap_or(0) * 10))?,
+                        Err(_) => slot.set("gold", &slot.get::<String>("gold")?)?,
+                    }
+                }
+                Ok(())
+            })
+        };
+        // It was only opened, and a choice is no write of the game's.
+        let config = game().user_data(open(beta()).unwrap()).safe_start().load().unwrap();
+        config.set("audio.master_volume", 0.5).and(config.mark_started()).unwrap();
+        drop(config);
+        assert_eq!(gold(&open(release()).unwrap(), "good").unwrap(), 1);
+
+        open(beta()).unwrap().slot("new").unwrap().set("gold", &7).unwrap();
+        let old = open(release()).unwrap();
+        assert_eq!(problems(&old).len(), 2);
+        assert_has(&problems(&old)[0], "good: a newer version of the game");
+        assert!(matches!(gold(&old, "good"), Err(Error::NewerData { found: 1, known: 0, .. })));
+        assert!(old.slot("good").unwrap().remove("gold").is_err());
+        assert_eq!(old.slot("odd").unwrap().get::<String>("gold").unwrap().unwrap(), "plenty");
+        old.slot("odd")
+            .unwrap()
+            .set("gold", &3)
+            .and(old.slot("more").unwrap().set("gold", &4))
+            .unwrap();
+        old.rename_slot("new", "renamed").unwrap();
+        drop(old);
+
+        let data = open(beta()).unwrap();
+        assert_eq!(
+            ["good", "odd", "more", "renamed"].map(|slot| gold(&data, slot).unwrap()),
+            [10, 30, 40, 7]
+        );
+        data.set("outside", &true).unwrap();
+        drop(data);
+        assert!(matches!(open(release()), Err(Error::NewerData { found: 1, .. })));
+    });
+}
+
+#[test]
+fn a_slot_that_cannot_be_read_travels_whole_and_can_be_deleted() {
+    in_each_storage(|open| {
+        let beta = || release().migration(1, tenfold);
+        let data = open(beta()).unwrap();
+        let [imported, synced] = [(); 2].map(|()| beta().open_in(MemoryStorage::new()).unwrap());
+        imported.import_json(data.export_json().unwrap()).unwrap();
+        assert!(matches!(
+            synced.import_cloud(&data.export_cloud().unwrap()),
+            Ok(CloudImport::Newer)
+        ));
+        for other in [&imported, &synced] {
+            assert_eq!(
+                (other.slot_list().unwrap(), gold(other, "good").unwrap()),
+                (data.slot_list().unwrap(), 10)
+            );
+        }
+        let alone = data.slot("odd").unwrap().export_cloud().unwrap();
+        assert!(matches!(synced.import_cloud(&alone), Err(Error::Migration { .. })));
+        drop(data);
+
+        let old = open(release()).unwrap();
+        assert!(old.delete_slot("good").unwrap());
+        old.slot("good").unwrap().set("gold", &5).unwrap();
+        assert_eq!((gold(&old, "good").unwrap(), problems(&old)), (5, vec![]));
+    });
+}
