@@ -43,6 +43,7 @@ impl Entries {
         self.starting_with("").map(|(key, value)| (key.as_str(), value.raw()))
     }
 
+    #[inline]
     pub(crate) fn get(&self, key: &str) -> Option<&Stored> {
         self.values.get(key)
     }

@@ -68,7 +68,8 @@ impl UserData {
     /// # Errors
     /// [`Error::WrongType`] if that is no `T`. [`Error::Io`] if it is a large value, and neither of its files can be read.
     pub fn get<T: DeserializeOwned>(&self, key: impl KeyFor<T>) -> Result<Option<T>, Error> {
-        if self.area != key::GAME {
+        let is_slot = self.area.len() > key::GAME.len();
+        if is_slot {
             self.view(|view| view.check_area())?;
         }
         let value = self.open.store.get(&key::stored(&self.area, key.as_ref())?);

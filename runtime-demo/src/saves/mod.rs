@@ -138,7 +138,8 @@ impl Saves {
     }
 
     fn load(&mut self, save: &Save) -> Result<Progress> {
-        self.saved = save.progress.clone().map_err(anyhow::Error::msg)?;
+        self.saved =
+            save.progress.clone().ok().context("This save cannot be loaded. It stays as it is.")?;
         self.play_in(save.name.clone());
         Ok(self.saved.clone())
     }

@@ -8,6 +8,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Read, Seek, Write};
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex, PoisonError};
+use std::thread;
 
 use config_core_declare::value::Text;
 
@@ -19,6 +20,8 @@ use crate::stored::{LargeName, LargeValue, Stored};
 pub(super) const FOLDER: &str = "values";
 /// A value of this size or more is large. The tests that fail each step in turn get there with less.
 pub(super) const LARGE: usize = if cfg!(test) { 8 << 10 } else { 64 << 10 };
+/// From this size on, the two files of a value are written at the same time.
+const WORTH_A_THREAD: usize = 1 << 20;
 /// How many files a reader holds open. A process may be allowed as few as 256.
 const MOST_OPEN_FILES: usize = 128;
 
@@ -36,8 +39,8 @@ pub(super) struct LargeValues {
 /// How many of a new value's files are written before its commit.
 #[derive(Clone, Copy)]
 pub(super) enum Files {
-    One = 1,
-    Both = 2,
+    One,
+    Both,
 }
 
 /// Whether `value` belongs in files. One that looks like a reference does, or it would be read back as one.
@@ -164,8 +167,22 @@ impl LargeValues {
         let name = LargeName { id, checksum: crc32fast::hash(bytes), size: bytes.len() };
         // From here on it is known, so that `tidy` removes what a failure leaves.
         self.value(name);
-        for file in &name.files()[..files as usize] {
-            write_file(&self.folder, file, bytes)?;
+        let ([first, second], folder) = (name.files(), &self.folder);
+        match files {
+            Files::One => write_file(folder, &first, bytes)?,
+            Files::Both if bytes.len() < WORTH_A_THREAD => {
+                write_file(folder, &first, bytes)?;
+                write_file(folder, &second, bytes)?;
+            }
+            Files::Both => thread::scope(|scope| {
+                let other = thread::Builder::new()
+                    .spawn_scoped(scope, || write_file(folder, &second, bytes))?;
+                let written = write_file(folder, &first, bytes);
+                other
+                    .join()
+                    .unwrap_or_else(|_| Err(io::Error::other("a thread panicked")))
+                    .and(written)
+            })?,
         }
         Ok(name)
     }

@@ -5,10 +5,11 @@
 //! saying what it wants. That buffer refuses a tag, and the value is then read again from its [`unpacked`] form.
 
 use std::any::type_name;
+use std::fmt;
 
-use ciborium::Value;
 use ciborium::tag::Required;
 use ciborium_ll::{Decoder, Encoder, Header};
+use serde::ser::Impossible;
 use serde::{Serialize, Serializer};
 
 const TAG: u64 = 64;
@@ -26,11 +27,7 @@ impl ByteList {
 
     /// For items that [`is_item`](Self::is_item) has passed.
     pub fn of(items: impl IntoIterator<Item = impl Serialize>) -> Self {
-        let byte = |item| match Value::serialized(&item) {
-            Ok(Value::Integer(number)) => i128::from(number) as u8,
-            _ => 0,
-        };
-        Self(items.into_iter().map(byte).collect())
+        Self(items.into_iter().map(|item| item.serialize(Byte).unwrap_or(0)).collect())
     }
 }
 
@@ -46,6 +43,51 @@ impl Serialize for ByteList {
             return self.0.serialize(serializer);
         }
         Required::<_, TAG>(Bytes(&self.0)).serialize(serializer)
+    }
+}
+
+/// Gives back the `u8` that is serialized to it. The compiler turns a loop over this into a plain copy.
+struct Byte;
+
+type Name = &'static str;
+
+macro_rules! refused {
+    ($($method:ident$(<$generic:ident>)?($($ty:ty),*) -> $result:ty;)*) => {$(
+        fn $method$(<$generic: Serialize + ?Sized>)?(self, $(_: $ty),*) -> Result<$result, fmt::Error> {
+            Err(fmt::Error)
+        }
+    )*};
+}
+
+impl Serializer for Byte {
+    type Ok = u8;
+    type Error = fmt::Error;
+    type SerializeSeq = Impossible<u8, fmt::Error>;
+    type SerializeTuple = Self::SerializeSeq;
+    type SerializeTupleStruct = Self::SerializeSeq;
+    type SerializeTupleVariant = Self::SerializeSeq;
+    type SerializeMap = Self::SerializeSeq;
+    type SerializeStruct = Self::SerializeSeq;
+    type SerializeStructVariant = Self::SerializeSeq;
+
+    #[inline]
+    fn serialize_u8(self, byte: u8) -> Result<u8, fmt::Error> {
+        Ok(byte)
+    }
+
+    refused! {
+        serialize_bool(bool) -> u8; serialize_char(char) -> u8; serialize_str(&str) -> u8; serialize_bytes(&[u8]) -> u8;
+        serialize_i8(i8) -> u8; serialize_i16(i16) -> u8; serialize_i32(i32) -> u8; serialize_i64(i64) -> u8;
+        serialize_u16(u16) -> u8; serialize_u32(u32) -> u8; serialize_u64(u64) -> u8;
+        serialize_f32(f32) -> u8; serialize_f64(f64) -> u8;
+        serialize_none() -> u8; serialize_some<T>(&T) -> u8; serialize_unit() -> u8; serialize_unit_struct(Name) -> u8;
+        serialize_unit_variant(Name, u32, Name) -> u8;
+        serialize_newtype_struct<T>(Name, &T) -> u8; serialize_newtype_variant<T>(Name, u32, Name, &T) -> u8;
+        serialize_seq(Option<usize>) -> Self::SerializeSeq; serialize_map(Option<usize>) -> Self::SerializeSeq;
+        serialize_tuple(usize) -> Self::SerializeSeq; serialize_tuple_struct(Name, usize) -> Self::SerializeSeq;
+        serialize_struct(Name, usize) -> Self::SerializeSeq;
+        serialize_tuple_variant(Name, u32, Name, usize) -> Self::SerializeSeq;
+        serialize_struct_variant(Name, u32, Name, usize) -> Self::SerializeSeq;
     }
 }
 

@@ -49,6 +49,7 @@ pub(crate) fn read<T: DeserializeOwned>(key: &str, value: &Stored) -> Result<T, 
     decode(key, &value.load(key)?)
 }
 
+#[inline]
 pub(crate) fn decode<T: DeserializeOwned>(key: &str, bytes: &[u8]) -> Result<T, Error> {
     decode_as_it_is(key, bytes).or_else(|error| match byte_lists::unpacked(bytes) {
         Some(unpacked) => decode_as_it_is(key, &unpacked),
@@ -56,6 +57,7 @@ pub(crate) fn decode<T: DeserializeOwned>(key: &str, bytes: &[u8]) -> Result<T, 
     })
 }
 
+#[inline]
 fn decode_as_it_is<T: DeserializeOwned>(key: &str, bytes: &[u8]) -> Result<T, Error> {
     use ciborium::de::from_reader_with_buffer as read;
     // Clearing ciborium's own 4 KiB would take longer than reading a small value.
