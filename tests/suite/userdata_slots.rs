@@ -142,7 +142,149 @@ fn a_step_over_fixed_names_cannot_overwrite_the_slot_that_it_failed_on() {
             data.slot("odd")?.get::<u32>("gold")?;
             Ok(data.rename_slot("good", "odd")?)
         });
-        assert_has(open(moving).unwrap_err(), "writes to the slot `odd`");
+        assert_has(&problems(&open(moving).unwrap())[0], "writes to the slot `odd`");
+    });
+}
+
+/// Adds each slot's `stash` to the `gold` of the slot `to`, or of the keys outside slots.
+fn gathering(to: Option<&'static str>) -> Options {
+    release().migration(1, move |data| {
+        for name in data.slots()? {
+            let Some(stash) = data.slot(&name)?.get::<u32>("stash")? else { continue };
+            data.slot(&name)?.remove("stash")?;
+            let add = |target: &mut Batch| {
+                let gold = target.get::<u32>("gold")?.unwrap_or(0);
+                target.set("gold", &(gold + stash))
+            };
+            match to {
+                Some(to) => add(&mut data.slot(to)?)?,
+                None => add(data)?,
+            }
+        }
+        Ok(())
+    })
+}
+
+fn add_stash(data: &UserData, slot: &str, stash: u32) {
+    let slot = data.slot(slot).unwrap();
+    slot.set("stash", &stash).and(slot.set("health", &1)).unwrap();
+}
+
+#[test]
+fn what_a_step_moves_towards_a_slot_that_it_cannot_see_stays_where_it_was() {
+    // The slot `odd` fails the step.
+    in_each_storage(|open| {
+        add_stash(&open(release()).unwrap(), "a", 500);
+        open(gathering(Some("odd"))).unwrap().slot("new").unwrap().set("gold", &1).unwrap();
+        let stash = open(release()).unwrap().slot("a").unwrap().get("stash").unwrap();
+        assert_eq!(stash, Some(500));
+    });
+    // The slot `good` is of the new version already.
+    in_each_storage(|open| {
+        add_stash(&open(release()).unwrap(), "a", 5);
+        open(gathering(Some("good"))).unwrap().slot("a").unwrap().set("health", &2).unwrap();
+        let old = open(release()).unwrap();
+        add_stash(&old, "b", 500);
+        old.set("last", "b").unwrap();
+        drop(old);
+        let data = open(gathering(Some("good"))).unwrap();
+        assert_eq!(gold(&data, "good").unwrap(), 6);
+        assert_has(problems(&data).concat(), "b: it cannot be brought to data version 1");
+        assert_has(data.export_json().unwrap(), r#""stash": 500"#);
+    });
+}
+
+#[test]
+fn a_key_that_an_older_build_adds_can_still_move_into_a_migrated_slot() {
+    in_each_storage(|open| {
+        let beta = || {
+            release().migration(1, |data| {
+                let Some(gems) = data.get::<u32>("gems")? else { return Ok(()) };
+                data.remove("gems")?;
+                Ok(data.slot("good")?.set("gems", &gems)?)
+            })
+        };
+        open(beta()).unwrap().slot("new").unwrap().set("gold", &1).unwrap();
+        open(release()).unwrap().set("gems", &9).unwrap();
+        let data = open(beta()).unwrap();
+        assert_eq!(data.slot("good").unwrap().get("gems").unwrap(), Some(9));
+        assert_eq!(gold(&data, "good").unwrap(), 1);
+        assert!(data.slot_list().unwrap()[0].saved_at.is_some());
+    });
+}
+
+#[test]
+fn a_step_on_one_slot_does_not_take_a_key_outside_slots_for_absent() {
+    in_each_storage(|open| {
+        let beta = || {
+            release().migration(1, |data| {
+                let rate = data.get::<u32>("rate")?.unwrap_or(1);
+                for name in data.slots()? {
+                    let mut slot = data.slot(&name)?;
+                    if let Some(stash) = slot.get::<u32>("stash")? {
+                        slot.set("gold", &(stash * rate)).and(slot.remove("stash"))?;
+                    }
+                }
+                Ok(())
+            })
+        };
+        open(release()).unwrap().set("rate", &10).unwrap();
+        open(beta()).unwrap().slot("new").unwrap().set("gold", &1).unwrap();
+        add_stash(&open(release()).unwrap(), "b", 7);
+        let data = open(beta()).unwrap();
+        assert_eq!(gold(&data, "b").unwrap(), 70);
+    });
+}
+
+#[test]
+fn an_older_slot_is_not_imported_if_its_migration_moves_data_outside_slots() {
+    let in_memory = |options: Options| options.open_in(MemoryStorage::new()).unwrap();
+    let old = in_memory(release());
+    add_stash(&old, "a", 500);
+    let save = old.slot("a").unwrap().export_cloud().unwrap();
+    assert_has(in_memory(gathering(None)).import_cloud(&save).unwrap_err(), "moves data out");
+
+    let marking = release().migration(1, |data| {
+        data.slot("a")?.set("health", &10)?;
+        Ok(data.set("has migrated", &true)?)
+    });
+    assert!(matches!(in_memory(marking).import_cloud(&save), Ok(CloudImport::Newer)));
+}
+
+#[test]
+fn conflicts_stay_apart_in_their_exports_and_across_builds() {
+    let folder = tempfile::tempdir().unwrap();
+    let diverge = |here: Options, there: Options, slot: &str| {
+        let (here, there) = (here.open(&folder).unwrap(), there.open_in(MemoryStorage::new()));
+        let there = there.unwrap().slot(slot).unwrap();
+        here.slot(slot).unwrap().set("from", "here").and(there.set("from", "there")).unwrap();
+        let outcome = here.import_cloud(&there.export_cloud().unwrap());
+        assert!(matches!(outcome, Ok(CloudImport::Diverged(_))));
+    };
+    diverge(release(), release(), "a");
+    diverge(release(), release(), "b");
+    diverge(gathering(None), gathering(None), "of the beta");
+
+    let old = release().open(&folder).unwrap();
+    let conflicts = old.cloud_conflicts().unwrap();
+    assert_eq!(conflicts.len(), 2);
+    conflicts.into_iter().for_each(|conflict| conflict.take_theirs().unwrap());
+    let taken = |name| std::fs::read_to_string(folder.path().join(name)).unwrap().matches("there").count();
+    assert_eq!(["before-import.json", "before-import-2.json"].map(taken), [0, 1]);
+}
+
+#[test]
+fn a_value_that_was_lost_before_an_export_is_still_a_problem_after_the_import() {
+    in_each_storage(|open| {
+        let slots = r#"{"a": {"gold": 1, "world": {"$lost": true}}}"#;
+        let export = format!(r#"{{"userdata_format": 2, "version": 0, "slots": {slots}}}"#);
+        open(release()).unwrap().import_json(export).unwrap();
+        let data = open(release()).unwrap();
+        assert_has(problems(&data).concat(), "a: both files of its `world`");
+        assert_has(data.slot("a").unwrap().get::<String>("world").unwrap_err(), "`world` are damaged");
+        assert_has(data.export_cloud().unwrap_err(), "`a/world`");
+        assert_has(data.export_json().unwrap(), "$lost");
+        assert_eq!(gold(&data, "a").unwrap(), 1);
     });
 }
 
@@ -212,6 +354,8 @@ fn a_slot_that_cannot_be_read_travels_whole_and_can_be_deleted() {
         }
         let alone = data.slot("odd").unwrap().export_cloud().unwrap();
         assert!(matches!(synced.import_cloud(&alone), Err(Error::Migration { .. })));
+        assert!(data.delete_slot("odd").unwrap());
+        assert!(matches!(data.import_cloud(&alone), Ok(CloudImport::Older)));
         drop(data);
 
         let old = open(release()).unwrap();

@@ -26,7 +26,7 @@ pub struct Batch<'a> {
 #[derive(Default)]
 pub(crate) struct Log {
     /// The keys that it has read from the store, with what they had then.
-    reads: Vec<(Text, Option<Stored>)>,
+    pub reads: Vec<(Text, Option<Stored>)>,
     /// The slots that it has turned to, in that order.
     pub slots: Vec<Text>,
 }

@@ -140,3 +140,8 @@ pub(crate) fn slot_area(name: &str) -> Result<String, Error> {
 pub(crate) fn in_slot(stored: &str) -> Option<(&str, &str)> {
     stored.strip_prefix(SLOTS)?.split_once('\0')
 }
+
+/// A stored key of the [`CONTENT`] areas as a message names it: `gold`, or `save 1/gold` in a slot.
+pub(crate) fn described(stored: &str) -> String {
+    stored.get(GAME.len()..).unwrap_or(stored).replacen('\0', "/", 1)
+}

@@ -27,6 +27,15 @@ struct Run<'a> {
     visible: Records,
 }
 
+/// What one run of the steps has done, in a copy of the store.
+struct Effect {
+    changes: Changes,
+    /// Of the slots that it left.
+    records: Records,
+    /// The stored keys that it asked for.
+    read: Vec<Text>,
+}
+
 struct Failure {
     reason: StepError,
     /// The visible slot that the steps had last turned to.
@@ -98,70 +107,120 @@ impl Run<'_> {
 
     /// Runs the steps on a copy of what is visible. `batch` gets their changes only if they succeed.
     fn attempt(&self, batch: &mut Batch) -> Result<(), Failure> {
-        let copy = self.copy_of_visible(batch);
-        let (outcome, mut changes) = Batch::gather(&copy, key::GAME, |seen| {
-            let outcome = self.steps.iter().try_for_each(|step| step(seen));
-            let slot = seen.log().slots.iter().rfind(|it| self.visible.contains_key(*it)).cloned();
-            outcome.map(|()| seen.records()).map_err(|reason| Failure { reason, slot })
-        });
-        let after = outcome?;
-        // Writing back what was there is no change, and must not lock an older build out.
-        changes.retain(|key, value| key::owner(key).is_some() && copy.get(key) != *value);
-        self.keep_off_hidden(batch, &mut changes, &after)?;
+        let mut effect = self.effect_on(batch, &self.visible)?;
+        if !self.is_over_store() {
+            effect = self.with_keys_outside(batch, effect)?;
+        }
+        self.keep_off_hidden(batch, &mut effect)?;
 
-        let changed: BTreeSet<Text> =
-            changes.keys().filter_map(|key| Some(key::owner(key)?.into())).collect();
-        batch.changes.extend(changes);
+        let changed = effect.changed_slots();
+        batch.changes.extend(effect.changes);
         for slot in changed.iter().chain(self.visible.keys()) {
             let unchanged = self.visible.get(slot).filter(|_| !changed.contains(slot));
             let written = unchanged.map_or(self.version, |before| before.written);
-            let record = after.get(slot).map(|after| Record { written, ..after.clone() });
+            let record = effect.records.get(slot).map(|after| {
+                let saved_at = after.saved_at.or(batch.record(slot).saved_at);
+                Record { written, saved_at, ..after.clone() }
+            });
             batch.set_record(slot, record.as_ref());
         }
         Ok(())
     }
 
-    fn copy_of_visible(&self, batch: &Batch) -> Store {
+    fn is_over_store(&self) -> bool {
+        self.visible.contains_key(OUTSIDE_SLOTS)
+    }
+
+    /// What the steps do to a store that has only these `parts` of `batch`.
+    fn effect_on(&self, batch: &Batch, parts: &Records) -> Result<Effect, Failure> {
         let mut entries = Entries::new();
-        for (slot, record) in &self.visible {
+        for (slot, record) in parts {
             let keys = batch.listing(&key::area_of(slot)).into_iter();
             entries.apply(keys.map(|(key, value)| (key, Some(value))));
             entries.apply([Record::of_version(self.version, record.saved_at).change(slot)]);
         }
         entries.apply([(key::VERSION.into(), Some(super::value::of_version(self.version)))]);
-        Store::in_memory(entries, self.version)
+        let copy = Store::in_memory(entries, self.version);
+
+        let (outcome, mut changes) = Batch::gather(&copy, key::GAME, |seen| {
+            let outcome = self.steps.iter().try_for_each(|step| step(seen));
+            let slot = seen.log().slots.iter().rfind(|it| parts.contains_key(*it)).cloned();
+            let read = seen.log().reads.iter().map(|(key, _)| key.clone()).collect();
+            outcome.map(|()| (seen.records(), read)).map_err(|reason| Failure { reason, slot })
+        });
+        let (records, read) = outcome?;
+        // Writing back what was there is no change, and must not lock an older build out.
+        changes.retain(|key, value| key::owner(key).is_some() && copy.get(key) != *value);
+        Ok(Effect { changes, records, read })
     }
 
-    /// Fails if the steps wrote to a part that they could not see. `after` has the slots that they left.
+    /// Corrects the effect on one slot `alone`, if the steps looked for a key outside slots that is really there.
     ///
-    /// There is one exception. A step that goes through slots of fixed names writes defaults into a hidden
-    /// one, which it takes for empty. Those writes are dropped, unless they may be data that the step has
-    /// moved there: from the keys outside slots, or from a slot that is now gone.
-    fn keep_off_hidden(
-        &self,
-        batch: &Batch,
-        changes: &mut Changes,
-        after: &Records,
-    ) -> Result<(), Failure> {
-        let is_over_store = self.visible.contains_key(OUTSIDE_SLOTS);
-        let mut hidden: BTreeSet<Text> =
-            changes.keys().filter_map(|key| Some(key::owner(key)?.into())).collect();
-        let may_have_moved = hidden.contains(OUTSIDE_SLOTS)
-            || self.visible.keys().any(|slot| !after.contains_key(slot));
-        // A run over the store may make new slots.
-        let is_new = |slot: &Text| is_over_store && batch.slot_entries(slot).is_empty();
-        hidden.retain(|slot| !self.visible.contains_key(slot) && !is_new(slot));
-        let Some(slot) = hidden.first() else { return Ok(()) };
-        if is_over_store && !may_have_moved {
-            changes.retain(|key, _| key::owner(key).is_some_and(|slot| !hidden.contains(slot)));
+    /// A step such as `gold = coins * rate` would have found no `rate`. So it runs again with those keys in view,
+    /// and if that changes the slot in another way, the second run counts. If the keys have been rewritten for this
+    /// version, the step may misread them too, so then neither run does.
+    fn with_keys_outside(&self, batch: &Batch, alone: Effect) -> Result<Effect, Failure> {
+        let is_missed = |key: &&Text| key.starts_with(key::GAME) && batch.peek(key).is_some();
+        let Some(missed) = alone.read.iter().find(is_missed) else { return Ok(alone) };
+        let (mut parts, outside) = (self.visible.clone(), batch.record(OUTSIDE_SLOTS));
+        parts.insert(OUTSIDE_SLOTS.into(), outside.clone());
+        // A step that converts a key outside slots fails on the converted one. That says nothing about the slot.
+        let Ok(beside) = self.effect_on(batch, &parts) else { return Ok(alone) };
+        let in_slots = |(key, _): &(&Text, _)| key::in_slot(key).is_some();
+        if beside.changes.iter().filter(in_slots).eq(alone.changes.iter().filter(in_slots)) {
+            return Ok(alone);
+        }
+        if outside.written < self.version {
+            return Ok(beside);
+        }
+        let name = &missed[key::GAME.len()..];
+        let reason = format!("it needs `{name}` outside slots, which is of the new version by now");
+        Err(Failure { reason: reason.into(), slot: None })
+    }
+
+    /// Fails if the steps wrote to a part that they could not see, and took for empty. Two kinds of write to a hidden
+    /// slot are harmless:
+    ///
+    /// - One that the steps make in an empty store too. It is a default, from a step that goes through slots of fixed
+    ///   names, and is dropped.
+    /// - In a run over the store, one that adds a key to a slot of this version, or to a new slot. It is kept.
+    ///
+    /// Any other may be data that was moved there, which must neither be dropped nor replace what is there.
+    fn keep_off_hidden(&self, batch: &Batch, effect: &mut Effect) -> Result<(), Failure> {
+        let is_hidden = |slot: &str| {
+            let is_new = self.is_over_store() && batch.slot_entries(slot).is_empty();
+            !self.visible.contains_key(slot) && !is_new
+        };
+        let (hidden, changed): (BTreeSet<_>, BTreeSet<_>) =
+            effect.changed_slots().into_iter().partition(|slot| is_hidden(slot));
+        if hidden.contains(OUTSIDE_SLOTS) {
+            let reason = "it runs on one slot alone, and writes a key outside slots".into();
+            return Err(Failure { reason, slot: None });
+        } else if hidden.is_empty() {
             return Ok(());
         }
-        let reason = match slot.as_str() {
-            OUTSIDE_SLOTS => "it runs on one slot alone, and writes a key outside slots".into(),
-            _ => {
-                format!("it writes to the slot `{slot}`, which is not among those that it runs on")
-            }
-        };
-        Err(Failure { reason: reason.into(), slot: None })
+        let hidden_owner = |key: &Text| hidden.get(key::owner(key)?);
+        let defaults = self.effect_on(batch, &Records::new()).map(|it| it.changes);
+        let defaults = defaults.unwrap_or_default();
+        effect.changes.retain(|key, to| hidden_owner(key).is_none() || defaults.get(key) != Some(to));
+
+        let endangered = effect.changes.keys().find_map(|key| {
+            let slot = hidden_owner(key)?;
+            let has_room = batch.record(slot).migrated == self.version && batch.peek(key).is_none();
+            (!(self.is_over_store() && has_room)).then_some(slot)
+        });
+        let Some(slot) = endangered else { return Ok(()) };
+        let reason =
+            format!("it writes to the slot `{slot}`, which is not among those that it runs on");
+        // The data came from one of the slots that changed, unless it came from outside them.
+        let source = changed.into_iter().rfind(|it| !it.is_empty() && self.visible.contains_key(it));
+        Err(Failure { reason: reason.into(), slot: source })
+    }
+}
+
+impl Effect {
+    /// With the empty name for the keys outside slots.
+    fn changed_slots(&self) -> BTreeSet<Text> {
+        self.changes.keys().filter_map(|key| Some(key::owner(key)?.into())).collect()
     }
 }

@@ -302,12 +302,7 @@ impl Options {
         let Some(first) = first? else { return Ok(()) };
         changes.retain(|key, value| store.get(key) != *value);
         if changes.keys().any(|key| key::is_content(key)) {
-            // An earlier export may be the only copy of what another run of these steps has changed.
-            let later = (2..).map(|number| format!("before-version-{first}-{number}.json"));
-            let mut names = [format!("before-version-{first}.json")].into_iter().chain(later);
-            let name =
-                names.find(|name| !transfer::is_on_disk(folder) || !folder.join(name).exists());
-            changes.extend(name.and_then(|name| transfer::export_first(folder, &name)));
+            changes.extend(transfer::export_first(folder, &format!("before-version-{first}")));
         }
         store.hold_back(changes);
         Ok(())

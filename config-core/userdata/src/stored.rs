@@ -14,6 +14,8 @@ pub(crate) type Bytes = Arc<[u8]>;
 
 /// How the reference to a large value starts. The rest is its name. No CBOR value starts with this byte.
 const REFERENCE: &[u8] = b"\xfflarge:";
+/// What an import stores for a value that was lost before the export, so that its slot still has a problem.
+const LOST: &[u8] = b"\xfflost";
 
 #[derive(Clone)]
 pub(crate) enum Stored {
@@ -43,6 +45,10 @@ pub(crate) struct LargeName {
 }
 
 impl Stored {
+    pub fn lost() -> Self {
+        LOST.into()
+    }
+
     /// What the journal and sled hold: the value itself, or the reference to a large one.
     #[inline]
     pub fn raw(&self) -> &[u8] {
@@ -56,6 +62,7 @@ impl Stored {
     #[inline]
     pub fn load(&self, key: &str) -> Result<Cow<'_, [u8]>, Error> {
         match self {
+            Self::InMemory(bytes) if **bytes == *LOST => Err(Error::Storage(both_damaged(key))),
             Self::InMemory(bytes) => Ok(Cow::Borrowed(bytes)),
             Self::OnDisk(large) => large.load(key).map(Cow::Owned),
         }
@@ -79,7 +86,7 @@ impl Stored {
     }
 
     pub fn is_lost(&self) -> bool {
-        self.large().is_some_and(|large| large.is_lost.load(Ordering::Relaxed))
+        self.large().map_or(self.raw() == LOST, |large| large.is_lost.load(Ordering::Relaxed))
     }
 }
 
@@ -111,11 +118,14 @@ impl LargeValue {
     fn load(&self, key: &str) -> Result<Vec<u8>, Error> {
         let bytes = (self.read)().map_err(Error::at(&self.folder))?;
         self.is_lost.store(bytes.is_none(), Ordering::Relaxed);
-        bytes.ok_or_else(|| {
-            let why = format!("both files of `{}` are damaged or missing", shorten(key, 120));
-            Error::at(&self.folder)(io::Error::new(io::ErrorKind::InvalidData, why))
-        })
+        bytes.ok_or_else(|| Error::at(&self.folder)(both_damaged(key)))
     }
+}
+
+#[cold]
+fn both_damaged(key: &str) -> io::Error {
+    let why = format!("both files of `{}` are damaged or missing", shorten(key, 120));
+    io::Error::new(io::ErrorKind::InvalidData, why)
 }
 
 impl LargeName {

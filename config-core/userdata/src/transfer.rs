@@ -88,7 +88,8 @@ impl UserData {
     }
 
     /// Replaces everything in the store with an export, migrating it if it is older, and flushes.
-    /// On disk, what was there is first exported to `before-import.json` in the store's folder.
+    /// On disk, what was there is first exported to `before-import.json` in the store's folder, or to the first
+    /// free name such as `before-import-2.json`.
     ///
     /// A `Config` that is already loaded does not see imported settings.
     ///
@@ -131,7 +132,7 @@ impl UserData {
 
     /// Has the store exported into its own folder before `batch` replaces its data.
     pub(crate) fn export_before_import(&self, batch: &mut Batch) -> Result<(), Error> {
-        let Some(request) = export_first(self.path(), "before-import.json") else { return Ok(()) };
+        let Some(request) = export_first(self.path(), "before-import") else { return Ok(()) };
         // The export is of what has been committed, and must have the latest writes too.
         self.flush()?;
         batch.changes.extend([request]);
@@ -140,13 +141,17 @@ impl UserData {
 }
 
 /// A store that is not on disk has an empty path, and nowhere to keep an export.
-pub(crate) fn is_on_disk(folder: &Path) -> bool {
+fn is_on_disk(folder: &Path) -> bool {
     System::HAS_FILES && !folder.as_os_str().is_empty()
 }
 
-/// The change that asks for an export to the file `name` before its commit. See [`key::EXPORT_FIRST`].
-pub(crate) fn export_first(folder: &Path, name: &str) -> Option<(Text, Option<Stored>)> {
-    is_on_disk(folder).then(|| (key::joined(key::EXPORT_FIRST, name), None))
+/// The change that asks for an export before its commit, to the first free name of `STEM.json`, `STEM-2.json` and so on.
+/// An earlier export may be the only copy of what was replaced then. See [`key::EXPORT_FIRST`].
+pub(crate) fn export_first(folder: &Path, stem: &str) -> Option<(Text, Option<Stored>)> {
+    let later = (2..).map(|number| format!("{stem}-{number}.json"));
+    let mut names = [format!("{stem}.json")].into_iter().chain(later);
+    let name = is_on_disk(folder).then(|| names.find(|name| !folder.join(name).exists()))??;
+    Some((key::joined(key::EXPORT_FIRST, &name), None))
 }
 
 /// `known_version` is the game's.
@@ -242,7 +247,7 @@ fn number<T: std::str::FromStr>(object: Node, name: &str) -> Result<Option<T>, M
 fn read_area(area: &str, node: Node, folder: &Path, changes: &mut Changes) -> Result<(), Mistake> {
     for (key, node) in node.members()? {
         let value = match node.members().unwrap_or_default()[..] {
-            [(LOST, _)] => continue,
+            [(LOST, _)] => Stored::lost(),
             [(FILE, name)] => read_file(name, folder)?.into(),
             _ => {
                 value::encode(key, &node.to_stored()?).map_err(|error| node.mistake(error))?.into()

@@ -150,7 +150,15 @@ impl UserData {
             _ => self.clone(),
         };
         let scope = Scope(target.slot_name());
-        let (theirs, part) = target.open_save(&save)?;
+        let is_older = |batch: &mut Batch| {
+            let ours = content_id(&scope.content(batch));
+            Ok(Lineage::read(batch, scope).standing_of(&save.ancestry, ours) == Relation::Older)
+        };
+        let (theirs, part) = match target.open_save(&save) {
+            // A save that this machine has had need not be readable, as after its slot was deleted for that reason.
+            Err(_) if target.batch(is_older)? => return Ok(CloudImport::Older),
+            opened => opened?,
+        };
         let outcome = target.batch(|batch| {
             let (ours, mut lineage) = (scope.content(batch), Lineage::read(batch, scope));
             let (our_id, their_id) = (content_id(&ours), content_id(&part.content));
@@ -201,7 +209,8 @@ impl UserData {
         })
     }
 
-    /// The conflicts that have not been settled: at most one for each slot, and one for the store.
+    /// The conflicts that have not been settled: at most one for each slot, and one for the store. One with
+    /// a save of a newer game is left out, and waits for that game.
     pub fn cloud_conflicts(&self) -> Result<Vec<CloudConflict>, Error> {
         let conflict = |(key, kept): (config_core_declare::value::Text, Stored)| {
             let slot = &key[key::CONFLICTS.len()..];
@@ -210,7 +219,8 @@ impl UserData {
             let (theirs, _) = ours.open_save(&kept.save()?)?;
             Ok(CloudConflict { ours, theirs, kept })
         };
-        self.open.store.listing(key::CONFLICTS).into_iter().map(conflict).collect()
+        let all = self.open.store.listing(key::CONFLICTS).into_iter().map(conflict);
+        all.filter(|found| !matches!(found, Err(Error::NewerData { .. }))).collect()
     }
 
     /// The save as a store in memory, migrated and turned to this handle's slot, and its content.
@@ -257,7 +267,7 @@ impl CloudConflict {
     }
 
     /// Replaces this machine's version. On disk, the store is first exported to
-    /// `before-import.json` in its folder.
+    /// `before-import.json` in its folder, or to the first free name such as `before-import-2.json`.
     pub fn take_theirs(self) -> Result<(), Error> {
         let (_, part) = self.ours.open_save(&self.kept.save()?)?;
         self.settle(|batch, scope, lineage, save| {

@@ -69,17 +69,27 @@ impl Scope<'_> {
         let (known, own) =
             (migrations.version(), part.records.get("").cloned().unwrap_or_default());
         refuse_newer(own.written, known)?;
-        let (store, had_keys) = (Store::in_memory(Entries::new(), known), !part.content.is_empty());
+        let (store, before) = (Store::in_memory(Entries::new(), known), part.content.clone());
+        let empty = Records::from([(OUTSIDE_SLOTS.into(), Record::of_version(own.migrated, None))]);
+        // What the steps write outside slots is dropped. That loses nothing if they write it with no slot too.
+        let moves_outside = |migrated: &Batch| {
+            let outside = migrated.slot_entries(OUTSIDE_SLOTS);
+            let defaults = |batch: &mut Batch| {
+                batch.set_records(&empty);
+                migrations.run(batch).ok().map(|()| batch.slot_entries(OUTSIDE_SLOTS))
+            };
+            !outside.is_empty()
+                && self.content(migrated) != before
+                && Batch::gather(&store, key::GAME, defaults).0 != Some(outside)
+        };
         let part = Batch::run(&store, key::GAME, |batch| {
-            // Beside a slot there are no other keys, and the steps may write any.
-            batch.set_records(&Records::from([(
-                OUTSIDE_SLOTS.into(),
-                Record::of_version(own.migrated, None),
-            )]));
+            batch.set_records(&empty);
             self.replace(batch, part);
             migrations.run(batch)?;
             match self.0 {
-                Some(slot) if had_keys && batch.slot_names() != [slot] => {
+                Some(slot)
+                    if !before.is_empty() && (batch.slot_names() != [slot] || moves_outside(batch)) =>
+                {
                     Err(Error::Refused(format!(
                         "a migration moves data out of the slot `{slot}`, so its older save cannot come alone"
                     )))
@@ -124,7 +134,8 @@ impl CloudSave {
             entries.push((key::joined(key::RECORDS, slot), record.to_bytes().into()));
         }
         for (key, value) in content {
-            entries.push((key::joined(CONTENT, key), value.load(key)?));
+            let name = if self.slot.is_some() { key.to_string() } else { key::described(key) };
+            entries.push((key::joined(CONTENT, key), value.load(&name)?));
         }
         Ok(state_to_bytes(KIND, entries.iter().map(|(key, value)| (key.as_str(), &**value))))
     }
