@@ -47,7 +47,7 @@ pub mod watch;
 
 pub use config::{
     BuildSettings, Builder, Change, Changes, Config, Edit, Following, Forced, LayerUpdate, Mirror,
-    ModuleWatcher, Replicated, Target, Transaction, Trial, menu,
+    ModuleWatcher, Replicated, ResetTarget, Target, Transaction, Trial, menu,
 };
 #[doc(hidden)]
 pub use config_core_declare::__glue;

@@ -56,6 +56,7 @@ pub struct FieldAttributes {
     pub remote: Option<Span>,
     pub label: Option<LitStr>,
     pub group: Option<LitStr>,
+    pub control: Option<LitStr>,
     pub step: Option<Expr>,
     pub enabled: Option<Path>,
     pub freeze: Option<Span>,
@@ -77,7 +78,7 @@ const STRUCT_OPTIONS: &str = "module, rename_all, requires, validate, crate, rea
     read_write, persist, default, version, migrate";
 const FIELD_OPTIONS: &str = "feature, constant, readonly, read_write, freeze, default, required, \
     range, validate, persist, merge, whole, with, schema, hidden, secret, cheat, requires, \
-    rename, alias, unit, confirm, preset, replicated, remote, label, group, step, enabled";
+    rename, alias, unit, confirm, preset, replicated, remote, label, group, control, step, enabled";
 
 impl StructAttributes {
     pub fn parse(attributes: &[Attribute]) -> Result<Self> {
@@ -151,6 +152,7 @@ impl FieldAttributes {
             "replicated" => flag(meta, &mut self.replicated),
             "remote" => flag(meta, &mut self.remote),
             "label" => value(meta, &mut self.label, "\"hud-fov\""),
+            "control" => value(meta, &mut self.control, "\"color\""),
             "group" => value(meta, &mut self.group, "\"display\""),
             "step" => value(meta, &mut self.step, "0.05"),
             "enabled" => value(meta, &mut self.enabled, "path::to::function"),

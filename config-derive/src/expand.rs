@@ -63,6 +63,8 @@ pub fn module(module: &Module, library: &syn::Path) -> TokenStream {
 
         const _: () = {
             use #krate::__glue;
+            #[allow(unused_imports)]
+            use __glue::NoSchema as _;
 
             #(#built)*
 
@@ -215,6 +217,7 @@ fn menu(name: &Ident, setting: &Setting) -> Option<TokenStream> {
     let given = [
         options.label.as_ref().map(LitStr::to_token_stream),
         options.group.as_ref().map(LitStr::to_token_stream),
+        options.control.as_ref().map(LitStr::to_token_stream),
         options.step.as_ref().map(|step| quote_spanned!(step.span()=> (#step) as f64)),
         options.enabled.as_ref().map(|function| validator(name, function)),
     ];
@@ -222,9 +225,11 @@ fn menu(name: &Ident, setting: &Setting) -> Option<TokenStream> {
     if !confirm && given.iter().all(Option::is_none) {
         return None;
     }
-    let [label, group, step, enabled] = given.map(optional);
+    let [label, group, control, step, enabled] = given.map(optional);
     Some(quote! {
-        &__glue::ForMenus { label: #label, group: #group, step: #step, enabled: #enabled, confirm: #confirm }
+        &__glue::ForMenus {
+            label: #label, group: #group, control: #control, step: #step, enabled: #enabled, confirm: #confirm
+        }
     })
 }
 
@@ -261,17 +266,31 @@ fn compile_time_kind(setting: &Setting) -> Option<TokenStream> {
 
 fn codec(setting: &Setting) -> TokenStream {
     let ty = &setting.field.ty;
-    let schema = setting.options.schema.as_ref().unwrap_or(ty);
+    let described = match &setting.options.schema {
+        Some(schema) => quote!(#schema, true),
+        None => quote_spanned!(ty.span()=> #ty, { __glue::Has::<#ty>::SCHEMA }),
+    };
     match (&setting.tier, &setting.options.with) {
-        (Tier::Switch(_), _) => quote!(__glue::Codec::of::<bool, bool>()),
-        (_, None) => quote_spanned!(ty.span()=> __glue::Codec::of::<#ty, #schema>()),
+        (Tier::Switch(_), _) => quote!(__glue::Codec::primitive::<bool>()),
+        (_, None) if setting.options.schema.is_none() && is_primitive(ty) => {
+            quote_spanned!(ty.span()=> __glue::Codec::primitive::<#ty>())
+        }
+        (_, None) => quote_spanned!(ty.span()=> __glue::Codec::of::<#ty, #described>()),
         (_, Some(with)) => quote_spanned! {with.span()=>
-            &__glue::Codec::with::<#ty, #schema>(
+            &__glue::Codec::with::<#ty, #described>(
                 |__json| __glue::decoded::<#ty>(#with::deserialize(__json)),
                 |__value| #with::serialize(__glue::typed::<#ty>(__value), __glue::Encoder::<false>),
+                |__codec| __codec.trace(|__probe| #with::deserialize(__probe).map(|_: #ty| ())),
             )
         },
     }
+}
+
+/// Most settings have one of these types. They need no question to the compiler about their schema.
+fn is_primitive(ty: &syn::Type) -> bool {
+    let names = "bool String f32 f64 u8 u16 u32 u64 usize i8 i16 i32 i64";
+    let syn::Type::Path(ty) = ty else { return false };
+    ty.path.get_ident().is_some_and(|ident| names.split(' ').any(|name| ident == name))
 }
 
 fn default(setting: &Setting) -> Option<TokenStream> {

@@ -88,7 +88,7 @@ test("lists, structs, maps, options and variants are edited, and a bad value is 
   await field("Add to kinds.waves").click();
   await type("New key of kinds.prices", "__proto__");
   await type("kinds.prices.__proto__", "0.1");
-  await field("kinds.light kind").selectOption("Spot");
+  await field("kinds.light").selectOption("Spot");
   await type("kinds.light.Spot.angle", "30");
   await page.getByText("Save (4)").waitFor();
   await save();

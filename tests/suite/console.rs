@@ -39,6 +39,19 @@ fn check(config: &Config, script: &str) {
 }
 
 #[test]
+fn a_semicolon_outside_quotes_starts_another_command() {
+    let script = r#"
+        title = Bob's; gold = 2 → gold = 2
+        title → "Bob's"
+        title = "a\"; b"; gold = 3; # gold = 4; gold = 5 → gold = 3
+        title → "a\"; b"
+        gold = 6; gold = x; gold = 7 → error: 
+        gold → gold = 6
+        say = x → error: `say` is a command"#;
+    check(&game().load().unwrap(), script);
+}
+
+#[test]
 fn arithmetic_is_exact_or_an_error() {
     let script = "
         gold=10 → gold = 10

@@ -124,7 +124,8 @@ fn rows_reach_the_leaves_and_describe_them() {
     edit.set(&entry, 1).unwrap();
     edit.set("v.keys.a", Value::Null).unwrap();
     assert_eq!(row(&edit, "v.keys").value, json!({"num. 1": 1}));
-    assert_eq!(row(&edit, &entry).default, None);
+    assert_eq!(row(&edit, &entry).default, Some(Value::Null));
+    assert_eq!(row(&edit, "v.keys.a").value, Value::Null);
     edit.set("v.textures", 5).unwrap();
     assert_eq!(row(&edit, "v.textures").pending, Some(json!(5)));
 }

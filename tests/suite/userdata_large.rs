@@ -71,7 +71,8 @@ fn losing_both_files_fails_only_that_key_and_the_cloud_can_mend_it() {
 
     let rescued = UserData::temporary().unwrap();
     rescued.import_json(data.export_json().unwrap()).unwrap();
-    assert_eq!(rescued.slot("s").unwrap().keys("").unwrap(), ["level"]);
+    assert_eq!(rescued.slot("s").unwrap().get("level").unwrap(), Some(3));
+    assert_has(world_of(&rescued).unwrap_err(), "both files of `world`");
 
     let Ok(CloudImport::Diverged(conflict)) = data.import_cloud(&cloud) else {
         panic!("not offered")

@@ -142,7 +142,7 @@ fn a_step_over_fixed_names_cannot_overwrite_the_slot_that_it_failed_on() {
             data.slot("odd")?.get::<u32>("gold")?;
             Ok(data.rename_slot("good", "odd")?)
         });
-        assert_has(&problems(&open(moving).unwrap())[0], "writes to the slot `odd`");
+        assert_has(open(moving).unwrap_err(), "writes to the slot `odd`");
     });
 }
 
@@ -269,7 +269,8 @@ fn conflicts_stay_apart_in_their_exports_and_across_builds() {
     let conflicts = old.cloud_conflicts().unwrap();
     assert_eq!(conflicts.len(), 2);
     conflicts.into_iter().for_each(|conflict| conflict.take_theirs().unwrap());
-    let taken = |name| std::fs::read_to_string(folder.path().join(name)).unwrap().matches("there").count();
+    let taken =
+        |name| std::fs::read_to_string(folder.path().join(name)).unwrap().matches("there").count();
     assert_eq!(["before-import.json", "before-import-2.json"].map(taken), [0, 1]);
 }
 
@@ -281,7 +282,10 @@ fn a_value_that_was_lost_before_an_export_is_still_a_problem_after_the_import() 
         open(release()).unwrap().import_json(export).unwrap();
         let data = open(release()).unwrap();
         assert_has(problems(&data).concat(), "a: both files of its `world`");
-        assert_has(data.slot("a").unwrap().get::<String>("world").unwrap_err(), "`world` are damaged");
+        assert_has(
+            data.slot("a").unwrap().get::<String>("world").unwrap_err(),
+            "`world` are damaged",
+        );
         assert_has(data.export_cloud().unwrap_err(), "`a/world`");
         assert_has(data.export_json().unwrap(), "$lost");
         assert_eq!(gold(&data, "a").unwrap(), 1);

@@ -24,10 +24,9 @@
 //!
 //! [`Settings`](trait@Settings) lists the attributes. Its examples use config-core's names, which are the same items.
 //!
-//! Numbers, `bool`, text, `PathBuf` and `Duration` need no Cargo feature. Nor do an `Option`, array, tuple, `Vec`, set
-//! or map of those. For a type of your own, turn on `schemars`, and derive `Clone`, `PartialEq`, `Serialize`, `Deserialize`
-//! and `JsonSchema`. Those come from your own serde 1 and schemars 1, or from the re-exports here, with
-//! `#[serde(crate = "config_core_declare::serde")]` and the like for schemars.
+//! A value's type needs `Clone`, `PartialEq`, `Serialize` and `Deserialize`. If it has `JsonSchema` too, menus and
+//! schemas get its docs and bounds. Those traits come from your own serde 1 and schemars 1, or from the re-exports here
+//! under the feature `schemars`, with `#[serde(crate = "config_core_declare::serde")]` and the like.
 #![warn(clippy::print_stdout, clippy::print_stderr)]
 
 // The hidden modules are for config-core, and are outside the compatibility promise.
@@ -68,6 +67,7 @@ pub mod __glue {
         scalar_text, variant_text,
     };
     pub use crate::declare::codec::{Codec, decoded, default, switch, typed, typed_mut, verdict};
+    pub use crate::declare::described::{Has, NoSchema};
     pub use crate::declare::erased::{AnyValue, erase};
     pub use crate::declare::settings::{defaults, value};
     pub use crate::declare::table::{

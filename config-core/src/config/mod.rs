@@ -11,7 +11,8 @@ mod overlay;
 mod read;
 mod state;
 
-pub use commit::transaction::{Target, Transaction};
+pub use commit::target::{ResetTarget, Target};
+pub use commit::transaction::Transaction;
 pub use edit::Edit;
 pub use edit::trial::Trial;
 pub use layers::LayerUpdate;

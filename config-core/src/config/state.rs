@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use foldhash::HashMap;
 
 use super::commit::store::Storing;
+use super::menu::Offer;
 use super::read::build_settings::BuildSettings;
 use super::read::changes::Subscribers;
 use super::read::published::{Published, Snapshot};
@@ -72,6 +73,7 @@ pub(super) struct ConfigState {
     /// Made when a handle is first asked for, so that a load pays nothing for them.
     pub cells: HashMap<SettingId, Arc<dyn AnyCell>>,
     pub subscribers: Subscribers,
+    pub offers: Vec<Arc<Offer>>,
 }
 
 impl Config {
@@ -81,13 +83,13 @@ impl Config {
         choices: Option<Arc<dyn Storing>>,
     ) -> Self {
         let published = Arc::new(Published::new(stack.registry.clone(), values));
-        let (cells, subscribers) = Default::default();
+        let (cells, subscribers, offers) = Default::default();
         let inner = Inner {
             #[cfg(any(feature = "console", feature = "watch"))]
             disk: Mutex::default(),
             writer: WriterLock::default(),
             mode: stack.mode,
-            state: Mutex::new(ConfigState { stack, cells, subscribers }),
+            state: Mutex::new(ConfigState { stack, cells, subscribers, offers }),
             build_settings: BuildSettings::new(published.clone(), undeclared),
             published,
             files,

@@ -160,6 +160,9 @@ impl<S: 'static> Interpreter<S> {
     /// Widens the suggestion for an unknown key to the console's own names.
     pub fn unknown(&self, name: &str, error: Error) -> Failure {
         let Error::UnknownKey { help, .. } = error else { return error.into() };
+        if self.own_names().any(|own| own == name) && !self.variables.contains_key(name) {
+            return format!("`{name}` is a command, and no setting: see `help {name}`").into();
+        }
         let is_key = help.is_some() && (name.contains('.') || self.is_section(name));
         let own = nearest(name, self.own_names()).map(did_you_mean).filter(|_| !is_key);
         format!(
@@ -174,6 +177,30 @@ impl<S: 'static> Interpreter<S> {
         if line.len() > MAX_LINE {
             return Err(TOO_LONG.into());
         }
+        let mut answers = Vec::new();
+        for (index, command) in syntax::commands(line).into_iter().enumerate() {
+            // Each counts as a line, or a file could get round the limit with `;`.
+            session.exec_lines += usize::from(index > 0);
+            if session.exec_lines > MAX_EXEC_LINES {
+                return Err(
+                    format!("one line or `exec` runs at most {MAX_EXEC_LINES} commands").into()
+                );
+            }
+            match self.command(state, session, command) {
+                Ok(answer) => answers.extend(Some(answer).filter(|it| !it.is_empty())),
+                Err(error) if answers.is_empty() => return Err(error),
+                Err(error) => {
+                    return Err(format!("{error} (the commands before it have run)").into());
+                }
+            }
+            if session.has_quit {
+                break;
+            }
+        }
+        Ok(answers.join("\n"))
+    }
+
+    fn command(&mut self, state: &mut S, session: &mut Session, line: &str) -> Answer {
         let quoted = self.with_key_in_quotes(line);
         let (name, rest) = match syntax::parse(quoted.as_deref().unwrap_or(line)) {
             Line::Blank => return Ok(String::new()),

@@ -13,9 +13,42 @@ pub(super) enum Line<'a> {
     Words { first: &'a str, rest: &'a str },
 }
 
-pub(super) fn parse(line: &str) -> Line<'_> {
+/// Cuts a line at each `;` that is outside quotes. A comment runs to the end of the line.
+pub(super) fn commands(line: &str) -> Vec<&str> {
+    let (mut commands, mut rest) = (Vec::new(), line);
+    while let Some(end) = separator(rest).filter(|_| !without_comment(rest).is_empty()) {
+        commands.push(&rest[..end]);
+        rest = &rest[end + 1..];
+    }
+    commands.push(rest);
+    commands
+}
+
+/// The command without the space around it. It is empty for a comment.
+fn without_comment(line: &str) -> &str {
     let line = line.trim_start_matches('\u{feff}').trim();
-    if line.is_empty() || line.starts_with('#') || line.starts_with("//") {
+    if line.starts_with('#') || line.starts_with("//") { "" } else { line }
+}
+
+/// A quote opens only where a word starts, so that the one in `name = Bob's; lives = 3` does not.
+fn separator(text: &str) -> Option<usize> {
+    let (mut open_quote, mut before) = (None, ' ');
+    for (at, character) in text.char_indices() {
+        match (open_quote, character) {
+            (None, ';') => return Some(at),
+            (None, '"' | '\'') if " \t=.,:[{".contains(before) => open_quote = Some(character),
+            (Some(quote), _) if character == quote && before != '\\' => open_quote = None,
+            _ => {}
+        }
+        // The second backslash of a pair escapes nothing.
+        before = if before == '\\' && character == '\\' { '_' } else { character };
+    }
+    None
+}
+
+pub(super) fn parse(line: &str) -> Line<'_> {
+    let line = without_comment(line);
+    if line.is_empty() {
         return Line::Blank;
     }
     if let Some(equals) = find_unquoted(line, |character| character == '=') {

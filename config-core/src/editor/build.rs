@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use serde_json::{Map, Value, json};
 
+use super::controls::controls;
 use super::rows;
 use crate::files::{SettingsFile, TextFile};
 use crate::schema::cargo::Graph;
@@ -159,6 +160,7 @@ impl Build {
         let mut row = json!({
             "value": layers[0].1,
             "layers": layers.iter().copied().zip(["Won", "Overridden"]).map(layer).collect::<Value>(),
+            "controls": controls(config, setting, encode(layers[0].1).unwrap_or_default())?,
             "changed": is_chosen,
             "unsaved": unsaved.is_some(),
         });

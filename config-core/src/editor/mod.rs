@@ -1,6 +1,7 @@
 //! A settings editor in the browser, drawn from the schemas alone. Start at [`Editor`].
 
 mod build;
+mod controls;
 mod files;
 mod rows;
 mod server;

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use serde_json::{Map, Value, json};
 
+use super::controls::controls;
 use crate::config::Overlay;
 use crate::menu::{Lock, Menu};
 use crate::{Config, Contribution, Error, Origin, Problem, SettingInfo, Standing, Tier};
@@ -122,6 +123,7 @@ fn row(config: &Config, unsaved: &Overlay, setting: &SettingInfo) -> Result<Valu
             row["running"] = explanation.value;
         }
         row["value"] = top;
+        row["controls"] = controls(config, setting, file_view.top)?;
     }
     Ok(row)
 }

@@ -54,7 +54,7 @@ impl Session {
             Call::Build {} => return self.build.describe(&config),
             Call::Preview {} => return self.preview(),
             Call::Save { preview } => return self.save(preview),
-            Call::Set { key, value, seen } => match self.editable(&key, false)? {
+            Call::Set { key, value, seen } => match self.editable(&key, true)? {
                 setting if setting.is_compile_time() => {
                     self.build.choose(&config, &setting, Some(&value))?
                 }

@@ -109,6 +109,7 @@ pub(super) fn schema(rule: MergeRule, range: &Bounds, draft: Draft) -> Value {
         Form::Optional(shape) => nullable(self::schema(MergeRule { shape, ..rule }, range, draft)),
     };
     shape.doc.iter().for_each(|doc| schema["description"] = json!(doc));
+    shape.control.iter().for_each(|control| schema["x-control"] = json!(control));
     schema
 }
 

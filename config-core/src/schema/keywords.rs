@@ -141,7 +141,7 @@ impl Writer<'_> {
     }
 
     /// `null` leaves a keyword out.
-    fn metadata(&self, setting: &SettingInfo) -> [(&'static str, Value); 26] {
+    fn metadata(&self, setting: &SettingInfo) -> [(&'static str, Value); 27] {
         let flag = |on: bool| json!(on.then_some(true));
         let list = |names: Vec<&str>| json!(Some(names).filter(|names| !names.is_empty()));
         let (doc, tier) = (prose::doc(setting), setting.tier());
@@ -155,6 +155,7 @@ impl Writer<'_> {
             ("x-cargo-features", list(setting.cargo_features())),
             ("x-cheat", flag(setting.is_cheat())),
             ("x-confirm", flag(setting.needs_confirmation())),
+            ("x-control", json!(setting.control())),
             ("x-device", flag(setting.is_per_device())),
             ("x-group", json!(setting.group())),
             ("x-label", json!(setting.label())),

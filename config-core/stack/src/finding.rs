@@ -157,7 +157,7 @@ impl Finding {
         match self.seriousness {
             Seriousness::Fatal => true,
             // A forced value is never passed over, not even in a lenient configuration.
-            Seriousness::Invalid if self.source.as_ref().is_some_and(|it| it.layer.is_forced()) => {
+            Seriousness::Invalid if self.source.as_ref().is_some_and(|it| it.layer.has_guard()) => {
                 mode != Mode::Running
             }
             _ if policy.is_some_and(|policy| policy.bad_value == BadValue::AWarning) => false,

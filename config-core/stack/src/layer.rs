@@ -13,6 +13,8 @@ use super::source::{Origin, Source, SourceText};
 use crate::declare::CONDITIONS;
 use crate::declare::{Module, SettingId, variable_prefix};
 use crate::format::{Document, Unreadable, decode, decode_utf8};
+use crate::registry::Address;
+use crate::value::bounds::Bounds;
 use crate::value::{Order, ProblemKind, Table, Text, Value, ValueError};
 
 const MAX_QUERY_BYTES: usize = 64 << 10;
@@ -42,6 +44,7 @@ pub enum Content {
         allowed: Vec<String>,
     },
     Overrides(Vec<String>),
+    Limits(Vec<(Address, Bounds)>),
     /// The choices in one store, and the file that they are from, if there is one.
     Choices(Vec<StoredChoice>, Option<Arc<Document>>),
     /// A file of choices with its migrated content, which is read to find the file's mistakes or to import it. The last
@@ -161,7 +164,7 @@ impl Layer {
             LayerKind::Player => Origin::Player,
             LayerKind::UrlQuery => Origin::UrlQuery,
             LayerKind::Override => Origin::Override,
-            LayerKind::Forced | LayerKind::Followed => Origin::Forced { name },
+            LayerKind::Limit | LayerKind::Forced | LayerKind::Followed => Origin::Forced { name },
             _ => Origin::Layer { name, tag },
         };
         Source { text, ..Source::plain(self.id, origin) }

@@ -1,5 +1,6 @@
 //! What one layer says about one setting, and how that changes the value beneath it.
 
+use std::ops::Bound::Included;
 use std::sync::Arc;
 
 use super::policy::{LayerId, LayerKind, View};
@@ -7,6 +8,7 @@ use super::read::text;
 use super::source::{PresetRole, Source};
 use crate::declare::{Checked, SettingInfo};
 use crate::salvage::{Remarks, ValuePlace};
+use crate::value::bounds::Bounds;
 use crate::value::diff::common_path;
 use crate::value::merge::{MergeRule, Merging, change_at};
 use crate::value::{Path, Text, Value, ValueError};
@@ -29,6 +31,8 @@ pub enum PatchContent {
     Unreadable(ValueError),
     /// From a write. It takes the place of what is beneath.
     Written(Arc<Written>),
+    /// From `Config::limit`. It moves a number beneath that is outside these bounds to their nearer end.
+    Limit(Box<Bounds>),
 }
 
 #[derive(Clone, Default)]
@@ -78,6 +82,7 @@ impl Patch {
             PatchContent::Text(_) => self.rule(setting).joins(),
             PatchContent::Unreadable(_) => false,
             PatchContent::Written(written) => !written.holes.is_empty(),
+            PatchContent::Limit(_) => true,
         }
     }
 
@@ -102,6 +107,10 @@ impl Patch {
                 .and_then(|given| self.merge(setting, given, value, remarks)),
             PatchContent::Unreadable(error) => Err(error.clone()),
             PatchContent::Written(written) => self.replace(setting, written, value).map(|()| true),
+            PatchContent::Limit(_) => {
+                let end = self.limited(value.at(&self.path));
+                Ok(end.map(|end| value.put(&self.path, Some(end))).is_some())
+            }
         };
         outcome.unwrap_or_else(|error| {
             remarks.errors.push(error);
@@ -177,16 +186,38 @@ impl Patch {
                 .unwrap_or(Value::Text(text.clone())),
             PatchContent::Unreadable(_) => Value::Null,
             PatchContent::Written(written) => written.value.clone().unwrap_or_default(),
+            PatchContent::Limit(bounds) => {
+                let end = |(name, end): (&str, _)| match end {
+                    Included(end) => Some((name.into(), Value::Number(end))),
+                    _ => None,
+                };
+                let ends = [("min", bounds.min), ("max", bounds.max)];
+                Value::Table(ends.into_iter().filter_map(end).collect())
+            }
         }
     }
 
     /// The paths of the parts that it gives, each of which replaces what is beneath.
     pub fn parts(&self, setting: &SettingInfo) -> Vec<Path> {
-        if let PatchContent::Written(_) = self.content {
+        if let PatchContent::Written(_) | PatchContent::Limit(_) = self.content {
             return vec![self.path.clone()];
         }
         let leaves = self.rule(setting).at(None, &self.path).leaves(&self.given(setting));
         leaves.into_iter().map(|leaf| [&self.path[..], &leaf].concat()).collect()
+    }
+
+    pub fn limit(&self) -> Option<&Bounds> {
+        if let PatchContent::Limit(bounds) = &self.content { Some(bounds) } else { None }
+    }
+
+    /// What takes the place of `part`, if this is a limit and `part` is a number outside it.
+    pub fn limited(&self, part: Option<&Value>) -> Option<Value> {
+        let (bounds, Value::Number(number)) = (self.limit()?, part?) else { return None };
+        match (bounds.min, bounds.max) {
+            (Included(min), _) if *number < min => Some(Value::Number(min)),
+            (_, Included(max)) if *number > max => Some(Value::Number(max)),
+            _ => None,
+        }
     }
 
     pub fn has_holes(&self) -> bool {

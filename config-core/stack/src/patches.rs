@@ -108,6 +108,12 @@ impl Patches {
         self.fold(setting, view).tree(setting)
     }
 
+    /// Whether `patch` is a limit that the value beneath it keeps to anyway.
+    pub fn is_idle_limit(&self, setting: &SettingInfo, patch: &Patch) -> bool {
+        let beneath = || self.tree(setting, View::NOW.below(patch.source.layer));
+        patch.limit().is_some() && patch.limited(beneath().at(&patch.path)).is_none()
+    }
+
     /// A copy with only the patches for which `keeps` returns true.
     pub fn only(&self, keeps: impl FnMut(&Patch) -> bool) -> Self {
         let mut some = self.clone();

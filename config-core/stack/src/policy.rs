@@ -51,10 +51,12 @@ layer_kinds! {
     Runtime:     6,     ThisLaunch,    false,  AnError,        Late;
     /// What `set_temporary` gave, an edit's preview, or the unsaved changes of a console or editor.
     Temporary:   7,     Preview,       false,  AnError,        Late;
+    /// The bounds that `limit` gave.
+    Limit:       8,     UntilReleased, false,  AnError,        Last;
     /// What `force` gave.
-    Forced:      8,     UntilReleased, false,  AnError,        Last;
+    Forced:      9,     UntilReleased, false,  AnError,        Last;
     /// A server's values, which replace whole.
-    Followed:    8,     UntilReleased, false,  AnError,        Last;
+    Followed:    9,     UntilReleased, false,  AnError,        Last;
 }
 
 #[derive(Clone, Copy)]
@@ -78,7 +80,7 @@ pub enum Lifetime {
     ThisLaunch,
     /// It may be taken back at any moment, so the other layers must be valid without it.
     Preview,
-    /// A forced layer, which lasts until its guard is dropped. As with a preview, the other layers must be
+    /// A forced layer or a limit, which lasts until its guard is dropped. As with a preview, the other layers must be
     /// valid without it. No write can override it.
     UntilReleased,
 }
@@ -171,6 +173,11 @@ impl LayerId {
     }
 
     pub fn is_forced(self) -> bool {
+        matches!(self.kind, LayerKind::Forced | LayerKind::Followed)
+    }
+
+    /// Whether it is forced, or a limit.
+    pub fn has_guard(self) -> bool {
         self.policy().lifetime == Lifetime::UntilReleased
     }
 

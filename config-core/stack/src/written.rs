@@ -13,10 +13,10 @@ use crate::salvage::{Remarks, ValuePlace};
 use crate::value::bounds::Bounds;
 use crate::value::check::is_plainly_right;
 use crate::value::diff::{changed_paths, common_path, rebase, with_omitted_fields};
-use crate::value::merge::{MergeRule, Merging, check_variant};
+use crate::value::merge::{MergeRule, Merging, check_variant, replacement};
 use crate::value::path::PathSet;
 use crate::value::shape::Form;
-use crate::value::{Path, Value, ValueError};
+use crate::value::{Path, Text, Value, ValueError};
 
 #[derive(Clone)]
 pub enum Input {
@@ -55,6 +55,20 @@ impl WrittenPart {
 }
 
 impl Input {
+    /// What it writes to the part of the setting at `part`, if anything. It is itself for the part at `path`.
+    pub fn value_at(&self, setting: &SettingInfo, path: &[Text], part: &[Text]) -> Option<Value> {
+        let encoded = |typed: &Erased| (setting.codec.encode)(&**typed).ok()?.at(part).cloned();
+        match self {
+            Self::Typed(typed) => encoded(typed),
+            Self::Tree(given) => {
+                replacement(given).unwrap_or(given).at(part.strip_prefix(path)?).cloned()
+            }
+            Self::Changes { before, after } => {
+                encoded(after).filter(|after| setting.tree(before).at(part) != Some(after))
+            }
+        }
+    }
+
     /// Splits the input into the parts to write, and checks what can be checked without the other settings. A
     /// value written by key is applied on top of the value that `patches` give in `view`.
     pub fn into_parts(
@@ -78,6 +92,9 @@ impl Input {
                 let parts = changed_parts(setting, &setting.tree(&before), &setting.tree(&after));
                 patches.set_likely_value(Some(after));
                 Ok(parts)
+            }
+            Self::Tree(ref given) if let Some(exact) = replacement(given) => {
+                exact_part(setting, path, exact.clone(), &patches.tree(setting, view))
             }
             Self::Tree(given) if path.is_empty() && given.is_scalar() => {
                 exact_part(setting, path, given, &Value::Null)

@@ -90,11 +90,17 @@ impl Migrations {
 impl Run<'_> {
     /// After each failure it runs again, with the slot that it last touched hidden.
     fn without_failing_slots(mut self, batch: &mut Batch) -> Result<(), Error> {
-        while let Err(Failure { reason, slot }) = self.attempt(batch) {
+        let mut earlier = None;
+        while let Err(Failure { mut reason, slot }) = self.attempt(batch) {
             let Some(slot) = slot else {
+                if let Some((slot, why)) = earlier {
+                    reason =
+                        format!("on the slot `{slot}`: {why}; and without it: {reason}").into();
+                }
                 return Err(Error::Migration { version: self.version, reason });
             };
             self.leave_behind(batch, &slot, &reason);
+            earlier = Some((slot, reason));
         }
         Ok(())
     }
@@ -202,7 +208,9 @@ impl Run<'_> {
         let hidden_owner = |key: &Text| hidden.get(key::owner(key)?);
         let defaults = self.effect_on(batch, &Records::new()).map(|it| it.changes);
         let defaults = defaults.unwrap_or_default();
-        effect.changes.retain(|key, to| hidden_owner(key).is_none() || defaults.get(key) != Some(to));
+        effect
+            .changes
+            .retain(|key, to| hidden_owner(key).is_none() || defaults.get(key) != Some(to));
 
         let endangered = effect.changes.keys().find_map(|key| {
             let slot = hidden_owner(key)?;
@@ -213,7 +221,8 @@ impl Run<'_> {
         let reason =
             format!("it writes to the slot `{slot}`, which is not among those that it runs on");
         // The data came from one of the slots that changed, unless it came from outside them.
-        let source = changed.into_iter().rfind(|it| !it.is_empty() && self.visible.contains_key(it));
+        let source =
+            changed.into_iter().rfind(|it| !it.is_empty() && self.visible.contains_key(it));
         Err(Failure { reason: reason.into(), slot: source })
     }
 }

@@ -128,8 +128,18 @@ impl Options {
     /// assert_eq!(found[0].severity(), Severity::Error); // 256 coins fitted before
     /// # Ok::<(), config_core::Error>(())
     /// ```
-    pub fn register<T: Serialize + DeserializeOwned + JsonSchema>(mut self, key: Key<T>) -> Self {
-        self.keys.insert(key.name(), Registered::of::<T>());
+    pub fn register<T: Serialize + DeserializeOwned>(mut self, key: Key<T>) -> Self {
+        self.keys.insert(key.name(), Registered::traced::<T>());
+        self
+    }
+
+    /// As [`register`](Self::register), for a type with serde's `flatten`, `tag` or `untagged` in it. Only its
+    /// schema tells the check what such a part can hold. The check names the keys that need this.
+    pub fn register_with_schema<T: Serialize + DeserializeOwned + JsonSchema>(
+        mut self,
+        key: Key<T>,
+    ) -> Self {
+        self.keys.insert(key.name(), Registered::with_schema::<T>());
         self
     }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use schemars::{JsonSchema, Schema, SchemaGenerator};
+use schemars::{JsonSchema, SchemaGenerator};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -14,7 +14,7 @@ use super::store::Store;
 use super::stored::Bytes;
 use super::{key, value};
 use config_core_declare::value::shape::Shape;
-use config_core_declare::value::{Value, encode, shape_reader};
+use config_core_declare::value::{Value, encode, shape_reader, tracer};
 
 /// By name.
 pub type RegisteredKeys = std::collections::BTreeMap<&'static str, Registered>;
@@ -22,7 +22,9 @@ pub type RegisteredKeys = std::collections::BTreeMap<&'static str, Registered>;
 /// The functions of one key's type.
 #[derive(Clone, Copy)]
 pub struct Registered {
-    schema: fn(&mut SchemaGenerator) -> Schema,
+    pub shape: fn() -> Arc<Shape>,
+    /// Whether that comes from its `Deserialize`, and not from a schema.
+    pub is_traced: bool,
     /// The bytes that a store has for this value, if the type takes it.
     pub store: fn(&Value) -> Option<Bytes>,
     read: fn(&[u8]) -> Result<Value, String>,
@@ -43,9 +45,18 @@ pub enum Fate {
 }
 
 impl Registered {
-    pub(crate) fn of<T: Serialize + DeserializeOwned + JsonSchema>() -> Self {
+    pub(crate) fn traced<T: Serialize + DeserializeOwned>() -> Self {
+        Self { is_traced: true, ..Self::of::<T>(tracer::trace_type::<T>) }
+    }
+
+    pub(crate) fn with_schema<T: Serialize + DeserializeOwned + JsonSchema>() -> Self {
+        Self::of::<T>(|| shape_reader::read(SchemaGenerator::subschema_for::<T>))
+    }
+
+    fn of<T: Serialize + DeserializeOwned>(shape: fn() -> Arc<Shape>) -> Self {
         Self {
-            schema: SchemaGenerator::subschema_for::<T>,
+            shape,
+            is_traced: false,
             store: |example| value::encode("", &T::deserialize(example).ok()?).ok(),
             read: |bytes| match value::decode::<T>("", bytes) {
                 Ok(read) => encode(&read).map_err(|error| error.to_string()),
@@ -53,10 +64,6 @@ impl Registered {
                 Err(error) => Err(error.to_string()),
             },
         }
-    }
-
-    pub fn shape(&self) -> Arc<Shape> {
-        shape_reader::read(self.schema)
     }
 }
 

@@ -75,10 +75,12 @@ pub(crate) fn read_exported(_: &Path, _: LargeName) -> io::Result<Option<Vec<u8>
     Ok(None)
 }
 
+/// A web page has none.
 pub fn app_folder(_: &str) -> Result<std::path::PathBuf, Error> {
     Err(no_folders())
 }
 
+/// No process has a folder open, since there are none.
 pub fn is_in_use(_: &Path) -> bool {
     false
 }

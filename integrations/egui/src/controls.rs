@@ -1,19 +1,12 @@
 //! The widgets of one row. None judges a value: each asks for a change, and the edit decides.
 
-use std::ops::Bound;
-
 use config_core::menu::{Control, Row};
 use config_core::serde_json::Value;
-use egui::{
-    ComboBox, DragValue, EventFilter, Id, Key, Response, Slider, SliderClamping, TextEdit, Ui,
-};
+use egui::{Button, ComboBox, EventFilter, Id, Key, Response, TextEdit, Ui, vec2};
 
+use crate::number::{MAX_EXACT, number};
+use crate::rebinding::Rebinding;
 use crate::words::Words;
-
-/// A wider range gets a field, since a slider could not hit its values.
-const MAX_SLIDER_SPAN: f64 = 20_000.0;
-/// Past this, an `f64` does not hold every whole number.
-const MAX_EXACT: f64 = 9e15;
 
 /// Each has a key.
 pub(crate) enum Request {
@@ -21,6 +14,7 @@ pub(crate) enum Request {
     /// Text that the setting's type is to read.
     Parse(String, String),
     Reset(String),
+    Bind(String, Value),
 }
 
 /// Text that is being typed. It becomes a request when its field loses the focus.
@@ -39,8 +33,9 @@ pub(crate) struct Input {
     pub requests: Vec<Request>,
     /// The list scrolls to the focus only when that moves.
     pub last_focus: Option<Id>,
-    /// The map that is getting an entry, with that entry's name and value.
-    new_entry: (String, [String; 2]),
+    pub rebinding: Option<Rebinding>,
+    /// The map that is getting an entry, and that entry's name.
+    new_entry: (String, String),
 }
 
 impl Input {
@@ -63,20 +58,21 @@ impl Input {
         }
     }
 
-    /// `label` is the widget that names the row.
-    pub fn control(&mut self, ui: &mut Ui, row: &Row, label: Id, words: &Words) {
+    pub fn control(&mut self, ui: &mut Ui, row: &Row, words: &Words) {
         let is_exact = row.value.as_f64().is_some_and(|it| it.abs() < MAX_EXACT);
+        let has_bindings = matches!(row.control, Control::List { .. } | Control::Map);
         let (response, value) = match &row.control {
-            Control::Map if !row.value.is_null() => return self.new_entry(ui, row, words),
-            Control::Switch
-            | Control::Number { .. }
-            | Control::Choice { .. }
-            | Control::Text
-            | Control::Map
-                if row.value.is_null() =>
-            {
+            _ if row.is_binding && !has_bindings => return self.binding(ui, row, words),
+            _ if row.is_binding => {
+                let add = ui.button(words.own("add", "Add"));
+                name(&add, &words.own("add", "Add"), &words.label(row));
+                return self.listen_on_click(&add, row, words);
+            }
+            _ if let Some(hex) = &row.color => color(ui, hex),
+            _ if let Some(choice) = choice(ui, row, words) => choice,
+            _ if row.value.is_null() && row.new_value.is_some() => {
                 let response = ui.button(words.own("none", "None"));
-                let value = response.clicked().then(|| first_value(row));
+                let value = row.new_value.clone().filter(|_| response.clicked());
                 (response, value)
             }
             Control::Switch => {
@@ -88,11 +84,47 @@ impl Input {
             &Control::Number { is_integer, min, max, step, .. } if is_exact => {
                 number(ui, row, is_integer, [min, max], step)
             }
-            Control::Choice { names, .. } => choice(ui, row, names, words),
+            Control::Map => return self.new_entry(ui, row, words),
+            Control::List { new_item: Some(new), .. } => {
+                if button(ui, &words.own("add", "Add"), &words.label(row)) {
+                    let items = row.value.as_array().into_iter().flatten().chain([new]);
+                    self.requests.push(Request::Set(row.key.clone(), items.cloned().collect()));
+                }
+                return;
+            }
+            Control::List { .. } | Control::Group => return,
             _ => (self.text(ui, row), None),
         };
-        response.labelled_by(label);
+        name(&response, &words.label(row), "");
         self.requests.extend(value.map(|value| Request::Set(row.key.clone(), value)));
+    }
+
+    fn binding(&mut self, ui: &mut Ui, row: &Row, words: &Words) {
+        let (label, text) = (words.label(row), words.input(&row.value));
+        let size = vec2(ui.available_width() - 22.0, ui.spacing().interact_size.y);
+        let response = ui.add_sized(size, Button::new(&text).truncate());
+        name(&response, &label, "");
+        ui.ctx().accesskit_node_builder(response.id, |node| node.set_value(text));
+        self.listen_on_click(&response, row, words);
+        if row.is_optional && !row.value.is_null() {
+            ui.add_space(2.0 - ui.spacing().item_spacing.x);
+            let (unbind, text) = (
+                ui.add(Button::new("×").frame_when_inactive(false)),
+                words.own("unbind", "Unbind"),
+            );
+            name(&unbind, &text, &label);
+            if unbind.on_hover_text(text).clicked() {
+                self.requests.push(Request::Bind(row.key.clone(), Value::Null));
+            }
+        }
+    }
+
+    fn listen_on_click(&mut self, button: &Response, row: &Row, words: &Words) {
+        if button.clicked() {
+            self.rebinding = Some(Rebinding::new(row.key.clone(), words.label(row), button.id));
+            button.surrender_focus();
+            button.ctx.request_repaint();
+        }
     }
 
     /// Text as it is, and anything else as JSON.
@@ -116,27 +148,20 @@ impl Input {
     }
 
     fn new_entry(&mut self, ui: &mut Ui, row: &Row, words: &Words) {
-        let mut texts =
-            if self.new_entry.0 == row.key { self.new_entry.1.clone() } else { Default::default() };
-        let (width, mut is_done) = (ui.available_width() * 0.3, false);
-        for (text, hint) in
-            texts.iter_mut().zip([words.own("name", "Name"), words.own("value", "Value")])
-        {
-            let response = ui.add(TextEdit::singleline(text).hint_text(&hint).desired_width(width));
-            name(&response, &hint, &words.label(row));
-            is_done = response.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
-            if response.changed() {
-                self.new_entry.0 = row.key.clone();
-            }
+        let Some(new_value) = &row.new_value else { return };
+        let is_ours = self.new_entry.0 == row.key;
+        let mut text = if is_ours { self.new_entry.1.clone() } else { String::new() };
+        let (hint, width) = (words.own("name", "Name"), ui.available_width() * 0.6);
+        let response =
+            ui.add(TextEdit::singleline(&mut text).hint_text(&hint).desired_width(width));
+        name(&response, &hint, &words.label(row));
+        let is_done = response.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+        let is_new = !text.is_empty() && row.value.get(&text).is_none();
+        if (button(ui, &words.own("add", "Add"), &words.label(row)) || is_done) && is_new {
+            self.requests.push(Request::Set(row.entry_key(&text), new_value.clone()));
         }
-        if (button(ui, &words.own("add", "Add"), &words.label(row)) || is_done)
-            && !texts[0].is_empty()
-        {
-            let [name, value] = texts.clone();
-            self.requests.push(Request::Parse(row.entry_key(&name), value));
-        }
-        if self.new_entry.0 == row.key {
-            self.new_entry.1 = texts;
+        if response.changed() {
+            self.new_entry = (row.key.clone(), text);
         }
     }
 }
@@ -149,94 +174,32 @@ pub(crate) fn button(ui: &mut Ui, text: &str, of: &str) -> bool {
 }
 
 pub(crate) fn name(response: &Response, text: &str, of: &str) {
-    response
-        .ctx
-        .accesskit_node_builder(response.id, |node| node.set_label(format!("{text} {of}").trim()));
-}
-
-/// What an `Option` gets when it is switched on.
-fn first_value(row: &Row) -> Value {
-    row.default.clone().filter(|default| !default.is_null()).unwrap_or_else(|| match &row.control {
-        Control::Switch => false.into(),
-        &Control::Number { is_integer, min, max, .. } => {
-            let [min, max] = ends([min, max]);
-            as_json(0f64.max(min).min(max), is_integer)
-        }
-        Control::Choice { names, .. } => names.first().cloned().into(),
-        Control::Map => Value::Object(Default::default()),
-        _ => "".into(),
-    })
-}
-
-fn ends([min, max]: [Bound<f64>; 2]) -> [f64; 2] {
-    [(min, f64::NEG_INFINITY), (max, f64::INFINITY)].map(|(bound, endless)| match bound {
-        Bound::Included(end) | Bound::Excluded(end) => end,
-        Bound::Unbounded => endless,
-    })
-}
-
-fn as_json(number: f64, is_integer: bool) -> Value {
-    if is_integer && number.abs() < MAX_EXACT {
-        (number.round() as i64).into()
-    } else {
-        number.into()
-    }
-}
-
-fn number(
-    ui: &mut Ui,
-    row: &Row,
-    is_integer: bool,
-    bounds: [Bound<f64>; 2],
-    step: Option<f64>,
-) -> (Response, Option<Value>) {
-    let (before, [min, max]) = (row.value.as_f64().unwrap_or_default(), ends(bounds));
-    let (mut value, step) = (before, step.or(is_integer.then_some(1.0)));
-    let has_slider = max - min <= MAX_SLIDER_SPAN;
-    let slider = has_slider.then(|| {
-        ui.spacing_mut().slider_width = (ui.available_width() - 90.0).max(40.0);
-        let slider =
-            Slider::new(&mut value, min..=max).clamping(SliderClamping::Edits).show_value(false);
-        ui.add(slider.step_by(step.unwrap_or(0.0)))
-    });
-    // It has no range, so that a typed value is refused with the reason and not clamped.
-    let field = DragValue::new(&mut value).speed(step.unwrap_or(if has_slider {
-        (max - min) / 200.0
-    } else {
-        0.1
-    }));
-    let field = field.suffix(row.setting.unit().map_or(String::new(), |unit| format!(" {unit}")));
-    let field =
-        ui.add(field.max_decimals(if is_integer { 0 } else { 6 }).update_while_editing(false));
-    if field.dragged() {
-        value = value.max(min).min(max);
-    }
-    let response = match slider {
-        Some(slider) => {
-            name(&field, &row.key, "");
-            slider
-        }
-        None => field,
-    };
-    (response, (value != before).then(|| as_json(value, is_integer)))
+    let set_name = |node: &mut egui::accesskit::Node| node.set_label(format!("{text} {of}").trim());
+    response.ctx.accesskit_node_builder(response.id, set_name);
 }
 
 /// The arrow keys step through the choices without opening the list.
-fn choice(ui: &mut Ui, row: &Row, names: &[String], words: &Words) -> (Response, Option<Value>) {
-    let current = names.iter().position(|name| row.value == *name);
-    let shown = match row.value.as_str() {
-        Some(name) if !row.is_custom => words.choice(row, name),
-        _ => words.own("custom", "Custom"),
+fn choice(ui: &mut Ui, row: &Row, words: &Words) -> Option<(Response, Option<Value>)> {
+    let Control::Choice { names, docs, chosen, .. } = &row.control else { return None };
+    let shown = match (chosen, &row.value) {
+        _ if row.is_custom => words.own("custom", "Custom"),
+        (Some(chosen), _) => words.choice(row, *chosen),
+        (None, Value::Null) => words.own("none", "None"),
+        (None, value) => words.input(value),
     };
     let mut picked = None;
-    let list = ComboBox::from_id_salt("choice").selected_text(shown).show_ui(ui, |ui| {
-        for (index, name) in names.iter().enumerate() {
-            if ui
-                .selectable_label(current == Some(index) && !row.is_custom, words.choice(row, name))
-                .clicked()
-            {
-                picked = Some(index);
+    let list = ComboBox::from_id_salt("choice")
+        .selected_text(shown)
+        .width(ui.available_width())
+        .truncate();
+    let list = list.show_ui(ui, |ui| {
+        for index in 0..names.len() {
+            let is_chosen = *chosen == Some(index) && !row.is_custom;
+            let mut entry = ui.selectable_label(is_chosen, words.choice(row, index));
+            if !docs[index].is_empty() {
+                entry = entry.on_hover_text(words.choice_help(row, index));
             }
+            picked = picked.or(entry.clicked().then_some(index));
         }
     });
     let response = list.response;
@@ -245,9 +208,24 @@ fn choice(ui: &mut Ui, row: &Row, names: &[String], words: &Words) -> (Response,
         ui.memory_mut(|memory| memory.set_focus_lock_filter(response.id, filter));
         for (key, step) in [(Key::ArrowRight, 1), (Key::ArrowLeft, names.len().saturating_sub(1))] {
             if ui.input(|input| input.key_pressed(key)) {
-                picked = (current.unwrap_or(0) + step).checked_rem(names.len());
+                picked = chosen.map_or(0, |chosen| chosen + step).checked_rem(names.len());
             }
         }
     }
-    (response, picked.map(|index| names[index].as_str().into()))
+    Some((response, picked.map(|index| names[index].as_str().into())))
+}
+
+/// `hex` is `#rrggbb` or `#rrggbbaa`.
+fn color(ui: &mut Ui, hex: &str) -> (Response, Option<Value>) {
+    let channel =
+        |index: usize| u8::from_str_radix(hex.get(1 + 2 * index..3 + 2 * index)?, 16).ok();
+    let mut rgba = [0, 1, 2, 3].map(|index| channel(index).unwrap_or(u8::MAX));
+    let response = match rgba.first_chunk_mut().filter(|_| channel(3).is_none()) {
+        Some(rgb) => ui.color_edit_button_srgb(rgb),
+        None => ui.color_edit_button_srgba_unmultiplied(&mut rgba),
+    };
+    ui.weak(hex);
+    let picked = format!("#{:08x}", u32::from_be_bytes(rgba));
+    let value = response.changed().then(|| picked[..hex.len()].into());
+    (response, value)
 }

@@ -5,9 +5,13 @@
 //! ```
 
 mod controls;
+mod countdown;
 mod index;
+mod line;
 mod list;
+mod number;
 mod panel;
+mod rebinding;
 mod words;
 
 pub use panel::{Decision, SettingsPanel};

@@ -1,5 +1,6 @@
 //! Music and effects, mixed by rodio for the speakers and for a recording.
 
+mod devices;
 mod output;
 mod settings;
 mod sound;
@@ -13,11 +14,11 @@ use anyhow::{Context, Result};
 use config_core::Config;
 use rodio::mixer::{self, Mixer};
 
+use devices::Devices;
 use output::Output;
 pub use settings::*;
 pub use sound::Sound;
 use sound::{CHANNELS, RATE, Voice};
-use speakers::Speakers;
 
 /// The sound of this name is played in a loop.
 const MUSIC: &str = "music";
@@ -28,7 +29,7 @@ pub struct Audio {
     sounds: BTreeMap<String, Sound>,
     mixer: Mixer,
     output: Output,
-    speakers: Option<Speakers>,
+    devices: Devices,
     /// A voice plays for as long as its owner is kept. An effect takes one that has no voice.
     music: Arc<()>,
     effects: [Arc<()>; AudioSettings::MAX_EFFECTS],
@@ -38,16 +39,15 @@ impl Audio {
     /// With no sounds and no speakers.
     pub fn new(config: &Config) -> Result<Self> {
         let (mixer, mix) = mixer::mixer(CHANNELS, RATE);
-        let (settings, (sounds, speakers, music)) =
-            (config.api::<AudioSettings>()?, Default::default());
+        let (settings, (sounds, music)) = (config.api::<AudioSettings>()?, Default::default());
+        let devices = Devices::new(config, settings.device.clone())?;
         let effects = std::array::from_fn(|_| Arc::default());
-        Ok(Self { settings, sounds, mixer, output: Output::new(mix), speakers, music, effects })
+        Ok(Self { settings, sounds, mixer, output: Output::new(mix), devices, music, effects })
     }
 
-    /// Sends the mix to the default device.
+    /// Sends the mix to the chosen device.
     pub fn open_speakers(&mut self) -> Result<()> {
-        self.speakers = Some(Speakers::open(self.output.clone())?);
-        Ok(())
+        self.devices.open(&self.output)
     }
 
     /// Also writes the mix to a WAV file, until [`finish`](Self::finish).
@@ -81,14 +81,15 @@ impl Audio {
         Ok(())
     }
 
-    /// Mixes one step's worth of sound, unless speakers are setting the pace.
-    pub fn step(&self) {
+    /// Mixes one step's worth of sound, unless speakers are setting the pace, and follows the choice of device.
+    pub fn step(&mut self) -> Result<()> {
         self.output.step();
+        self.devices.follow(&self.output).context("cannot change the sound device")
     }
 
     /// Completes the recording, if there is one.
     pub fn finish(&mut self) -> Result<()> {
-        self.speakers = None;
+        self.devices.close();
         self.output.finish().context("cannot write the recording")
     }
 

@@ -13,6 +13,9 @@ pub struct AudioSettings {
     /// The loudness of jumps, coins and the like.
     #[setting(read_write, remote, persist, default = 1.0, range = 0.0..=1.0)]
     pub effect_volume: f32,
+    /// Where the sound goes. While that device is unplugged, it goes to the default one.
+    #[setting(read_write, persist(device))]
+    pub device: Option<String>,
     /// How many effects can play at once. With more, a new one is left out.
     #[setting(constant, default = 32, range = 1..=256)]
     pub max_effects: usize,

@@ -164,7 +164,8 @@ impl Game {
         if !self.is_paused && self.screen().is_none() && self.load_screen.is_none() {
             self.advance();
         }
-        self.audio.step();
+        let heard = self.audio.step();
+        self.report(heard);
         let stored = self.store();
         self.report(stored);
     }

@@ -1,24 +1,22 @@
 //! The options screen. It knows the settings only as the rows of a [`Menu`], and changes them
 //! through one [`Edit`].
 
+mod changes;
+mod keys;
 mod lines;
 
-use std::ops::Bound;
 use std::time::Duration;
 
 use config_core::menu::{Control, Lock, Menu, Row};
 use config_core::{Config, Edit, Error, Trial};
-use serde_json::{Value, json};
 use winit::keyboard::KeyCode;
 
-use crate::input::{Action, key_name};
+use crate::input::key_name;
 use crate::view::Screen;
 use lines::Item;
 
 /// How long the player has to confirm a change of the display.
 const TIME_TO_CONFIRM: Duration = Duration::from_secs(15);
-/// The range of a number without a `step` is crossed in this many presses.
-const NOTCHES: f64 = 20.0;
 
 /// The screen, while it is open. Dropping it cancels what was not applied.
 pub struct Options {
@@ -26,11 +24,24 @@ pub struct Options {
     edit: Edit,
     items: Vec<Item>,
     selected: usize,
-    /// Whether the next keys are the selected item's: as text, or to be bound.
-    is_editing: bool,
+    mode: Mode,
     /// With the time that it has left.
     trial: Option<(Trial, Duration)>,
     refusal: Option<String>,
+}
+
+/// What the next key is for.
+enum Mode {
+    Browsing,
+    /// Text for the selected row.
+    Typing,
+    /// It is to be bound.
+    Listening,
+    /// The key that was pressed is another action's, and the player is asked whether to swap.
+    Clash {
+        key: String,
+        rival: String,
+    },
 }
 
 impl Options {
@@ -38,7 +49,15 @@ impl Options {
     pub fn new(config: &Config) -> Result<Self, Error> {
         let (mut menu, edit) = (Menu::new(), config.edit());
         let items = Item::all(menu.rows(&edit));
-        Ok(Self { menu, edit, items, selected: 0, is_editing: false, trial: None, refusal: None })
+        Ok(Self {
+            menu,
+            edit,
+            items,
+            selected: 0,
+            mode: Mode::Browsing,
+            trial: None,
+            refusal: None,
+        })
     }
 
     /// Takes a key and the text that it typed, and says if the screen stays open.
@@ -64,13 +83,24 @@ impl Options {
         }
         let item = &self.items[self.selected];
         let mut lines: Vec<_> = self.items.iter().map(Item::line).collect();
-        lines[self.selected].value.extend(self.is_editing.then_some('_'));
-        let keys = match (item, self.is_editing) {
-            (Item::Keys(..), true) => "Press a key to add it, or to remove it",
-            (_, true) => "Type, then press Enter",
+        let is_editing = matches!(self.mode, Mode::Typing | Mode::Listening);
+        lines[self.selected].value.extend(is_editing.then_some('_'));
+        let keys = match (&self.mode, item) {
+            (Mode::Typing, _) => "Type, then press Enter",
+            (Mode::Listening, Item::Keys(_)) => {
+                "Press a key to add it, or to remove it   Esc: cancel"
+            }
+            (Mode::Listening, _) => "Press a key   Esc: cancel",
+            (Mode::Clash { .. }, _) => "Enter: swap   Esc: cancel",
+            (_, Item::Setting(row)) if row.is_optional || row.parent.is_some() => {
+                "Arrows, Enter: change   Del: reset   X: remove   PgUp: move   Esc: apply"
+            }
             _ => "Arrows, Enter: change   Del: reset   R: reset section   Esc: apply",
         };
-        let remark = self.refusal.clone().unwrap_or_else(|| item.remark());
+        let remark = match &self.mode {
+            Mode::Clash { key, rival } => format!("{key} is used for {rival}. Swap the two?"),
+            _ => self.refusal.clone().unwrap_or_else(|| item.remark()),
+        };
         Screen { title: "Options", lines, selected: self.selected, remark, keys }
     }
 
@@ -83,23 +113,25 @@ impl Options {
             answered.filter(|_| key == Enter).map_or(Ok(()), |(trial, _)| trial.confirm())?;
             return Ok(true);
         }
-        let count = self.items.len();
-        match (key, self.items[self.selected].clone()) {
-            (Escape, _) if self.is_editing => self.is_editing = false,
-            (_, Item::Keys(map, action)) if self.is_editing => self.bind(&map, action, key)?,
-            (_, Item::Setting(row)) if self.is_editing => self.type_into(&row, key, text)?,
-            (Escape, _) => return self.apply().map(|()| self.trial.is_some()),
-            (Enter | Space, Item::Apply) => self.apply()?,
-            (Enter | Space, Item::Cancel) => return Ok(false),
-            (ArrowUp, _) => self.selected = (self.selected + count - 1) % count,
-            (ArrowDown, _) => self.selected = (self.selected + 1) % count,
-            (Delete | Backspace, Item::Setting(row) | Item::Keys(row, _)) => {
-                self.edit.reset(&row.key)?;
-            }
-            (KeyR, Item::Setting(row) | Item::Keys(row, _)) => self.reset_group(&row.group)?,
-            (ArrowLeft, Item::Setting(row)) => self.turn(&row, -1)?,
-            (ArrowRight | Enter | Space, Item::Setting(row)) => self.turn(&row, 1)?,
-            (ArrowRight | Enter | Space, Item::Keys(..)) => self.is_editing = true,
+        let (count, item) = (self.items.len(), self.items[self.selected].clone());
+        let row = item.row();
+        match (std::mem::replace(&mut self.mode, Mode::Browsing), key, &item) {
+            (Mode::Browsing, Escape, _) => return self.apply().map(|()| self.trial.is_some()),
+            // Tab opens a screen, and cannot be bound.
+            (_, Escape, _) | (Mode::Listening, Tab, _) => {}
+            (Mode::Listening, ..) => self.listen(&item, key_name(key))?,
+            (Mode::Clash { key, .. }, Enter, _) => self.bind(&item, &key)?,
+            (clash @ Mode::Clash { .. }, ..) => self.mode = clash,
+            (Mode::Typing, _, Item::Setting(row)) => self.type_into(row, key, text)?,
+            (_, Enter | Space, Item::Apply) => self.apply()?,
+            (_, Enter | Space, Item::Cancel) => return Ok(false),
+            (_, ArrowUp, _) => self.selected = (self.selected + count - 1) % count,
+            (_, ArrowDown, _) => self.selected = (self.selected + 1) % count,
+            (_, Delete | Backspace, _) if let Some(row) = row => self.edit.reset(&row.key)?,
+            (_, KeyR, _) if let Some(row) = row => self.reset_group(&row.group)?,
+            _ if row.is_some_and(|row| row.lock.is_some()) => {}
+            (_, ArrowRight | Enter | Space, Item::Keys(_)) => self.mode = Mode::Listening,
+            (_, _, Item::Setting(row)) => self.change(row, key)?,
             _ => {}
         }
         // A change of the display may leave the player blind, so it shows only with a countdown.
@@ -127,45 +159,52 @@ impl Options {
         })
     }
 
-    fn turn(&mut self, row: &Row, way: i8) -> Result<(), Error> {
-        let next = match &row.control {
-            _ if row.lock.is_some() => return Ok(()),
-            Control::Switch => json!(row.value != true),
-            Control::Number {
-                min: Bound::Included(min), max: Bound::Included(max), step, ..
-            } => {
-                let notch = step.unwrap_or((max - min) / NOTCHES) * f64::from(way);
-                let moved = (row.value.as_f64().unwrap_or(*min) + notch).clamp(*min, *max);
-                json!((moved * 1e4).round() / 1e4)
+    fn change(&mut self, row: &Row, key: KeyCode) -> Result<(), Error> {
+        use KeyCode::*;
+        let rows = self.menu.rows(&self.edit);
+        let turned = |way| changes::turned(row, way).map(|value| (row.key.clone(), value));
+        let change = match key {
+            KeyX => changes::removal(rows, row),
+            PageUp => changes::raising(rows, row),
+            ArrowLeft if !row.is_binding => turned(-1),
+            ArrowRight | Enter | Space => {
+                if row.is_binding {
+                    self.mode = Mode::Listening;
+                } else if row.control == Control::Text {
+                    self.mode = Mode::Typing;
+                }
+                turned(1).filter(|_| !row.is_binding)
             }
-            Control::Choice { names: choices, .. } => {
-                let now = choices.iter().position(|choice| row.value == *choice).unwrap_or(0);
-                let next = (now + choices.len()).wrapping_add_signed(way.into());
-                json!(choices[next % choices.len()])
-            }
-            control => {
-                self.is_editing = *control == Control::Text;
-                return Ok(());
-            }
+            _ => None,
         };
-        self.edit.set(&row.key, next)
+        change.map_or(Ok(()), |(key, value)| self.edit.set(&key, value))
     }
 
-    /// Binds `key`, or takes it away if it has this action already. Tab opens a screen.
-    fn bind(&mut self, map: &Row, action: Action, key: KeyCode) -> Result<(), Error> {
-        self.is_editing = false;
-        if key == KeyCode::Tab {
-            return Ok(());
+    /// Binds the key that was pressed, or first asks if another action has it.
+    fn listen(&mut self, item: &Item, key: String) -> Result<(), Error> {
+        let rival = match item {
+            Item::Keys(keys) => keys.rival(&key).map(|action| format!("{action:?}")),
+            Item::Setting(row) => self.menu.clash(&self.edit, &row.key, &key).map(lines::label),
+            _ => None,
+        };
+        let Some(rival) = rival else { return self.bind(item, &key) };
+        self.mode = Mode::Clash { key, rival };
+        Ok(())
+    }
+
+    fn bind(&mut self, item: &Item, key: &str) -> Result<(), Error> {
+        match item {
+            Item::Keys(keys) => keys.bind(&mut self.edit, key),
+            Item::Setting(row) => self.menu.bind(&mut self.edit, &row.key, key),
+            _ => Ok(()),
         }
-        let (name, action) = (key_name(key), json!(action));
-        let next = if map.value[&name] == action { Value::Null } else { action };
-        self.edit.set(&map.entry_key(&name), next)
     }
 
     fn type_into(&mut self, row: &Row, key: KeyCode, typed: &str) -> Result<(), Error> {
         let mut text = row.value.as_str().unwrap_or_default().to_owned();
+        self.mode = Mode::Typing;
         match key {
-            KeyCode::Enter => self.is_editing = false,
+            KeyCode::Enter => self.mode = Mode::Browsing,
             KeyCode::Backspace => drop(text.pop()),
             _ => text.extend(typed.chars().filter(|letter| !letter.is_control())),
         }

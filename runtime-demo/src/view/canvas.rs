@@ -47,6 +47,21 @@ impl<'a> Canvas<'a> {
         area(-tx / tile, -ty / tile, width / tile, height / tile)
     }
 
+    /// The part of the world that lies in these shares of the picture.
+    pub fn world_in(&self, shares: Area) -> Area {
+        let all = self.extent();
+        let (x, y) = (all.x + shares.x * all.width, all.y + shares.y * all.height);
+        let (right, bottom) = (x + shares.width * all.width, y + shares.height * all.height);
+        let (x, y) = (x.max(0.0), y.max(0.0));
+        area(x, y, right.min(COLUMNS as f32) - x, bottom.min(ROWS as f32) - y)
+    }
+
+    /// The same picture, on which the world's corner is at `corner`, and everything has this `scale`.
+    pub fn moved(&mut self, corner: Point, scale: f32) -> Canvas<'_> {
+        let transform = self.transform.pre_translate(corner.x, corner.y).pre_scale(scale, scale);
+        Canvas { pixmap: self.pixmap, transform, smooth: self.smooth }
+    }
+
     /// Covers everything, going from one colour at the world's top to another at `end`.
     pub fn wash(&mut self, top: u32, bottom: u32, end: f32) {
         let stops =

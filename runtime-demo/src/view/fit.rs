@@ -6,6 +6,7 @@ use std::ops::Range;
 use tiny_skia::Pixmap;
 
 use super::Fit;
+use crate::geometry::{Area, area};
 
 type Pixel = [u8; 4];
 
@@ -65,6 +66,18 @@ impl Scaler {
             last_picture: vec![Pixel::default(); columns * rows],
             scaled: vec![0; width * height],
         }
+    }
+
+    /// The part of the picture that the window shows, as shares of its width and height.
+    pub fn shown(&self) -> Area {
+        let shares = |bands: &[Band], size: usize| {
+            let start = bands.first().map_or(0, |band| band.shows.start);
+            let end = bands.last().map_or(size, |band| band.shows.end);
+            [start, end - start].map(|pixels| pixels as f32 / size as f32)
+        };
+        let [x, width] = shares(&self.columns, self.layout.picture[0]);
+        let [y, height] = shares(&self.rows, self.layout.picture[1]);
+        area(x, y, width, height)
     }
 
     pub fn present(&mut self, picture: &Pixmap, window: &mut [u32]) {

@@ -20,6 +20,7 @@ use tiny_skia::Pixmap;
 use web_time::Instant;
 
 use crate::animation::Cast;
+use crate::geometry::{COLUMNS, ROWS, area, point};
 use crate::level::Level;
 use crate::player::Progress;
 use crate::stage::Stage;
@@ -93,9 +94,17 @@ impl View {
             }
         }
         let canvas = &mut Canvas::of_world(&mut self.picture, smooth);
-        scene::draw(canvas, scene);
-        scene.screen.iter().for_each(|screen| screen.draw(canvas));
-        scene.cards.iter().for_each(|cards| cards.draw(canvas));
+        // A `fit` may crop the picture. The score and the menus then move into what is left of it.
+        let shown = self.scaler.as_ref().map_or(area(0.0, 0.0, 1.0, 1.0), Scaler::shown);
+        let shown = canvas.world_in(shown);
+        scene::draw(canvas, scene, shown);
+        let (width, height) = (COLUMNS as f32, ROWS as f32);
+        let scale = (shown.width / width).min(shown.height / height);
+        let margin = point(shown.width - width * scale, shown.height - height * scale);
+        let menus =
+            &mut canvas.moved(point(shown.x + margin.x / 2.0, shown.y + margin.y / 2.0), scale);
+        scene.screen.iter().for_each(|screen| screen.draw(menus));
+        scene.cards.iter().for_each(|cards| cards.draw(menus));
         if ViewSettings::PROFILING {
             self.profiler.draw(canvas, start.elapsed());
         }

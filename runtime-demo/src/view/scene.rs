@@ -9,7 +9,8 @@ use crate::geometry::{Area, COLUMNS, Point, area, point};
 /// The size of a sprite's pixel, in tiles.
 const PIXEL: f32 = 1.0 / 44.0;
 
-pub(super) fn draw(canvas: &mut Canvas, scene: &Scene) {
+/// `shown` is the part of the world that the window does not crop.
+pub(super) fn draw(canvas: &mut Canvas, scene: &Scene, shown: Area) {
     let (stage, cast) = (scene.stage, scene.cast);
     stage.platforms.iter().for_each(|platform| plank(canvas, *platform));
     let mut show = |pose, at, across: f32, down: f32| {
@@ -31,7 +32,11 @@ pub(super) fn draw(canvas: &mut Canvas, scene: &Scene) {
             }
         }
     }
+    let scale = shown.width / COLUMNS as f32;
+    let canvas = &mut canvas.moved(point(shown.x, shown.y), scale);
     score(canvas, scene);
+    let hint = point(0.5, shown.height / scale - 0.5);
+    canvas.text("Esc: options   L: saves", hint, 0.28, Align::Left, Ink(PAPER, 0.7));
     if let Some(text) = &*cast.banner.borrow() {
         label(
             canvas,
@@ -68,7 +73,6 @@ fn score(canvas: &mut Canvas, Scene { stage, progress, name, .. }: &Scene) {
     let best = progress.best_times.get(&progress.level).map(|best| format!("  best {best:.1}"));
     let time = format!("{:.1}{}", stage.seconds(), best.unwrap_or_default());
     label(canvas, &time, point(COLUMNS as f32 - 0.5, 1.0), Align::Right, PAPER);
-    canvas.text("Esc: options   L: saves", point(0.5, 17.5), 0.28, Align::Left, Ink(PAPER, 0.7));
 }
 
 fn label(canvas: &mut Canvas, text: &str, at: Point, align: Align, color: u32) {

@@ -97,3 +97,59 @@ fn a_display_change_reverts_unless_it_is_kept_in_time() {
     at(options, "render scale", &[ArrowLeft, Escape, Enter]);
     assert_eq!(scales(), [75, 75]);
 }
+
+#[test]
+fn a_key_of_another_action_is_swapped_only_if_the_player_agrees() {
+    let config = launch(&UserData::temporary().unwrap());
+    let options = &mut Options::new(&config).unwrap();
+    let both =
+        |options: &mut Options| ["Left keys", "Jump keys"].map(|it| at(options, it, &[]).unwrap());
+    let before = both(options);
+    at(options, "Left keys", &[Enter, Escape, Enter, Space]);
+    assert_eq!(options.screen().remark, "Space is used for Jump. Swap the two?");
+    options.press(Escape, "");
+    assert_eq!(both(options), before);
+    at(options, "Left keys", &[Enter, Space, Enter]);
+    assert_eq!(both(options), ["A, Space", "ArrowLeft, ArrowUp"]);
+}
+
+#[derive(Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+enum Cap {
+    Off,
+    Frames(u8),
+}
+
+#[derive(config_core::Settings)]
+#[settings(module = "more", read_write, persist)]
+struct More {
+    #[setting(default = Cap::Off)]
+    cap: Cap,
+    #[setting(default = vec![7])]
+    waves: Vec<u8>,
+    wait: Duration,
+    #[setting(control = "binding", default = [Some(KeyE), None])]
+    open: [Option<KeyCode>; 2],
+}
+
+#[test]
+fn the_screen_draws_and_changes_every_kind_of_row() {
+    let config = bundled_settings().module::<More>().load().unwrap();
+    config.set("audio.device", "usb").unwrap();
+    config.set_options("audio.device", [(None, "Default"), (Some("hdmi"), "TV")]).unwrap();
+    let options = &mut Options::new(&config).unwrap();
+    assert!(options.screen().lines.iter().any(|line| line.mark == Some("unplugged")));
+    for (label, keys, shown) in [
+        ("device", &[ArrowLeft][..], "TV"),
+        ("cap", &[ArrowRight], "Frames"),
+        ("cap Frames", &[ArrowRight], "13"),
+        ("waves", &[Enter, Enter], "Enter: add"),
+        ("waves 1", &[PageUp], "7"),
+        ("waves 0", &[KeyX], "7"),
+        ("wait", &[ArrowRight], "1.0s"),
+        ("open 1", &[Enter, KeyE, Enter], "KeyE"),
+        ("open 0", &[], "none"),
+    ] {
+        assert_eq!(at(options, label, keys).unwrap(), shown, "{label}");
+    }
+    assert_eq!(config.get::<Vec<u8>>("more.waves").unwrap(), [7, 0]);
+}

@@ -62,6 +62,18 @@ fn a_null_sink_hears_the_game_until_it_is_muted() {
         level(&samples.map(|pair| i16::from_le_bytes(*pair)).collect::<Vec<_>>())
     };
     wait_until(|| last_second() > 300.0);
+
+    // A device that is not there stays chosen. The sound goes to it when it comes, and back when it goes.
+    let pactl = |line: &str| {
+        assert!(start(&mut shell(&format!("exec pactl {line}"))).child.wait().unwrap().success())
+    };
+    game.ask("audio.device = headset");
+    pactl("load-module module-null-sink sink_name=headset");
+    wait_until(|| last_second() == 0.0);
+    pactl("unload-module 2");
+    wait_until(|| last_second() > 300.0);
+    assert_has(game.ask("audio.device"), "headset");
+
     game.ask("audio.master_volume = 0");
     wait_until(|| last_second() == 0.0);
 }

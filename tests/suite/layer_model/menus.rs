@@ -1,4 +1,4 @@
-//! Random edits, trials, presets, facts and forced values, across restarts, against flat leaves.
+//! Random edits, trials, presets, facts, limits and forced values, across restarts, against flat leaves.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -26,6 +26,8 @@ struct Model {
     player: Leaves,
     /// Lowest first.
     forced: Vec<Leaves>,
+    /// The greatest number for a leaf.
+    limit: Option<(&'static str, u64)>,
     readonly_at_start: Value,
 }
 
@@ -57,6 +59,9 @@ impl Model {
             values.extend(table.iter().map(|(leaf, number)| (*leaf, json!(number))));
             values.extend(layer);
         }
+        if let Some((leaf, max)) = self.limit.filter(|(leaf, _)| !self.is_forced(leaf)) {
+            values.insert(leaf, json!(values[leaf].as_u64().min(Some(max))));
+        }
         values
     }
 
@@ -74,6 +79,12 @@ impl Model {
     fn lasting(&self, leaf: &str) -> Value {
         let is_weak = if leaf == READONLY { self.was_weak } else { self.is_weak };
         Self { is_weak, player: self.player.clone(), ..Self::default() }.values()[leaf].clone()
+    }
+
+    fn is_over_limit(&self, leaf: &str, value: Option<&Value>) -> bool {
+        self.limit.is_some_and(|(limited, max)| {
+            limited == leaf && value.and_then(Value::as_u64) > Some(max)
+        })
     }
 
     fn is_forced(&self, leaf: &str) -> bool {
@@ -94,6 +105,7 @@ struct Launch<'a> {
     model: Model,
     edits: [Open; 2],
     guards: Vec<Forced>,
+    limit: Option<Forced>,
 }
 
 #[test]
@@ -113,7 +125,8 @@ fn random_menu_operations_agree_with_the_model() {
                 writes: Vec::new(),
                 is_previewed: false,
             });
-            let mut launch = Launch { data: &data, config, model, edits, guards: Vec::new() };
+            let mut launch =
+                Launch { data: &data, config, model, edits, guards: Vec::new(), limit: None };
             for _ in 0..random.u8(..20) {
                 launch.step(random, story)?;
                 launch.compare(&launch.model)?;
@@ -132,11 +145,13 @@ impl Launch<'_> {
             if leaf == CHOICE { json!(random.choice(names)) } else { json!(random.u8(1..5)) };
         let steps = [
             "set", "fact", "force", "release", "edit", "edit", "edit", "reset", "preview", "end",
-            "end",
+            "end", "limit",
         ];
         let step = random.choice(steps).unwrap();
         story.push(format!("{step} ({leaf} = {value}, edit {which})"));
-        let (is_free, open) = (!self.model.is_forced(leaf), &mut self.edits[which]);
+        let is_over_limit = step != "reset" && self.model.is_over_limit(leaf, Some(&value));
+        let (is_free, open) =
+            (!self.model.is_forced(leaf) && !is_over_limit, &mut self.edits[which]);
         match step {
             "set" if leaf != READONLY => {
                 same("accepted", self.config.set(leaf, &value).is_ok(), is_free)?;
@@ -150,6 +165,14 @@ impl Launch<'_> {
                 let tree = leaf.rsplit('.').fold(value.clone(), |inner, name| json!({name: inner}));
                 self.guards.push(self.config.force("event", tree)?);
                 self.model.forced.push([(leaf, value)].into());
+            }
+            "limit" => {
+                self.model.limit =
+                    value.as_u64().filter(|_| leaf != READONLY).map(|max| (leaf, max));
+                let limit = |(leaf, max): (&str, _)| {
+                    self.config.limit("server", json!({leaf: {"max": max}}))
+                };
+                self.limit = self.model.limit.map(limit).transpose()?;
             }
             "release" if !self.guards.is_empty() => {
                 let index = random.usize(..self.guards.len());
@@ -233,7 +256,10 @@ impl Launch<'_> {
 
 impl Open {
     fn can_apply(&self, model: &Model) -> bool {
-        !self.writes.iter().any(|(leaf, _)| model.is_forced(leaf))
+        let is_refused = |(leaf, value): &(&str, Option<Value>)| {
+            model.is_forced(leaf) || model.is_over_limit(leaf, value.as_ref())
+        };
+        !self.writes.iter().any(is_refused)
     }
 }
 

@@ -170,7 +170,7 @@ impl SettingInfo {
     fn checked_default(&self, typed: Erased) -> Result<Checked, ValueError> {
         let (default, identity) = (self.accept_typed(typed)?, (self.codec.identity)());
         // `schema = Type` is the programmer's claim, and the default is a chance to test it.
-        if identity.schema_type != identity.value_type {
+        if identity.schema_type.is_some_and(|claimed| claimed != identity.value_type) {
             let mismatches =
                 Check::of_whole(&self.shape, self.bounds(), &self.tree(&default)).mismatches;
             if let Some(mismatch) =

@@ -3,18 +3,19 @@
 use std::any::{Any, TypeId, type_name};
 use std::fmt::Display;
 use std::ops::Bound::Included;
+use std::sync::Arc;
 
-#[cfg(feature = "schemars")]
-use schemars::{Schema, SchemaGenerator};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::described::Described;
 use super::erased::{AnyValue, Erased, erase};
 use crate::value::bounds::Bounds;
-use crate::value::shape::{Form, Length};
+use crate::value::shape::{Form, Length, Shape};
+use crate::value::tracer;
 use crate::value::{Encoder, Number, SerdeError, Value};
 
+pub type ReadShape = fn(&Codec) -> Arc<Shape>;
 type Decode = fn(&Value) -> Result<Erased, SerdeError>;
 type Encode = fn(&AnyValue) -> Result<Value, SerdeError>;
 #[cfg(feature = "ron")]
@@ -29,8 +30,8 @@ pub struct Codec {
     /// Clones a value into a place of its type, or into an `Option` of that.
     pub clone_into: fn(&AnyValue, &mut dyn Any),
     pub erase_clone: fn(&AnyValue) -> Erased,
-    #[cfg(feature = "schemars")]
-    pub schema: fn(&mut SchemaGenerator) -> Schema,
+    /// A function, so that a game links the tracer and the reader of schemas only if one of its types needs them.
+    pub shape: ReadShape,
     pub identity: fn() -> Identity,
     /// Whether the type's own serde code is used, and no `with` module.
     has_own_serde: bool,
@@ -41,34 +42,48 @@ pub struct Codec {
 
 pub struct Identity {
     pub value_type: TypeId,
-    /// Another type, if the setting has `schema = Type`.
-    pub schema_type: TypeId,
+    /// The type whose shape it has: another one with `schema = Type`, and none if its `with` module is traced.
+    pub schema_type: Option<TypeId>,
     pub type_name: &'static str,
 }
 
 impl Codec {
     /// A reference, so that rustc makes one constant for each type. With `&` in the derive's
     /// output it would make and check one for each field.
-    pub const fn of<T: Plain + Serde, S: Described>() -> &'static Self {
-        const { &Self::with_own_serde::<T, S>() }
+    pub const fn of<T: Plain + Serde, S: Described<HAS_SCHEMA>, const HAS_SCHEMA: bool>()
+    -> &'static Self {
+        const { &Self::with_own_serde::<T, S, HAS_SCHEMA>(|_| tracer::trace_type::<T>()) }
     }
 
-    const fn with_own_serde<T: Plain + Serde, S: Described>() -> Self {
+    /// For a type that is named as one of those in [`Primitive::of`], which then gives its shape.
+    pub const fn primitive<T: Plain + Serde>() -> &'static Self {
+        const { &Self::with_own_serde::<T, T, false>(|_| Shape::of(Form::Any)) }
+    }
+
+    const fn with_own_serde<T: Plain + Serde, S: Described<HAS_SCHEMA>, const HAS_SCHEMA: bool>(
+        traced: ReadShape,
+    ) -> Self {
         Self {
+            identity: || Identity::of::<T>(Some(TypeId::of::<S>())),
             has_own_serde: true,
             #[cfg(feature = "ron")]
             ron: Some(|value, options, layout| match layout {
                 Some(layout) => options.to_string_pretty(typed::<T>(value), layout).ok(),
                 None => options.to_string(typed::<T>(value)).ok(),
             }),
-            ..Self::with::<T, S>(
+            ..Self::with::<T, S, HAS_SCHEMA>(
                 |value| decoded(T::deserialize(value)),
                 |value| typed::<T>(value).serialize(Encoder::<false>),
+                traced,
             )
         }
     }
 
-    pub const fn with<T: Plain, S: Described>(decode: Decode, encode: Encode) -> Self {
+    pub const fn with<T: Plain, S: Described<HAS_SCHEMA>, const HAS_SCHEMA: bool>(
+        decode: Decode,
+        encode: Encode,
+        traced: ReadShape,
+    ) -> Self {
         Self {
             decode,
             encode,
@@ -81,13 +96,11 @@ impl Codec {
                 }
             },
             erase_clone: |value| erase(typed::<T>(value).clone()),
-            #[cfg(feature = "schemars")]
-            schema: SchemaGenerator::subschema_for::<S>,
-            identity: || Identity {
-                value_type: TypeId::of::<T>(),
-                schema_type: TypeId::of::<S>(),
-                type_name: type_name::<T>(),
+            shape: match S::FROM_SCHEMA {
+                Some(from_schema) => from_schema,
+                None => traced,
             },
+            identity: || Identity::of::<T>(HAS_SCHEMA.then(TypeId::of::<S>)),
             has_own_serde: false,
             #[cfg(feature = "ron")]
             ron: None,
@@ -96,7 +109,18 @@ impl Codec {
 
     /// Whether the field's own type says how it is read, written and described.
     pub fn is_plain(&self, identity: &Identity) -> bool {
-        self.has_own_serde && identity.value_type == identity.schema_type
+        self.has_own_serde && identity.schema_type == Some(identity.value_type)
+    }
+
+    /// The shape that a `with` module's `deserialize` asks for.
+    pub fn trace(&self, deserialize: tracer::Deserialize) -> Arc<Shape> {
+        tracer::trace(deserialize, &|value| (self.encode)(&*(self.decode)(value)?))
+    }
+}
+
+impl Identity {
+    fn of<T: 'static>(schema_type: Option<TypeId>) -> Self {
+        Self { value_type: TypeId::of::<T>(), schema_type, type_name: type_name::<T>() }
     }
 }
 
@@ -192,6 +216,8 @@ pub fn verdict(result: Result<(), impl Display>) -> Result<(), String> {
 
 #[cfg(all(test, feature = "schemars"))]
 mod tests {
+    use schemars::SchemaGenerator;
+
     use super::*;
     use crate::value::shape_reader;
 

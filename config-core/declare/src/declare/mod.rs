@@ -4,7 +4,7 @@ mod accept;
 pub mod built;
 mod checked;
 pub mod codec;
-mod described;
+pub mod described;
 pub mod erased;
 #[cfg(feature = "schemars")]
 mod module;

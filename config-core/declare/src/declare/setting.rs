@@ -14,7 +14,7 @@ use super::table::{Declaration, Field, Gate, Kind, Package, doc_text};
 use crate::value::bounds::Bounds;
 use crate::value::merge::{MergeRule, Merging};
 use crate::value::shape::Shape;
-use crate::value::{ProblemKind, Text, Value, ValueError, ValueKind, path};
+use crate::value::{Order, ProblemKind, Text, Value, ValueError, ValueKind, path};
 
 /// What every output of ours shows in place of a secret.
 pub const REDACTED: &str = "<secret>";
@@ -151,9 +151,13 @@ impl SettingInfo {
         self.shape.kind()
     }
 
-    /// For an enum, the variants without data, as a file spells them.
+    /// For an enum, the variants without data, as a file spells them, in the order of declaration.
     pub fn choices(&self) -> Vec<&str> {
-        self.shape.choices()
+        // A schema puts the variants that have no doc first. The type lists them all in order when it refuses a name.
+        let declared = (self.codec.decode)(&"".into()).err().map_or(&[][..], |it| it.names());
+        let mut choices = self.shape.choices();
+        choices.order_by_key(|choice| declared.iter().position(|name| name == choice));
+        choices
     }
 
     /// The default. A `required` setting has none, and a secret's is not given.
@@ -227,6 +231,11 @@ impl SettingInfo {
         self.field.menu.group
     }
 
+    /// Its `control`: a hint to menus, such as `color` or `binding`.
+    pub fn control(&self) -> Option<&'static str> {
+        self.field.menu.control
+    }
+
     /// How far one notch of a slider moves it.
     pub fn step(&self) -> Option<f64> {
         self.field.menu.step
@@ -260,17 +269,15 @@ impl SettingInfo {
     pub fn new(module: &Arc<ModuleInfo>, index: usize, shapes: &mut ShapeCache) -> Self {
         let field = &module.declaration.fields[index];
         let identity = (field.codec.identity)();
-        let (shape, primitive) = shapes.entry(identity.schema_type).or_insert_with(|| {
-            match Primitive::of(identity.schema_type) {
-                Some((primitive, form)) => (Arc::new(Shape { form, doc: None }), Some(primitive)),
-                None => (crate::value::shape_reader::read(field.codec.schema), None),
-            }
-        });
+        let (shape, primitive) = match identity.schema_type {
+            Some(id) => shapes.entry(id).or_insert_with(|| shape_of(id, field.codec)).clone(),
+            None => ((field.codec.shape)(field.codec), None),
+        };
         Self {
             module: module.clone(),
             field,
             codec: field.codec,
-            shape: shape.clone(),
+            shape,
             range: match field.range {
                 None => Limits::Known(&Bounds::NONE),
                 Some(super::table::Range::Known(bounds)) => Limits::Known(bounds),
@@ -452,6 +459,14 @@ impl SettingInfo {
 
     fn gates(&self) -> impl Iterator<Item = &'static Gate> {
         self.module.declaration.requires.into_iter().chain(self.field.requires)
+    }
+}
+
+#[cfg(feature = "schemars")]
+fn shape_of(id: TypeId, codec: &Codec) -> (Arc<Shape>, Option<Primitive>) {
+    match Primitive::of(id) {
+        Some((primitive, form)) => (Shape::of(form), Some(primitive)),
+        None => ((codec.shape)(codec), None),
     }
 }
 

@@ -27,7 +27,7 @@ use super::table::{Declaration, Field};
 ///
 /// The struct stays a plain struct. The derive adds a constant for each compile-time field, and
 /// `ViewSettingsApi`, which has a handle for each field. A field's type is anything that is `Clone +
-/// PartialEq + Serialize + DeserializeOwned + JsonSchema + Send + Sync`.
+/// PartialEq + Serialize + DeserializeOwned + Send + Sync`. With `JsonSchema`, menus and schemas get its docs and bounds.
 ///
 /// # On a field: `#[setting(…)]`
 ///
@@ -50,7 +50,7 @@ use super::table::{Declaration, Field};
 /// | `merge(deep)` | Likewise, and the maps inside it merge too, as keymaps by context need. |
 /// | `whole` | A struct that never merges by fields, and whose choice is kept whole. A dotted path still patches it. |
 /// | `with = module` | `serialize` and `deserialize` functions, as for serde's `with`. |
-/// | `schema = Type` | A type with the same form in a file, for a field without `JsonSchema`. |
+/// | `schema = Type` | A type with the same form in a file, whose `JsonSchema` describes the field. |
 /// | `hidden` | Left out of listings and suggestions; still settable. |
 /// | `secret` | The value appears in no listing, message or `Debug` output of this crate. |
 /// | `cheat` | The console may change it only with cheats on. |
@@ -63,6 +63,7 @@ use super::table::{Declaration, Field};
 /// | `remote` | Remote tuning may set it. |
 /// | `confirm` | A menu should try a change before it keeps it. |
 /// | `label = "hud-fov"`, `group = "…"`, `step = 0.05` | For menus. The label is a key for the game's translations. |
+/// | `control = "color"` | A hint to menus: `"color"`, `"binding"` or a word of the game's own. |
 /// | `enabled = path` | A `fn(&Self) -> Result<(), impl Display>`: why a menu greys the row out. |
 ///
 /// # On the struct: `#[settings(…)]`

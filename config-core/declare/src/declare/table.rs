@@ -89,6 +89,7 @@ pub struct Field {
 pub struct ForMenus {
     pub label: Option<&'static str>,
     pub group: Option<&'static str>,
+    pub control: Option<&'static str>,
     pub step: Option<f64>,
     /// It is given the whole struct.
     pub enabled: Option<Validator>,
@@ -138,7 +139,7 @@ impl Field {
         key: "",
         doc: &[],
         kind: &Kind::ReadOnly,
-        codec: Codec::of::<(), ()>(),
+        codec: Codec::primitive::<()>(),
         default: None,
         has_literal_default: false,
         range: None,
@@ -155,7 +156,14 @@ impl Field {
         preset: false,
         replicated: false,
         remote: false,
-        menu: &ForMenus { label: None, group: None, step: None, enabled: None, confirm: false },
+        menu: &ForMenus {
+            label: None,
+            group: None,
+            control: None,
+            step: None,
+            enabled: None,
+            confirm: false,
+        },
     };
 
     pub const READ_WRITE: Self = Self { kind: &Kind::ReadWrite, ..Self::READONLY };

@@ -75,14 +75,28 @@ impl<'de> Deserializer<'de> for &Value {
         }
     }
 
+    fn deserialize_struct<V: Visitor<'de>>(
+        self,
+        _: Name,
+        fields: Names,
+        visitor: V,
+    ) -> Decoded<'de, V> {
+        self.deserialize_any(visitor).map_err(|error| with_fields(error, self, fields))
+    }
+
     fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Decoded<'de, V> {
         visitor.visit_unit()
     }
 
     forward_to_deserialize_any! {
         bool f32 f64 char str string bytes byte_buf unit unit_struct seq tuple tuple_struct map
-        struct identifier
+        identifier
     }
+}
+
+#[cold]
+fn with_fields(error: SerdeError, refused: &Value, fields: Names) -> SerdeError {
+    if refused.as_text().is_some() { error.with_names(fields) } else { error }
 }
 
 #[inline]
@@ -151,7 +165,7 @@ impl<'de> MapAccess<'de> for Members<'_> {
 
 fn bad_key(name: &Text, error: &SerdeError) -> SerdeError {
     SerdeError::new(SerdeReason::BadKey(error.to_string()))
-        .with_variants(error.variants())
+        .with_names(error.names())
         .under(name.clone())
 }
 
@@ -259,7 +273,7 @@ impl<'de> VariantAccess<'de> for Variant<'_> {
         self.read(|data| data.deserialize_any(visitor))
     }
 
-    fn struct_variant<V: Visitor<'de>>(self, _: Names, visitor: V) -> Decoded<'de, V> {
-        self.read(|data| data.deserialize_any(visitor))
+    fn struct_variant<V: Visitor<'de>>(self, fields: Names, visitor: V) -> Decoded<'de, V> {
+        self.read(|data| data.deserialize_struct("", fields, visitor))
     }
 }

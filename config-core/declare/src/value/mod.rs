@@ -9,6 +9,7 @@ mod encode;
 mod error;
 mod json;
 mod kind;
+pub mod least;
 pub mod merge;
 mod number;
 mod order;
@@ -19,6 +20,7 @@ pub mod shape;
 #[cfg(feature = "schemars")]
 pub mod shape_reader;
 pub mod suggest;
+pub mod tracer;
 mod tree;
 
 pub use encode::Encoder;

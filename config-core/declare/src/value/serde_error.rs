@@ -13,8 +13,8 @@ pub struct SerdeError(Box<Details>);
 struct Details {
     path: Path,
     reason: SerdeReason,
-    /// If an enum refused a name, those that it has.
-    variants: &'static [&'static str],
+    /// If an enum or a struct refused a text, the names of its variants or fields, in the order of declaration.
+    names: &'static [&'static str],
 }
 
 /// serde reports a struct's mistakes through calls of their own, so they need no parsing of English.
@@ -32,7 +32,7 @@ pub enum SerdeReason {
 
 impl SerdeError {
     pub fn new(reason: SerdeReason) -> Self {
-        Self(Box::new(Details { path: Path::new(), reason, variants: &[] }))
+        Self(Box::new(Details { path: Path::new(), reason, names: &[] }))
     }
 
     /// The part that was refused. For `flatten`, `tag` and `untagged`, serde first copies a value to
@@ -45,12 +45,12 @@ impl SerdeError {
         &self.0.reason
     }
 
-    pub fn variants(&self) -> &'static [&'static str] {
-        self.0.variants
+    pub fn names(&self) -> &'static [&'static str] {
+        self.0.names
     }
 
-    pub fn with_variants(mut self, variants: &'static [&'static str]) -> Self {
-        self.0.variants = variants;
+    pub fn with_names(mut self, names: &'static [&'static str]) -> Self {
+        self.0.names = names;
         self
     }
 
@@ -98,7 +98,7 @@ impl serde::de::Error for SerdeError {
 
     fn unknown_variant(name: &str, variants: &'static [&'static str]) -> Self {
         let in_serdes_words = serde::de::value::Error::unknown_variant(name, variants);
-        Self::custom(in_serdes_words).with_variants(variants)
+        Self::custom(in_serdes_words).with_names(variants)
     }
 
     fn unknown_field(name: &str, _: &'static [&'static str]) -> Self {

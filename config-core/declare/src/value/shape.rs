@@ -1,4 +1,4 @@
-//! The form of a setting's type, read once from its JSON Schema. It guides what merges, how text
+//! The form of a setting's type, read once from its JSON Schema or its `Deserialize`. It guides what merges, how text
 //! is parsed and what a message expects, and the generated schemas are written from it. Whether a
 //! value is accepted is for the type's own `Deserialize` to say.
 
@@ -9,12 +9,14 @@ use super::kind::ValueKind;
 use super::tree::{Table, Text, Value};
 
 /// The shape of a part of which nothing is known.
-pub static ANY: Shape = Shape { form: Form::Any, doc: None };
+pub static ANY: Shape = Shape { form: Form::Any, doc: None, control: None };
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Shape {
     pub form: Form,
     pub doc: Option<String>,
+    /// The schema's `x-control`, which is a hint for menus.
+    pub control: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -88,6 +90,15 @@ pub struct Length {
 }
 
 impl Shape {
+    pub fn of(form: Form) -> Arc<Self> {
+        Arc::new(Self { form, doc: None, control: None })
+    }
+
+    /// The shape under any `Option`.
+    pub fn without_option(&self) -> &Self {
+        if let Form::Optional(inner) = &self.form { inner.without_option() } else { self }
+    }
+
     /// The form under any `Option`.
     #[inline]
     pub fn bare(&self) -> &Form {

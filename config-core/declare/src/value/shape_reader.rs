@@ -35,7 +35,7 @@ impl ShapeReader<'_> {
     fn shape(&mut self, schema: &Value) -> Arc<Shape> {
         match schema {
             Value::Object(schema) => self.object(schema, false),
-            _ => bare(Form::Any),
+            _ => Shape::of(Form::Any),
         }
     }
 
@@ -46,16 +46,18 @@ impl ShapeReader<'_> {
         }
         let doc = ["title", "description"].map(|key| schema.get(key).and_then(Value::as_str));
         let doc = doc.into_iter().flatten().collect::<Vec<_>>().join("\n\n");
-        Arc::new(Shape { form: self.form(schema, named), doc: Some(doc).filter(|d| !d.is_empty()) })
+        let control = schema.get("x-control").and_then(Value::as_str).map(str::to_owned);
+        let (form, doc) = (self.form(schema, named), Some(doc).filter(|doc| !doc.is_empty()));
+        Arc::new(Shape { form, doc, control })
     }
 
     fn reference(&mut self, reference: &str, site: &Object) -> Arc<Shape> {
         let name = &*definition_name(reference);
         let Some(Value::Object(definition)) = self.definitions.get(name) else {
-            return bare(Form::Any);
+            return Shape::of(Form::Any);
         };
         if self.open.iter().any(|open| open == name) {
-            return bare(Form::Any);
+            return Shape::of(Form::Any);
         }
         if let Some(shape) = self.done.get(name).filter(|_| site.len() == 1) {
             return shape.clone();
@@ -80,13 +82,13 @@ impl ShapeReader<'_> {
             return constant(value);
         }
         if let Some(Value::Array(values)) = schema.get("enum") {
-            return one_of(values.iter().map(constant).map(bare).collect());
+            return one_of(values.iter().map(constant).map(Shape::of).collect());
         }
         match schema.get("type") {
             Some(Value::String(name)) => self.typed(name, schema, named),
             Some(Value::Array(names)) => {
                 let names = names.iter().filter_map(Value::as_str);
-                one_of(names.map(|name| bare(self.typed(name, schema, named))).collect())
+                one_of(names.map(|name| Shape::of(self.typed(name, schema, named))).collect())
             }
             _ => Form::Any,
         }
@@ -95,7 +97,7 @@ impl ShapeReader<'_> {
     /// `beside` has the keywords that stand beside the options. Beside a flattened enum those are
     /// the struct's own fields, which belong to every variant.
     fn alternatives(&mut self, options: &[Value], mut beside: Object) -> Form {
-        beside.retain(|key, _| !matches!(key.as_str(), "title" | "description"));
+        beside.retain(|key, _| !matches!(key.as_str(), "title" | "description" | "x-control"));
         let shared = beside.get("properties").and_then(Value::as_object);
         let mut shapes = Vec::new();
         for option in options {
@@ -231,10 +233,6 @@ fn constant(value: &Value) -> Form {
     }
 }
 
-fn bare(form: Form) -> Arc<Shape> {
-    Arc::new(Shape { form, doc: None })
-}
-
 fn one_of(options: Vec<Arc<Shape>>) -> Form {
     let (nulls, mut options): (Vec<_>, Vec<_>) =
         options.into_iter().partition(|option| matches!(option.form, Form::Null));
@@ -247,7 +245,7 @@ fn one_of(options: Vec<Arc<Shape>>) -> Form {
     });
     let options: Vec<_> = unnested.collect();
     let form = Form::OneOf { fields: fields_of_all(&options), options };
-    if nulls.is_empty() { form } else { Form::Optional(bare(form)) }
+    if nulls.is_empty() { form } else { Form::Optional(Shape::of(form)) }
 }
 
 /// Where variants give one name different shapes, as they do a tag, the field is any of those.
@@ -258,7 +256,7 @@ fn fields_of_all(options: &[Arc<Shape>]) -> Vec<Field> {
             None => all.push(field.clone()),
             Some(known) if is_or_offers(&known.shape, &field.shape) => {}
             Some(known) => {
-                known.shape = bare(one_of(vec![known.shape.clone(), field.shape.clone()]))
+                known.shape = Shape::of(one_of(vec![known.shape.clone(), field.shape.clone()]))
             }
         }
     }

@@ -11,6 +11,7 @@ pub(super) mod presets;
 mod publish;
 pub(super) mod setting_draft;
 pub(super) mod store;
+pub(super) mod target;
 pub(super) mod transaction;
 pub(super) mod write;
 

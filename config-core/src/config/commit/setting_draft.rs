@@ -84,7 +84,7 @@ impl SettingDraft {
                 let mut is_later = false;
                 self.patches.retain(|patch| {
                     is_later |= patch.is_of(layer);
-                    !is_later || patch.source.layer.is_forced()
+                    !is_later || patch.source.layer.has_guard()
                 });
                 Ok(())
             }

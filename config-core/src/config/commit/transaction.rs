@@ -2,40 +2,19 @@ use std::fmt;
 
 use serde::Serialize;
 
+use super::target::{ResetTarget, Target, input_for, key_of};
 use super::write::{Action, Write};
 use crate::Error;
 use crate::config::state::Config;
-use crate::declare::erased::erase;
 use crate::declare::{SettingId, Tier};
-use crate::handles::{Freezable, Live, ReadOnly, SettingRef};
 use crate::registry::{Address, Entry, is_within};
 use crate::stack::LayerId;
 use crate::stack::written::Input;
-use crate::value::{Path, ValueError, encode_exactly};
 
 /// Writes that are validated and published together, by [`Config::transaction`].
 pub struct Transaction<'a> {
     config: &'a Config,
     writes: Vec<Write>,
-}
-
-/// What a [`Transaction`] or an [`Edit`](crate::Edit) can write a `V` to: a dotted key, or a handle.
-pub trait Target<V>: sealed::Target<V> {}
-
-impl<V: Serialize> Target<V> for &str {}
-impl<V: Serialize> Target<V> for &String {}
-impl<V: Send + Sync + 'static> Target<V> for &Live<V> {}
-impl<V: Send + Sync + 'static> Target<V> for &ReadOnly<V> {}
-impl<V: Send + Sync + 'static, S, const FIELD: usize> Target<V> for &Freezable<V, S, FIELD> {}
-
-/// The setting that `target` names, the part of it, and the value to write there.
-pub(in crate::config) fn input_for<V>(
-    target: impl Target<V>,
-    config: &Config,
-    value: V,
-) -> Result<(SettingId, Path, Input), Error> {
-    let sealed::Sealed(id, path, input) = target.input(config, value)?;
-    Ok((id, path, input))
 }
 
 impl Transaction<'_> {
@@ -54,9 +33,9 @@ impl Transaction<'_> {
         self.give(key, value, Action::SetOnRestart)
     }
 
-    /// As [`Config::reset`].
-    pub fn reset(&mut self, key: &str) -> Result<(), Error> {
-        self.writes.extend(self.config.resets(key)?);
+    /// As [`Config::reset`], of a key or a handle.
+    pub fn reset(&mut self, target: &(impl ResetTarget + ?Sized)) -> Result<(), Error> {
+        self.writes.extend(self.config.resets(&key_of(target, self.config)?)?);
         Ok(())
     }
 
@@ -148,64 +127,5 @@ impl Config {
 impl fmt::Debug for Transaction<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.debug_struct("Transaction").field("writes", &self.writes.len()).finish_non_exhaustive()
-    }
-}
-
-mod sealed {
-    use super::*;
-
-    pub struct Sealed(
-        pub(in crate::config) SettingId,
-        pub(in crate::config) Path,
-        pub(in crate::config) Input,
-    );
-
-    pub trait Target<V> {
-        fn input(self, config: &Config, value: V) -> Result<Sealed, Error>;
-    }
-
-    impl<V: Serialize> Target<V> for &str {
-        fn input(self, config: &Config, value: V) -> Result<Sealed, Error> {
-            let Address { id, path, .. } = config.address(self)?;
-            let setting = config.published().setting(id);
-            let tree = encode_exactly(&value)
-                .map_err(|error| Error::invalid(setting, ValueError::from(error).under(&path)))?;
-            Ok(Sealed(id, path, Input::Tree(tree)))
-        }
-    }
-
-    impl<V: Serialize> Target<V> for &String {
-        fn input(self, config: &Config, value: V) -> Result<Sealed, Error> {
-            self.as_str().input(config, value)
-        }
-    }
-
-    impl<V: Send + Sync + 'static> Target<V> for &Live<V> {
-        fn input(self, config: &Config, value: V) -> Result<Sealed, Error> {
-            by_handle(&self.setting, config, value)
-        }
-    }
-
-    impl<V: Send + Sync + 'static> Target<V> for &ReadOnly<V> {
-        fn input(self, config: &Config, value: V) -> Result<Sealed, Error> {
-            by_handle(&self.setting, config, value)
-        }
-    }
-
-    impl<V: Send + Sync + 'static, S, const FIELD: usize> Target<V> for &Freezable<V, S, FIELD> {
-        fn input(self, config: &Config, value: V) -> Result<Sealed, Error> {
-            by_handle(&self.setting, config, value)
-        }
-    }
-
-    fn by_handle<V: Send + Sync + 'static>(
-        setting: &SettingRef,
-        config: &Config,
-        value: V,
-    ) -> Result<Sealed, Error> {
-        if setting.backend.identity() != config.identity() {
-            return Err(Error::UnknownModule("the handle belongs to another `Config`".into()));
-        }
-        Ok(Sealed(setting.id, Path::new(), Input::Typed(erase(value))))
     }
 }

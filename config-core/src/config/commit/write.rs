@@ -4,8 +4,9 @@ use crate::Error;
 use crate::declare::{SettingId, SettingInfo, Tier};
 use crate::stack::written::Input;
 use crate::stack::{LayerId, Patch};
+use crate::value::merge::replacement;
 use crate::value::path::overlap;
-use crate::value::{Path, ProblemKind};
+use crate::value::{Path, ProblemKind, Value, ValueError};
 
 #[derive(Clone)]
 pub(in crate::config) struct Write {
@@ -64,14 +65,14 @@ impl Action {
     pub fn replaces_all_at_its_path(&self) -> bool {
         match self {
             Self::Set(Input::Tree(value)) | Self::SetOnRestart(Input::Tree(value)) => {
-                value.is_scalar()
+                value.as_table().is_none() || replacement(value).is_some()
             }
             Self::Set(input) | Self::SetOnRestart(input) => !matches!(input, Input::Changes { .. }),
             _ => matches!(self, Self::Reset),
         }
     }
 
-    /// Refuses a write to a part that a forced layer gives. A preset can still be chosen while one of its
+    /// Refuses a write to a part that a forced layer gives, or of a number outside a limit. A preset can still be chosen while one of its
     /// settings is forced, and an edit's preview is not refused either.
     pub fn refuse_if_forced(
         &self,
@@ -85,10 +86,41 @@ impl Action {
         }
         let mut forced = patches.iter().rev().take_while(|patch| patch.source.layer.is_forced());
         let gives_it = |patch: &&Patch| patch.parts(setting).iter().any(|part| overlap(part, path));
-        let Some(patch) = forced.find(gives_it) else { return Ok(()) };
+        let Some(patch) = forced.find(gives_it) else {
+            return self.refuse_outside_limits(setting, path, patches);
+        };
         let layer = patch.source.forcer();
         let reason = format!("is forced by `{layer}`, and cannot be changed until that ends");
         Err(Error::not_writable(setting.key(), ProblemKind::Forced { layer }, &reason))
+    }
+
+    fn refuse_outside_limits(
+        &self,
+        setting: &SettingInfo,
+        path: &Path,
+        patches: &[Patch],
+    ) -> Result<(), Error> {
+        let input = match self {
+            Self::Set(input) | Self::Show(_, input) => input,
+            #[cfg(any(feature = "console", feature = "editor"))]
+            Self::Tune { input, .. } => input,
+            _ => return Ok(()),
+        };
+        for patch in patches.iter().rev().take_while(|patch| patch.source.layer.has_guard()) {
+            if let Some(limit) = patch.limit()
+                && let Some(Value::Number(found)) = input.value_at(setting, path, &patch.path)
+                && !limit.contains(found)
+            {
+                let ((min, max), name) = (limit.as_f64(), patch.source.forcer());
+                let kind = ProblemKind::OutOfRange { min, max, found: Some(found.as_f64()) };
+                let message = format!("`{name}` limits it to a number{limit}, found {found}");
+                return Err(Error::invalid(
+                    setting,
+                    ValueError::new(kind, message).under(&patch.path),
+                ));
+            }
+        }
+        Ok(())
     }
 
     /// Refuses a write that could never take effect. `is_kept` says whether the setting has

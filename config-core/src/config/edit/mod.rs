@@ -11,8 +11,9 @@ use serde::de::DeserializeOwned;
 
 use self::changes::EditChanges;
 use super::commit::Commit;
-use super::commit::transaction::{Target, input_for};
+use super::commit::target::{ResetTarget, Target, input_for, key_of};
 use super::commit::write::{Action, Write};
+use super::menu;
 use super::overlay::Overlay;
 use super::read::published::read_part;
 use super::state::Config;
@@ -22,7 +23,8 @@ use crate::registry::Address;
 use crate::stack::written::Input;
 use crate::stack::{LayerId, Patch, Patches, View};
 use crate::value::diff::common_path;
-use crate::value::{Path, ProblemKind};
+use crate::value::merge::{REPLACE, replacing};
+use crate::value::{Path, ProblemKind, Text};
 
 /// Changes that are applied together or not at all, from [`Config::edit`]. Dropping it cancels them.
 ///
@@ -63,12 +65,40 @@ impl Edit {
     /// Changes a setting or a part of one, by its key or its handle. Choosing a preset drops the
     /// earlier changes to its keys. Setting a value back to what it was drops that change.
     ///
+    /// A key takes what a [row's](crate::menu::Row) control gives too: seconds for a `Duration`, `#rrggbb` for a colour,
+    /// and a variant's name. Such a variant gets the default's data if that is of this variant, or else the least valid data.
+    ///
     /// # Errors
     /// If the value is not valid by itself, or the setting is forced or could never take it. The
     /// edit is then as it was.
     pub fn set<V>(&mut self, target: impl Target<V>, value: V) -> Result<(), Error> {
         let (id, path, input) = input_for(target, self.config(), value)?;
+        let input = self.spelled_out(id, &path, input);
         self.add(vec![self.setting_to(id, path, input)])
+    }
+
+    /// A whole module with the changes. Its readonly settings have their values after a restart.
+    ///
+    /// ```
+    /// # use config_core::{Config, Settings};
+    /// # #[derive(Settings)]
+    /// # #[settings(module = "view")]
+    /// # struct View { #[setting(read_write, default = 1.0)] zoom: f32 }
+    /// # let config = Config::builder().module::<View>().load()?;
+    /// let (view, mut edit) = (config.api::<View>()?, config.edit());
+    /// edit.set(&view.zoom, 2.0)?;
+    /// assert_eq!(edit.snapshot::<View>()?.zoom, 2.0);
+    /// edit.reset(&view.zoom)?;
+    /// assert_eq!(edit.snapshot::<View>()?.zoom, 1.0);
+    /// # Ok::<(), config_core::Error>(())
+    /// ```
+    pub fn snapshot<T: Settings>(&self) -> Result<T, Error> {
+        Ok(built(&self.module_values(self.config().published().module_of::<T>(None)?)))
+    }
+
+    /// As [`snapshot`](Self::snapshot), for a module that is mounted at `section`.
+    pub fn snapshot_at<T: Settings>(&self, section: &str) -> Result<T, Error> {
+        Ok(built(&self.module_values(self.config().published().module_of::<T>(Some(section))?)))
     }
 
     /// Changes the fields of a module that `change` alters, and of those only the altered parts.
@@ -90,8 +120,8 @@ impl Edit {
     pub fn update<T: Settings>(&mut self, change: impl FnOnce(&mut T)) -> Result<(), Error> {
         let module = self.config().published().module_of::<T>(None)?;
         let ids = (0..T::__DECLARATION.fields.len()).map(|field| SettingId { module, field });
-        let before: Vec<Checked> = ids.clone().map(|id| self.value(id)).collect();
-        let mut values = T::__from_values(&before.iter().map(|it| &*it.typed).collect::<Vec<_>>());
+        let before = self.module_values(module);
+        let mut values = built::<T>(&before);
         change(&mut values);
         let mut writes = Vec::new();
         for ((id, before), after) in ids.zip(before).zip(values.__values()) {
@@ -104,11 +134,12 @@ impl Edit {
         self.add(writes)
     }
 
-    /// As [`Config::reset`]: of a setting, a part or a whole section.
+    /// As [`Config::reset`]: of a setting, a part or a whole section. It takes a key or a handle.
     ///
     /// # Errors
     /// Also for a field of a struct that only the player gave, since it has nothing to go back to.
-    pub fn reset(&mut self, key: &str) -> Result<(), Error> {
+    pub fn reset(&mut self, target: &(impl ResetTarget + ?Sized)) -> Result<(), Error> {
+        let key = &key_of(target, self.config())?;
         let resets = self.config().resets(key)?;
         for Write { id, path, .. } in resets.iter().filter(|reset| !reset.path.is_empty()) {
             let setting = self.config().published().setting(*id);
@@ -256,6 +287,37 @@ impl Edit {
         stack.pending(id.field, current).unwrap_or_else(|| current.value.clone())
     }
 
+    pub(super) fn module_values(&self, module: usize) -> Vec<Checked> {
+        let fields = 0..self.config().published().module(module).module.settings.len();
+        fields.map(|field| self.value(SettingId { module, field })).collect()
+    }
+
+    /// Gives each key exactly its value, all in one step. `null` removes a map's entry.
+    pub(super) fn set_together(
+        &mut self,
+        values: impl Iterator<Item = (String, serde_json::Value)>,
+    ) -> Result<(), Error> {
+        let write = |(key, value): (String, serde_json::Value)| {
+            let exact = if value.is_object() { serde_json::json!({REPLACE: value}) } else { value };
+            let (id, path, input) = input_for(&key, self.config(), exact)?;
+            Ok(self.setting_to(id, path, input))
+        };
+        let writes = values.map(write).collect::<Result<_, Error>>()?;
+        self.add(writes)
+    }
+
+    fn spelled_out(&self, id: SettingId, path: &[Text], input: Input) -> Input {
+        let Input::Tree(given) = &input else { return input };
+        let setting = self.config().published().setting(id);
+        let values =
+            || [setting.tree(&self.value(id)), menu::after_reset(setting, &self.patches(id))];
+        match menu::spelled_out(self.config(), (id, path), given, values) {
+            Some(value) if value.is_scalar() => Input::Tree(value),
+            Some(value) => Input::Tree(replacing(value)),
+            None => input,
+        }
+    }
+
     pub(super) fn patches(&self, id: SettingId) -> Patches {
         let previewed = self.changes().previews.get(&id).map(|preview| preview.patches.clone());
         previewed.unwrap_or_else(|| self.config().patches(id))
@@ -287,6 +349,10 @@ impl Edit {
         commit.write_all(writes)?;
         Ok(commit)
     }
+}
+
+fn built<T: Settings>(values: &[Checked]) -> T {
+    T::__from_values(&values.iter().map(|it| &*it.typed).collect::<Vec<_>>())
 }
 
 impl Drop for Edit {

@@ -16,7 +16,7 @@ use crate::stack::finding::{Finding, Seriousness, list_problems};
 use crate::stack::{Content, Layer, LayerId, LayerKind, Mode, not_a_table};
 use crate::value::{ProblemKind, Value, ValueError, encode, path};
 
-/// Keeps the values of [`Config::force`] in force. Dropping it brings back the values beneath, and never fails.
+/// Keeps the values of [`Config::force`], or the bounds of [`Config::limit`], in force. Dropping it brings back the values beneath, and never fails.
 #[must_use = "the values are forced only until this is dropped"]
 pub struct Forced {
     config: Config,
@@ -134,12 +134,12 @@ impl Forced {
         &self.warnings
     }
 
-    fn new(config: &Config, kind: LayerKind, name: &str) -> Self {
+    pub(super) fn new(config: &Config, kind: LayerKind, name: &str) -> Self {
         let layer = LayerId::new(kind, config.new_owner());
         Self { config: config.clone(), layer, name: name.into(), warnings: Vec::new() }
     }
 
-    fn with(mut self, warnings: Vec<Problem>) -> Self {
+    pub(super) fn with(mut self, warnings: Vec<Problem>) -> Self {
         self.warnings = warnings;
         self
     }
@@ -207,14 +207,18 @@ impl Forced {
         if problems.iter().any(Problem::is_error) {
             return Err(Error::Load(Problems(problems)));
         }
+        problems.extend(self.commit(Content::Tree(root))?);
+        Ok(problems)
+    }
+
+    /// Puts `content` in force, and gives the warnings about it.
+    pub(super) fn commit(&self, content: Content) -> Result<Vec<Problem>, Error> {
         let mut commit = self.config.begin()?;
         commit.lets_others_give_way = true;
         commit.remove_layer(self.layer);
-        commit.add_layer(self.layer(Content::Tree(root)))?;
+        commit.add_layer(self.layer(content))?;
         let committed = commit.finish()?;
-        problems.extend(committed.warnings);
-        problems.extend(self.config.left_behind_by_presets(&committed.changed));
-        Ok(problems)
+        Ok([committed.warnings, self.config.left_behind_by_presets(&committed.changed)].concat())
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod facts;
 pub(super) mod forced;
+mod limits;
 pub(super) mod player;
 #[cfg(feature = "watch")]
 pub(super) mod reload;

@@ -3,6 +3,7 @@
 use super::{Overlay, Removal};
 use crate::Error;
 use crate::config::commit::write::{Action, Write};
+use crate::config::menu;
 use crate::declare::SettingId;
 use crate::registry::Address;
 use crate::stack::written::Input;
@@ -24,20 +25,30 @@ pub(crate) struct FileView {
 }
 
 impl Overlay {
-    /// Sets the value that a save will write for a whole setting, even a readonly one. `seen` is the value
+    /// Sets the value that a save will write for a setting or a part, even of a readonly one. `null` removes a map's
+    /// entry, and the other forms that a menu's controls give are taken too. `seen` is the value
     /// that the editor's page showed. If it is out of date, only the difference from `seen` to `value` is
     /// applied, so that a stale page does not undo somebody else's change.
     pub fn propose(&mut self, key: &str, value: Value, seen: Option<Value>) -> Result<(), Error> {
-        let id = self.config.address(key)?.id;
-        let (shape, top) = (&self.config.published().setting(id).shape, self.file_view(key)?.top);
-        let value = match seen.filter(|seen| *seen != top && !value.is_scalar()) {
-            Some(seen) => rebase(shape, &seen, &value, &top),
-            None => value,
+        let Address { id, path, .. } = self.config.address(key)?;
+        let setting = self.config.published().setting(id).clone();
+        let FileView { beneath_file, mut top, .. } = self.file_view(key)?;
+        let value =
+            menu::spelled_out(&self.config, (id, &path), &value, || [top.clone(), beneath_file])
+                .unwrap_or(value);
+        let value = match (seen, top.at(&path)) {
+            (Some(seen), Some(present)) if seen != *present && !value.is_scalar() => {
+                rebase(setting.shape.at(Some(&top), &path), &seen, &value, present)
+            }
+            _ => value,
         };
-        self.replace_changes(id, value)?;
+        let is_entry =
+            path.split_last().is_some_and(|(_, map)| setting.shape.at(Some(&top), map).is_map());
+        top.put(&path, Some(value).filter(|value| !(is_entry && value.is_null())));
+        self.replace_changes(id, top)?;
         let FileView { with_file, without_changes, top, .. } = self.file_view(key)?;
         // Going back to the saved value leaves nothing to save, unless the file's value is bad.
-        let is_faulted = || self.config.warnings().iter().any(|it| it.key() == Some(key));
+        let is_faulted = || self.config.warnings().iter().any(|it| it.key() == Some(setting.key()));
         if top == without_changes
             && (top == with_file || !top.is_scalar())
             && !self.has_removal(id)

@@ -1,21 +1,41 @@
 /**
- * The parts of JSON Schema that config-core writes.
+ * What the page reads of the game's JSON Schema.
  * @typedef {{
- *   type?: string | string[], description?: string, default?: Value, const?: Value,
- *   enum?: Value[], enumDescriptions?: string[], anyOf?: Schema[],
- *   minimum?: number, maximum?: number, exclusiveMinimum?: number, exclusiveMaximum?: number,
- *   items?: Schema, prefixItems?: Schema[], minItems?: number, maxItems?: number,
- *   properties?: Record<string, Schema>, additionalProperties?: Schema | false, required?: string[],
- *   propertyNames?: { enum?: string[] },
- *   "x-tier"?: "feature" | "constant" | "readonly" | "read_write", "x-order"?: number, "x-unit"?: string,
- *   "x-secret"?: boolean, "x-cheat"?: boolean, "x-merge"?: boolean, "x-preset"?: boolean, "x-env"?: string,
+ *   description?: string, const?: Value, enum?: Value[], anyOf?: Schema[], items?: Schema, prefixItems?: Schema[],
+ *   properties?: Record<string, Schema>, additionalProperties?: Schema | false,
+ *   "x-tier"?: "feature" | "constant" | "readonly" | "read_write", "x-order"?: number,
+ *   "x-secret"?: boolean, "x-cheat"?: boolean, "x-preset"?: boolean, "x-env"?: string,
  * }} Schema
  */
 /** @typedef {any} Value Any JSON, with a bigint for a whole number that a double cannot hold. */
+/**
+ * A setting or a part of one: a `menu::Row`, as `controls.rs` writes it.
+ * @typedef {object} Control
+ * @property {string} key
+ * @property {"switch" | "number" | "text" | "choice" | "map" | "list" | "group" | "other"} kind
+ * @property {Value} value
+ * @property {string} [name] within its parent, and empty for a whole setting
+ * @property {number | null} [parent] an index
+ * @property {string | null} [help]
+ * @property {Value} [newValue] for itself while it is null, or else for a new entry
+ * @property {Value[]} [newItems] what Add appends to a list: one item, or none
+ * @property {boolean} [canRemove] whether a list may lose an item
+ * @property {boolean} [isOptional]
+ * @property {boolean} [isUnavailable]
+ * @property {boolean} [isInteger]
+ * @property {number | null} [min]
+ * @property {number | null} [max]
+ * @property {number | null} [step]
+ * @property {string | null} [unit]
+ * @property {string | null} [color] as #rrggbb or #rrggbbaa
+ * @property {string[]} [conflicts]
+ * @property {{ name: string, label: string, doc: string, isChosen: boolean }[]} [options]
+ */
 /** @typedef {{ origin: string, part?: string, value: Value, standing: string }} Layer */
 /**
  * @typedef {object} State
  * @property {Value} [value]
+ * @property {Control[]} [controls]
  * @property {Value} [running] what the game has until a restart or a rebuild, if that differs
  * @property {Layer[]} layers highest first
  * @property {boolean} [changed]

@@ -1,60 +1,121 @@
-// A control for any schema. None judges a value: the library does, and the row shows its answer.
-/** @import { Schema, Value } from "./api.js" */
-import { ordered, parse, spell } from "./api.js";
-import { button, make, redraw } from "./dom.js";
+// Draws a setting's controls, which the library has worked out. None judges a value: the row shows the library's answer.
+/** @import { Control, Value } from "./api.js" */
+import { parse, spell } from "./api.js";
+import { button, make } from "./dom.js";
 
-/** @typedef {(value: Value) => void} Change */
-/** @typedef {(schema: Schema, value: Value, label: string, change: Change) => HTMLElement} Control */
+/**
+ * @typedef {object} Host
+ * @property {(key: string, value: Value, seen?: Value) => void} send
+ * @property {(key: string) => Value} latest a part's value, which may have changed since it was drawn
+ */
+/** @typedef {(control: Control, change: (value: Value, seen?: Value) => void) => HTMLElement} Widget */
 
-/** A larger list or map is edited as text. */
-const MAX_PARTS = 200;
+/** The widgets of the controls that have a value of their own. @type {Record<string, Widget | undefined>} */
+const WIDGETS = { switch: toggle, number, text, choice, other: source };
 
-/** @type {Control} */
-export function control(schema, value, label, change) {
-  const types = [schema.type ?? []].flat();
-  const isLarge = typeof value === "object" && Object.keys(value ?? {}).length > MAX_PARTS;
-  /** @type {Record<string, Control | undefined>} */
-  const byType = { boolean: toggle, integer: number, number, string: text, array: list, object: table };
-  if ("const" in schema || schema.type === "null") return make("span");
-  if (schema.enum) return select(schema, value, label, change);
-  if (schema.anyOf) return variants(schema, value, label, change);
-  if (types.includes("null")) return optional({ ...schema, type: types[0] }, value, label, change);
-  return ((!isLarge && byType[types[0]]) || source)(schema, value, label, change);
+/** Equal for controls that would be drawn alike. @param {Control[]} controls */
+export function look(controls) {
+  return spell(controls.map((it) => (WIDGETS[it.kind] ? it : { ...it, value: it.value === null })));
 }
 
-/** A value to start from. @param {Schema} schema @returns {Value} */
-function blank(schema) {
-  const [type] = [schema.type].flat();
-  if ("const" in schema) return schema.const;
-  if (schema.enum || schema.anyOf) return schema.enum?.[0] ?? blank(schema.anyOf?.[0] ?? {});
-  if (type === "integer" || type === "number") {
-    return Math.min(Math.max(0, Number(schema.minimum ?? 0)), Number(schema.maximum ?? Infinity));
-  }
-  if (type === "array") {
-    return Array.from({ length: schema.minItems ?? 0 }, (_, index) => blank(schema.prefixItems?.[index] ?? schema.items ?? {}));
-  }
-  if (type !== "object") return type === "boolean" ? false : type === "string" ? "" : null;
-  const start = (/** @type {Schema} */ field) => (field.type?.includes("null") ? null : blank(field));
-  return Object.fromEntries(ordered(schema).map(([name, field]) => [name, start(field)]));
+/** @param {Control[]} controls @param {Host} host @returns {HTMLElement} */
+export function draw(controls, host) {
+  /** @param {number | null} parent */
+  const partsOf = (parent) => [...controls.keys()].filter((index) => (controls[index].parent ?? null) === parent);
+
+  /** A control, with those of its parts. @param {number} index @returns {HTMLElement} */
+  const whole = (index) => {
+    const control = controls[index];
+    const box = make("div", { className: "stack" }, ...widgets(control, host), ...partsOf(index).map(part));
+    if (control.value !== null) box.append(...adder(control, host));
+    box.dataset.key = control.key;
+    const isRemovable = controls[control.parent ?? -1]?.kind === "map" && control.value !== null;
+    return control.isOptional && !isRemovable ? optional(control, box, host) : box;
+  };
+
+  /** @param {number} index @param {number} place among its siblings */
+  const part = (index, place) => {
+    const [control, parent] = [controls[index], controls[controls[index].parent ?? -1]];
+    if (!control.name) return whole(index);
+    const name = make("span", {}, control.name, make("small", {}, control.help ?? ""));
+    return make("div", { className: "part" }, name, whole(index), ...partButtons(control, parent, place, host));
+  };
+  return make("div", { className: "stack" }, ...partsOf(null).map(part));
 }
 
-/** @type {Control} */
-function toggle(_, value, label, change) {
-  const input = make("input", { type: "checkbox", role: "switch", ariaLabel: label, checked: value === true });
+/** @param {Control} control @param {Host} host @returns {HTMLElement[]} */
+function widgets(control, host) {
+  /** @param {Value} value @param {Value} [seen] */
+  const change = (value, seen) => host.send(control.key, (control.value = value), seen);
+  const own = WIDGETS[control.kind]?.({ ...control, value: control.value ?? control.newValue }, change);
+  const clash = control.conflicts?.length ? make("p", { className: "note" }, `Also in ${control.conflicts.join(", ")}.`) : undefined;
+  return [control.color ? picker(control, host) : undefined, own, clash].filter((element) => element !== undefined);
+}
+
+/** The control shows while it is switched on, so that a first value which is refused can be corrected.
+ * @param {Control} control @param {HTMLElement} inner @param {Host} host */
+function optional(control, inner, host) {
+  inner.hidden = control.value === null;
+  const isSet = toggle({ ...control, key: `${control.key} is set`, value: !inner.hidden }, (on) => {
+    inner.hidden = !on;
+    host.send(control.key, on ? control.newValue : null);
+  });
+  return make("div", { className: "stack" }, make("label", { className: "line" }, isSet, "Set"), inner);
+}
+
+/** @param {Control} control @param {Control | undefined} parent @param {number} place @param {Host} host */
+function partButtons(control, parent, place, host) {
+  const remove = (/** @type {() => void} */ onclick) => button("×", `Remove ${control.key}`, onclick);
+  if (parent?.kind === "map" && control.value !== null) return [remove(() => host.send(control.key, null))];
+  if (parent?.kind !== "list") return [];
+  /** @param {(items: Value[]) => Value[]} change */
+  const rearrange = (change) => host.send(parent.key, change(host.latest(parent.key)));
+  const up = button("↑", `Move ${control.key} up`, () =>
+    rearrange((items) => items.toSpliced(place - 1, 2, items[place], items[place - 1])),
+  );
+  up.disabled = place === 0;
+  const removal = parent.canRemove ? [remove(() => rearrange((items) => items.toSpliced(place, 1)))] : [];
+  return [make("div", { className: "line" }, up, ...removal)];
+}
+
+/** @param {Control} control @param {Host} host @returns {HTMLElement[]} */
+function adder({ key, kind, newItems = [], newValue }, host) {
+  if (newItems.length > 0) return [button("Add", `Add to ${key}`, () => host.send(key, [...host.latest(key), ...newItems]))];
+  if (kind !== "map" || newValue === null) return [];
+  const name = make("input", { ariaLabel: `New key of ${key}`, placeholder: "New key" });
+  const add = () => {
+    if (name.value === "" || Object.hasOwn(host.latest(key), name.value)) return name.focus();
+    host.send(`${key}.${JSON.stringify(name.value)}`, newValue);
+  };
+  name.onkeydown = (event) => event.key !== "Enter" || (add(), false);
+  return [make("div", { className: "line" }, name, button("Add", `Add to ${key}`, add))];
+}
+
+/** @param {Control} control @param {Host} host */
+function picker({ key, color }, host) {
+  const field = make("input", { type: "color", ariaLabel: `${key} colour`, value: color?.slice(0, 7) });
+  field.onchange = () => host.send(key, field.value + (color?.slice(7) ?? ""));
+  return field;
+}
+
+/** @type {Widget} */
+function toggle({ key, value }, change) {
+  const input = make("input", { type: "checkbox", role: "switch", ariaLabel: key, checked: value === true });
   input.onchange = () => change(input.checked);
   return input;
 }
 
-/** @type {Control} */
-function number(schema, value, label, change) {
+/** @type {Widget} */
+function number(control, change) {
+  const { key, value, isInteger } = control;
   // Not type="number", which drops the comma from "0,5" and leaves 5.
-  const field = make("input", { className: "number", ariaLabel: label, value: String(value ?? "") });
-  const line = make("div", { className: "line" }, field, make("span", { className: "unit" }, schema["x-unit"] ?? ""));
-  const [min, max] = [schema.minimum ?? schema.exclusiveMinimum, schema.maximum ?? schema.exclusiveMaximum].map(Number);
-  const slider = make("input", { type: "range", ariaLabel: `${label} slider` });
+  const field = make("input", { className: "number", ariaLabel: key, value: String(value ?? "") });
+  const line = make("div", { className: "line" }, field, make("span", { className: "unit" }, control.unit ?? ""));
+  const [min, max] = [Number(control.min ?? -Infinity), Number(control.max ?? Infinity)];
+  const slider = make("input", { type: "range", ariaLabel: `${key} slider` });
   if (max > min && max - min <= 20_000) {
-    const step = schema.type === "integer" ? 1 : 10 ** Math.floor(Math.log10((max - min) / (max - min > 1 ? 250 : 100)));
-    Object.assign(slider, { min, max, step, value });
+    const fine = isInteger ? 1 : 10 ** Math.floor(Math.log10((max - min) / (max - min > 1 ? 250 : 100)));
+    Object.assign(slider, { min, max, step: control.step ?? fine, value });
     slider.oninput = () => change(Number((field.value = slider.value)));
     line.prepend(slider);
   }
@@ -67,21 +128,22 @@ function number(schema, value, label, change) {
   return line;
 }
 
-/** @type {Control} */
-function text(_, value, label, change) {
+/** @type {Widget} */
+function text({ key, value }, change) {
   // An input would drop the line breaks.
-  const field = make(String(value).includes("\n") ? "textarea" : "input", { ariaLabel: label, value: value ?? "" });
+  const field = make(String(value).includes("\n") ? "textarea" : "input", { ariaLabel: key, value: value ?? "" });
   field.onchange = () => change(field.value);
   return field;
 }
 
-/** Any value, as JSON. @type {Control} */
-function source(_, value, label, change) {
-  const field = make("textarea", { ariaLabel: `${label} as JSON`, value: spell(value), spellcheck: false });
+/** Any value, as JSON. Only the difference from what it showed counts. @type {Widget} */
+function source({ key, value }, change) {
+  const field = make("textarea", { ariaLabel: `${key} as JSON`, value: spell(value), spellcheck: false });
   field.onchange = () => {
     try {
       field.setCustomValidity("");
-      change(parse(field.value));
+      const [typed, seen] = [parse(field.value), value];
+      change((value = typed), seen);
     } catch (error) {
       field.setCustomValidity(String(error));
       field.reportValidity();
@@ -90,139 +152,11 @@ function source(_, value, label, change) {
   return field;
 }
 
-/**
- * @param {{ name: string, doc?: string }[]} options
- * @param {number} chosen @param {string} label @param {(index: number) => void} choose
- */
-function menu(options, chosen, label, choose) {
-  const field = make("select", { ariaLabel: label }, ...options.map(({ name }) => make("option", {}, name)));
-  const doc = make("small", {}, options[chosen]?.doc ?? "");
-  field.selectedIndex = chosen;
-  field.onchange = () => {
-    doc.textContent = options[field.selectedIndex].doc ?? "";
-    choose(field.selectedIndex);
-  };
-  return make("div", { className: "stack" }, field, doc);
-}
-
-/** @type {Control} */
-function select({ enum: choices = [], enumDescriptions: docs }, value, label, change) {
-  const options = choices.map((choice, index) => ({ name: String(choice ?? "(none)"), doc: docs?.[index] }));
-  return menu(options, choices.indexOf(value), label, (index) => change(choices[index]));
-}
-
-/** @type {Control} */
-function optional(schema, value, label, change) {
-  const inner = make("div");
-  const draw = (/** @type {boolean} */ isSet) =>
-    inner.replaceChildren(isSet ? control(schema, value, label, (next) => change((value = next))) : "");
-  const isSet = toggle({}, value !== null && value !== undefined, `${label} is set`, (on) => {
-    change(on ? (value ??= blank(schema)) : null);
-    draw(on);
-  });
-  draw(value !== null && value !== undefined);
-  return make("div", { className: "stack" }, make("label", { className: "line" }, isSet, "Set"), inner);
-}
-
-/** The name of a variant: its constant, its tag, or its only key. @param {Schema} schema */
-function variantName(schema) {
-  const fields = ordered(schema);
-  const tag = schema.const ?? fields.find(([, field]) => "const" in field)?.[1].const;
-  return String(tag ?? (fields.length === 1 ? fields[0][0] : schema.type === "null" ? "(none)" : schema.type));
-}
-
-/** Whether `value` has the form of this variant. @param {Schema} schema @param {Value} value @returns {boolean} */
-function fits(schema, value) {
-  if ("const" in schema) return schema.const === value;
-  if (schema.anyOf || schema.enum) return schema.enum?.includes(value) ?? !!schema.anyOf?.some((s) => fits(s, value));
-  const kind = value === null ? "null" : Array.isArray(value) ? "array" : (typeof value).replace("bigint", "number");
-  if (![schema.type].flat().some((type) => type?.replace("integer", "number") === kind)) return false;
-  const tagsAgree = () => ordered(schema).every(([name, field]) => !("const" in field) || field.const === value[name]);
-  return kind !== "object" || ((schema.required ?? []).every((name) => name in value) && tagsAgree());
-}
-
-/** @type {Control} */
-function variants({ anyOf: options = [] }, value, label, change) {
-  const inner = make("div");
-  const draw = (/** @type {number} */ index) => inner.replaceChildren(control(options[index] ?? {}, value, label, change));
-  const chosen = options.findIndex((option) => fits(option, value ?? null));
-  const names = options.map((option) => ({ name: variantName(option), doc: option.description }));
-  const choice = menu(names, chosen, `${label} kind`, (index) => {
-    change((value = blank(options[index])));
-    draw(index);
-  });
-  draw(chosen);
-  return make("div", { className: "stack" }, choice, inner);
-}
-
-/** One part of a list or table. @param {string} name @param {string} doc @param {HTMLElement[]} controls */
-function part(name, doc, ...controls) {
-  return make("div", { className: "part" }, make("span", {}, name, make("small", {}, doc)), ...controls);
-}
-
-/** @type {Control} */
-function list(schema, value, label, change) {
-  const [items, box] = [[...(value ?? [])], make("div", { className: "stack", role: "group", ariaLabel: label })];
-  const at = (/** @type {number} */ index) => ({ "x-unit": schema["x-unit"], ...(schema.prefixItems?.[index] ?? schema.items) });
-  /** @param {number} index @param {number} removed @param {Value[]} added */
-  const splice = (index, removed, ...added) => {
-    items.splice(index, removed, ...added);
-    change([...items]);
-    if (removed !== added.length) draw();
-  };
-  const item = (/** @type {Value} */ value, /** @type {number} */ index) => {
-    const name = `${label}.${index}`;
-    const remove = items.length > (schema.minItems ?? 0) ? [button("×", `Remove ${name}`, () => splice(index, 1))] : [];
-    return part(String(index), "", control(at(index), value, name, (next) => splice(index, 1, next)), ...remove);
-  };
-  const add = () => button("Add", `Add to ${label}`, () => splice(items.length, 0, blank(at(items.length))));
-  const draw = () => redraw(box, ...items.map(item), ...(items.length < (schema.maxItems ?? Infinity) ? [add()] : []));
-  draw();
-  return box;
-}
-
-/** A struct's fields, then a map's entries. @type {Control} */
-function table(schema, value, label, change) {
-  const [entries, box] = [new Map(Object.entries(value ?? {})), make("div", { className: "stack", role: "group", ariaLabel: label })];
-  // In a merging map `null` means removal, which has its own button.
-  const rest = schema.additionalProperties && (schema["x-merge"] ? withoutNull(schema.additionalProperties) : schema.additionalProperties);
-  const send = () => change(Object.fromEntries(entries));
-  /** @param {string} name @param {Schema} inner */
-  const field = (name, inner) =>
-    control({ "x-unit": schema["x-unit"], ...inner }, entries.get(name), `${label}.${name}`, (next) => (entries.set(name, next), send()));
-  const adder = (/** @type {Schema} */ inner) => {
-    const names = schema.propertyNames?.enum?.filter((name) => !entries.has(name));
-    const ariaLabel = `New key of ${label}`;
-    const key = names
-      ? make("select", { ariaLabel }, ...names.map((name) => make("option", {}, name)))
-      : make("input", { ariaLabel, placeholder: "New key" });
-    const add = () => {
-      if (key.value === "" || entries.has(key.value)) return key.focus();
-      entries.set(key.value, blank(inner));
-      send();
-      draw();
-    };
-    if (!names) key.onkeydown = (event) => event.key !== "Enter" || (add(), false);
-    return make("div", { className: "line" }, key, button("Add", `Add to ${label}`, add));
-  };
-  const draw = () => {
-    const declared = ordered(schema).filter(([, inner]) => !("const" in inner));
-    const parts = declared.map(([name, inner]) => part(name, inner.description ?? "", field(name, inner)));
-    if (rest) {
-      for (const name of [...entries.keys()].filter((name) => !Object.hasOwn(schema.properties ?? {}, name))) {
-        const remove = button("×", `Remove ${label}.${name}`, () => (entries.delete(name), send(), draw()));
-        parts.push(part(name, "", field(name, { ...rest, enumDescriptions: [] }), remove));
-      }
-      parts.push(adder(rest));
-    }
-    redraw(box, ...parts);
-  };
-  draw();
-  return box;
-}
-
-/** @param {Schema} schema @returns {Schema} */
-function withoutNull(schema) {
-  const anyOf = schema.anyOf?.filter((option) => option.type !== "null");
-  return { ...schema, type: [schema.type].flat()[0], enum: schema.enum?.filter((choice) => choice !== null), anyOf };
+/** @type {Widget} */
+function choice({ key, value, options = [], isUnavailable }, change) {
+  const field = make("select", { ariaLabel: key }, ...options.map(({ label }) => make("option", {}, label)));
+  field.selectedIndex = options.findIndex((option) => option.isChosen);
+  field.onchange = () => change(options[field.selectedIndex].name);
+  const remark = isUnavailable ? `${spell(value)} is not available now.` : options[field.selectedIndex]?.doc;
+  return make("div", { className: "stack" }, field, make("small", {}, remark ?? ""));
 }

@@ -1,6 +1,6 @@
-/** @import { Layer, Schema, State, Value } from "./api.js" */
+/** @import { Control, Layer, Schema, State, Value } from "./api.js" */
 import { call, needsRebuild, spell } from "./api.js";
-import { control } from "./controls.js";
+import { draw, look } from "./controls.js";
 import { button, make, prose, reason, redraw } from "./dom.js";
 import { plain, wordsOf } from "./search.js";
 
@@ -25,12 +25,12 @@ export class Row {
   #preset = make("span", { className: "tag" });
   #note = make("p", { className: "note" });
   #origin = make("p", { className: "origin" });
-  /** The value in the control, and the server's at the last update. */
-  #spelled = { shown: "", known: "" };
-  /** What the control had before the change that is being made. Only the difference counts. @type {Value} */
-  #seen;
-  /** The newest value that waits to be sent. @type {{ value: Value } | undefined} */
-  #waiting;
+  /** The controls on the page, with the values that were typed into them. @type {Control[]} */
+  #drawn = [];
+  /** The server's value at the last update. */
+  #known = "";
+  /** By key, the newest values that wait to be sent. @type {Map<string, { value: Value, seen: Value }>} */
+  #waiting = new Map();
   #isSending = false;
   #host;
   #undo;
@@ -96,36 +96,45 @@ export class Row {
 
   /** Shows the server's value, but leaves a refused one to be corrected. */
   #follow() {
-    const spelled = spell(this.state.value);
-    if (spelled !== this.#spelled.known) this.#error.textContent = "";
-    if (spelled !== this.#spelled.shown && !this.#error.textContent) {
+    const [spelled, controls] = [spell(this.state.value), this.state.controls ?? []];
+    if (spelled !== this.#known) this.#error.textContent = "";
+    const isOutdated = look(controls) !== look(this.#drawn) || !this.#control.firstChild;
+    if (isOutdated && !this.#error.textContent) {
       const secret = () => make("small", {}, `Secret. Set it in a file, or with ${this.schema["x-env"]}.`);
-      const change = (/** @type {Value} */ value) => this.#send(value);
-      redraw(this.#control, this.schema["x-secret"] ? secret() : control(this.schema, this.state.value, this.key, change));
-      [this.#spelled.shown, this.#seen] = [spelled, this.state.value];
+      const latest = (/** @type {string} */ key) => this.state.controls?.find((control) => control.key === key)?.value;
+      this.#drawn = structuredClone(controls);
+      this.#control.after(this.#error);
+      redraw(this.#control, this.schema["x-secret"] ? secret() : draw(this.#drawn, { latest, send: this.#send.bind(this) }));
     }
-    this.#spelled.known = spelled;
+    this.#known = spelled;
     this.#undo.hidden &&= !this.#error.textContent;
   }
 
-  /** A drag makes more values than need sending. @param {Value} value */
-  async #send(value) {
-    [this.#waiting, this.#spelled.shown] = [{ value }, spell(value)];
+  /** A drag makes more values than need sending. @param {string} key @param {Value} value @param {Value} [seen] */
+  async #send(key, value, seen) {
+    this.#waiting.set(key, { value, seen: this.#waiting.get(key)?.seen ?? seen });
     if (this.#isSending) return;
     this.#isSending = true;
-    while (this.#waiting) {
-      const { value } = this.#waiting;
-      this.#waiting = undefined;
-      this.#error.textContent = await call("set", { key: this.key, value, seen: this.#seen }).then(() => "", refusal);
-      if (!this.#error.textContent) this.#seen = value;
-      if (!this.#waiting) await this.#host.refresh();
+    // The loop also meets what is added while it waits.
+    for (const [key, change] of this.#waiting) {
+      this.#waiting.delete(key);
+      this.#error.textContent = await call("set", { key, ...change }).then(() => "", refusal);
+      if (this.#error.textContent) this.#boxOf(key)?.append(this.#error);
+      if (this.#waiting.size === 0) await this.#host.refresh();
     }
-    [this.#isSending, this.#spelled.known] = [false, spell(this.state.value)];
+    [this.#isSending, this.#known] = [false, spell(this.state.value)];
     this.update(this.state);
+  }
+
+  /** The innermost control that holds `key`. @param {string} key */
+  #boxOf(key) {
+    const boxes = /** @type {HTMLElement[]} */ ([...this.#control.querySelectorAll("[data-key]:not([hidden])")]);
+    return boxes.findLast((box) => `${key}.`.startsWith(`${box.dataset.key}.`));
   }
 
   /** @param {"undo" | "reset"} how */
   async #revert(how, key = this.key) {
+    this.#control.after(this.#error);
     this.#error.textContent = await call(how, { key }).then(() => "", refusal);
     await this.#host.refresh();
     this.update(this.state);

@@ -26,8 +26,8 @@ pub(super) fn variant_examples(setting: &SettingInfo, examples: &[Value]) -> Vec
             Ok(_) => {}
             Err(error) => {
                 // All the names once for each spot, or two enums would give every pair of names.
-                let is_new = known_spots.insert((error.path().to_vec(), error.variants()));
-                let names = error.variants().iter().take(if is_new { MAX_EXAMPLES } else { 1 });
+                let is_new = known_spots.insert((error.path().to_vec(), error.names()));
+                let names = error.names().iter().take(if is_new { MAX_EXAMPLES } else { 1 });
                 let mended = names.filter_map(|name| with_name(&example, &error, name));
                 waiting.extend(mended.filter(|it| seen.insert(it.to_string())));
             }

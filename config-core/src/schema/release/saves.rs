@@ -11,13 +11,14 @@ use crate::userdata::{Fate, Options};
 use crate::value::bounds::Bounds;
 use crate::value::check::Check;
 use crate::value::diff::part_names;
+use crate::value::shape::{Form, Shape};
 use crate::value::{Text, Value};
 
 pub(super) fn record(options: &Options, release: &mut Release) {
     release.data_version = options.version();
     for (name, key) in &options.keys {
         let (shape, mut save) =
-            (key.shape(), ReleasedSave { examples: Vec::new(), refused: Vec::new() });
+            ((key.shape)(), ReleasedSave { examples: Vec::new(), refused: Vec::new() });
         // A store checks no lengths, so the longest texts and lists would show nothing.
         let all = examples(&shape, &Bounds::NONE, None).into_iter();
         for example in all.filter(|example| spelled_out(example, 0).is_none()) {
@@ -89,13 +90,30 @@ pub(super) fn compare(options: &Options, release: &Release, findings: &mut Findi
             }
         }
         if let Some(key) = options.keys.get(name.as_str()) {
-            let shape = key.shape();
+            let shape = (key.shape)();
             if old.refused.iter().any(|it| !Check::of_whole(&shape, &Bounds::NONE, it).is_usable())
             {
                 let why = "its type has changed, and its own code decided which values were stored";
                 findings.cannot_tell(name, why, "try a save of the release");
+            } else if key.is_traced && !old.refused.is_empty() && has_opaque_part(&shape) {
+                let why = "serde does not tell what a part of its type holds";
+                let fix = "derive `JsonSchema`, and name the key with `register_with_schema`";
+                findings.cannot_tell(name, why, fix);
             }
         }
+    }
+}
+
+fn has_opaque_part(shape: &Shape) -> bool {
+    match shape.bare() {
+        Form::Any => true,
+        Form::List { leading, rest, .. } => {
+            leading.iter().chain(rest).any(|it| has_opaque_part(it))
+        }
+        Form::Struct { fields, .. } => fields.iter().any(|it| has_opaque_part(&it.shape)),
+        Form::Map { values: part, .. } | Form::Variant { data: part, .. } => has_opaque_part(part),
+        Form::OneOf { options, .. } => options.iter().any(|it| has_opaque_part(it)),
+        _ => false,
     }
 }
 

@@ -121,6 +121,13 @@ impl<'a> LayerReader<'a> {
             Content::Overrides(assignments) => {
                 assignments.iter().for_each(|assignment| self.assignment(&source, assignment));
             }
+            Content::Limits(limits) => {
+                for (Address { id, path, .. }, bounds) in limits {
+                    let (source, content) =
+                        (source.clone(), PatchContent::Limit(Box::new(*bounds)));
+                    (self.sink)(*id, Patch { source, path: path.clone(), content });
+                }
+            }
             Content::Choices(choices, _) => {
                 for StoredChoice { id, value, version_table } in choices {
                     let address = Address { id: *id, path: Path::new(), former_key: None };

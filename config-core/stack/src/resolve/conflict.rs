@@ -52,7 +52,7 @@ impl<'s, 'a> ConflictSearch<'s, 'a> {
         candidates.order_by_key(|candidate| {
             let layer = candidate.patch.source.layer;
             // The later force is let in first.
-            let lateness = if layer.is_forced() { layer.position } else { 0 };
+            let lateness = if layer.has_guard() { layer.position } else { 0 };
             (layer.policy().gives_way, std::cmp::Reverse(lateness), layer.rank())
         });
         Self { selection, view, resolution, candidates, set_aside: HashSet::default() }

@@ -101,7 +101,9 @@ impl ModuleStack {
     ) -> Option<&Patch> {
         let setting = &self.module.settings[field];
         let errors = self.errors_of(field, view, running);
-        self.fields[field].iter().rev().filter(|patch| view.sees(patch)).find(|patch| {
+        let patches = &self.fields[field];
+        let counts = |patch: &&Patch| view.sees(patch) && !patches.is_idle_limit(setting, patch);
+        patches.iter().rev().filter(counts).find(|patch| {
             let gives = parts_in_force(setting, patch, &errors);
             gives.iter().any(|part| overlap(part, path)) && !patch.leaves_to_lower_layers(path)
         })
@@ -129,7 +131,7 @@ impl ModuleStack {
             let own_errors = errors.iter().filter(|error| error.is_about(patch));
             let standing = if !patch.source.is_active {
                 Standing::Inactive
-            } else if !View::NOW.sees(patch) {
+            } else if !View::NOW.sees(patch) || self.fields[field].is_idle_limit(setting, patch) {
                 Standing::Overridden
             } else if own_errors.clone().any(|error| error.rejects_patch) {
                 Standing::Rejected

@@ -156,7 +156,9 @@ impl UserData {
         };
         let (theirs, part) = match target.open_save(&save) {
             // A save that this machine has had need not be readable, as after its slot was deleted for that reason.
-            Err(_) if target.batch(is_older)? => return Ok(CloudImport::Older),
+            Err(Error::Migration { .. } | Error::Refused(_)) if target.batch(is_older)? => {
+                return Ok(CloudImport::Older);
+            }
             opened => opened?,
         };
         let outcome = target.batch(|batch| {

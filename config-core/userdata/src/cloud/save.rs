@@ -88,7 +88,8 @@ impl Scope<'_> {
             migrations.run(batch)?;
             match self.0 {
                 Some(slot)
-                    if !before.is_empty() && (batch.slot_names() != [slot] || moves_outside(batch)) =>
+                    if !before.is_empty()
+                        && (batch.slot_names() != [slot] || moves_outside(batch)) =>
                 {
                     Err(Error::Refused(format!(
                         "a migration moves data out of the slot `{slot}`, so its older save cannot come alone"

@@ -64,7 +64,9 @@ pub fn cold() -> Result<()> {
         fs::write(
             folder.path().join("Cargo.toml"),
             // Cargo builds a dependency from git or a registry so, and only one given by its path incrementally.
-            format!("{manifest}\nprofile.dev.incremental = false\n[workspace]\n[dependencies]\n{dependencies}"),
+            format!(
+                "{manifest}\nprofile.dev.incremental = false\n[workspace]\n[dependencies]\n{dependencies}"
+            ),
         )?;
         fs::write(folder.path().join("main.rs"), source)?;
         fs::copy(bench.join("Cargo.lock"), folder.path().join("Cargo.lock"))?;

@@ -98,10 +98,12 @@ pub fn run() -> Result<()> {
 }
 
 fn large_saves(folder: &Path) -> Result<()> {
-    let [large, small, redb] = ["large saves", "small saves", "redb's saves"].map(|it| folder.join(it));
+    let [large, small, redb] =
+        ["large saves", "small saves", "redb's saves"].map(|it| folder.join(it));
     saves::fill(&large, SAVE_BYTES).and(saves::fill(&small, SAVE_BYTES / 1000))?;
     let list = |folder: &Path| timed(|| saves::list(folder)).map(|(seconds, _)| seconds);
-    let [ours, peer] = race(ROUNDS, [("ours", &mut || list(&large)), ("30 saves of 4 kB", &mut || list(&small))])?;
+    let [ours, peer] =
+        race(ROUNDS, [("ours", &mut || list(&large)), ("30 saves of 4 kB", &mut || list(&small))])?;
     ours.beside(&peer, "30 saves of 4 MB: open and list", Some(2.0));
 
     let database = Filled::new(Database::create(&redb)?, 1)?.store;
@@ -114,13 +116,23 @@ fn large_saves(folder: &Path) -> Result<()> {
     let open = || Ok(UserData::open(&large)?);
     let [ours, peer] = race(
         ROUNDS,
-        [("ours", &mut || write_and_close(open()?)), ("redb", &mut || write_and_close(Database::create(&redb)?))],
+        [
+            ("ours", &mut || write_and_close(open()?)),
+            ("redb", &mut || write_and_close(Database::create(&redb)?)),
+        ],
     )?;
     ours.beside(&peer, "One small write to those, and a close", Some(1.0));
     if let Some(before) = bytes_written() {
         short_run(open)?;
         let bytes = bytes_written().unwrap_or(before) - before;
-        row("The same with the opening: bytes written", "1 MB", &format!("{bytes} B"), "", bytes as f64 / 1e6, Some(1.0));
+        row(
+            "The same with the opening: bytes written",
+            "1 MB",
+            &format!("{bytes} B"),
+            "",
+            bytes as f64 / 1e6,
+            Some(1.0),
+        );
     }
 
     let (slot, world) = (open()?.slot("save 0")?, saves::world(99, SAVE_BYTES));
@@ -135,7 +147,8 @@ fn large_saves(folder: &Path) -> Result<()> {
         })
     };
     let mut save = || each(1, |_| Ok(slot.set("world", &world).and(slot.flush())?));
-    let [ours, peer] = race(ROUNDS, [("ours", &mut save), ("two such files, each synced", &mut two_files)])?;
+    let [ours, peer] =
+        race(ROUNDS, [("ours", &mut save), ("two such files, each synced", &mut two_files)])?;
     ours.beside(&peer, "Write and flush one save of 4 MB", Some(1.5));
     ensure!(slot.get("world")? == Some(world), "a wrong save");
     Ok(())

@@ -44,7 +44,8 @@ pub fn run() -> Result<()> {
     stored_scalar()?;
     one_entry()?;
     under_a_rule()?;
-    in_an_edit()
+    in_an_edit()?;
+    menu_rows()
 }
 
 fn among_many() -> Result<()> {
@@ -167,6 +168,30 @@ fn in_an_edit() -> Result<()> {
     let [many, few] =
         race(ROUNDS, [("many", &mut || edit(count)), ("on 50", &mut || edit(count / 10))])?;
     many.beside(&few, "Edit::set on 500 keys", Some(12.0));
+    Ok(())
+}
+
+/// The rows of a map, after an edit has changed one of its entries.
+fn menu_rows() -> Result<()> {
+    let rows = |entries: usize| -> Result<_> {
+        let config = in_user_data()?.load()?;
+        config.api::<Keymap>()?.keys.set(keys(entries))?;
+        let mut menu = config_core::menu::Menu::of(|setting| setting.key().ends_with(".keys"));
+        let (mut edit, mut turn) = (config.edit(), 0);
+        let key = menu.rows(&edit)[1].key.clone();
+        Ok(move || {
+            turn += 1;
+            edit.set(&key, turn)?;
+            each(1, |_| {
+                ensure!(menu.rows(&edit).len() == entries + 1, "a lost row");
+                Ok(())
+            })
+        })
+    };
+    let count = if IS_CHECK { 50 } else { 5000 };
+    let [many, few] =
+        race(ROUNDS, [("many", &mut rows(count)?), ("of 500", &mut rows(count / 10)?)])?;
+    many.beside(&few, "A menu's rows of a map of 5,000", Some(12.0));
     Ok(())
 }
 

@@ -1,16 +1,15 @@
-//! The panel, as a user and a screen reader meet it.
+//! Each kind of control, and the panel around them.
 
 use std::collections::BTreeMap;
 
 use config_core::serde_json::{Value, json};
 use config_core::{Config, Settings};
 use config_core_egui::{Decision, SettingsPanel};
-use egui::accesskit::Role;
 use egui::{Key, Modifiers};
-use egui_kittest::kittest::{NodeT, Queryable};
-use egui_kittest::{Harness, Node};
-use schemars::JsonSchema;
+use egui_kittest::kittest::NodeT;
 use serde::{Deserialize, Serialize};
+
+use crate::user::User;
 
 #[derive(Settings)]
 #[settings(module = "g", read_write, persist)]
@@ -43,83 +42,24 @@ struct Game {
     wireframe: bool,
 }
 
-#[derive(Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 enum Level {
     Low,
     High,
 }
 
-#[derive(Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 struct Size {
     wide: bool,
 }
 
-struct User {
-    screen: Harness<'static, SettingsPanel>,
-    config: Config,
-    folder: tempfile::TempDir,
-}
-
 impl User {
-    fn with(builder: config_core::Builder, panel: fn(&Config) -> SettingsPanel) -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        let config = builder.player_file(folder.path().join("p.json")).load().unwrap();
-        let screen = Harness::builder()
-            .build_ui_state(|ui, panel: &mut SettingsPanel| _ = ui.add(panel), panel(&config));
-        Self { screen, config, folder }
-    }
-
     fn player() -> Self {
         Self::with(Config::builder().module::<Game>(), SettingsPanel::for_player)
     }
 
-    fn control<'a>(&'a self, label: &'a str) -> Node<'a> {
-        let mut all = self.screen.query_all_by_label(label);
-        all.find(|node| node.accesskit_node().role() != Role::Label).expect(label)
-    }
-
-    fn click(&mut self, label: &str) {
-        self.control(label).click();
-        self.screen.run_steps(3);
-    }
-
-    fn press(&mut self, keys: &[Key]) {
-        for key in keys {
-            self.screen.key_press(*key);
-            self.screen.run_steps(3);
-        }
-    }
-
-    fn focus(&mut self, label: &str) {
-        self.control(label).focus();
-        self.screen.run_steps(2);
-    }
-
-    fn write(&mut self, label: &str, text: &str) {
-        self.focus(label);
-        self.screen.key_press_modifiers(Modifiers::COMMAND, Key::A);
-        self.screen.event(egui::Event::Text(text.into()));
-        self.screen.run_steps(2);
-    }
-
-    fn enter(&mut self, label: &str, text: &str) {
-        self.write(label, text);
-        self.press(&[Key::Enter]);
-    }
-
-    fn sees(&self, text: &str) -> bool {
-        self.screen.query_all_by_label_contains(text).next().is_some()
-    }
-
-    fn live(&self, key: &str) -> Value {
-        self.config.get(key).unwrap()
-    }
-
     fn stored(&self) -> Value {
-        self.config.flush().unwrap();
-        let text =
-            std::fs::read_to_string(self.folder.path().join("p.json")).unwrap_or("{}".into());
-        text.parse::<Value>().unwrap()["g"].clone()
+        self.file()["g"].clone()
     }
 }
 
@@ -136,9 +76,11 @@ fn every_kind_of_control_previews_and_apply_stores_only_the_changes() {
     user.click("Level");
     user.click("High");
     user.click("Cap");
-    user.write("Name Keys", "Left Shift");
-    user.enter("Value Keys", "High");
-    user.enter("Waves", "[1, 2]");
+    user.enter("Name Keys", "Left Shift");
+    user.focus("Keys: Left Shift");
+    user.press(&[Key::ArrowRight]);
+    user.click("Add Waves");
+    user.enter("g.waves.0", "2");
     user.click("Size: wide");
     user.click("Threads");
     assert!(user.sees("After a restart"));
@@ -147,7 +89,7 @@ fn every_kind_of_control_previews_and_apply_stores_only_the_changes() {
     user.click("Apply");
     let expected = json!({
         "vsync": true, "fov": 75, "gain": 0.25, "seed": u64::MAX - 1, "name": "Zoë", "level": "High", "cap": 30,
-        "keys": {"Left Shift": "High"}, "waves": [1, 2], "size": {"wide": true}, "threads": true,
+        "keys": {"Left Shift": "High"}, "waves": [2], "size": {"wide": true}, "threads": true,
     });
     assert_eq!(user.stored(), expected);
     ["Remove Keys: Left Shift", "Remove Cap", "Reset Fov", "Apply"]
@@ -165,10 +107,10 @@ fn a_refused_value_is_explained_and_cancel_takes_the_rest_back() {
     user.click("Vsync");
     user.enter("g.fov", "500");
     assert!(user.sees("120") && user.sees("found 500"));
-    user.write("Waves", "[300]");
+    user.write("Seed", "[300]");
     user.click("Apply");
     assert_eq!((user.live("g.vsync"), user.stored()), (json!(true), Value::Null));
-    assert_eq!(user.control("Waves").value().unwrap(), "[300]");
+    assert_eq!(user.control("Seed").value().unwrap(), "[300]");
     user.click("Cancel");
     assert_eq!(user.live("g.vsync"), false);
 
@@ -289,5 +231,27 @@ fn the_game_is_told_once_of_apply_and_of_cancel() {
             user.screen.state().decision()
         });
         assert_eq!(told, [Some(decision), None]);
+    }
+}
+
+#[test]
+fn the_countdown_reverts_while_the_panel_is_hidden() {
+    let mut user = User::player();
+    user.click("Fullscreen");
+    user.click("Apply");
+    assert_eq!(user.live("g.fullscreen"), true);
+    let later = egui::RawInput { time: Some(1000.0), ..Default::default() };
+    user.screen.ctx.run_ui(later, |_| {}).textures_delta.clear();
+    assert_eq!(user.live("g.fullscreen"), false);
+}
+
+#[test]
+fn tabbing_through_a_number_leaves_it_as_it_is() {
+    for gain in [1e-7, 12345.678] {
+        let mut user = User::player();
+        user.config.set("g.gain", gain).unwrap();
+        user.focus("Fov");
+        user.press(&[Key::Tab; 4]);
+        assert!(user.live("g.gain") == gain && !user.screen.state().has_changes());
     }
 }

@@ -1,0 +1,7 @@
+//! The panel, as a user and a screen reader meet it.
+
+mod large_game;
+mod panel;
+#[path = "../../examples/large_game/settings.rs"]
+mod settings;
+mod user;
