@@ -97,6 +97,22 @@ test("lists, structs, maps, options and variants are edited, and a bad value is 
   assert.deepEqual(kinds, { limit: 7, waves, prices: { ["__proto__"]: 0.1 }, light: { Spot: { angle: 30 } } });
 });
 
+test("items move, a colour is picked, and a refusal stands beside its own part", async (t) => {
+  const waves = [{ seed: 1, boss: false }, { seed: 2, boss: true }];
+  const { shop, page, field, type, save } = await large(t, JSON.stringify({ kinds: { waves } }));
+  await type("kinds.waves.1.seed", "-1");
+  await page.locator('[data-key="kinds.waves.1.seed"]').getByRole("alert").getByText("found -1").waitFor();
+  await field("Move kinds.waves.1 up").click();
+  await until(async () => (await field("kinds.waves.0.seed").inputValue()) === "2");
+  await field("kinds.tint colour").fill("#ff8000");
+  await until(async () => (await field("kinds.tint.1").inputValue()) === "128");
+  await type("kinds.wait", "1.5");
+  await page.getByText("Save (3)").waitFor();
+  await save();
+  const wait = { secs: 1, nanos: 500_000_000 };
+  assert.deepEqual(JSON.parse(shop.read("t.json")).kinds, { waves: waves.toReversed(), tint: [255, 128, 0], wait });
+});
+
 test("markup stays text, secrets and hidden settings stay away, and a missing feature is named", async (t) => {
   const markup = "<i>a</i><img src=x onerror=alert(1)>";
   const { page, field, type, review, row } = await large(t, JSON.stringify({ kinds: { greeting: markup, password: "file-password", typo: 1 } }));
@@ -118,7 +134,7 @@ test("markup stays text, secrets and hidden settings stay away, and a missing fe
 test("900 settings can be searched and filtered on a phone, and every control has a label", async (t) => {
   const { page, field, type } = await large(t, "{}", { viewport: { width: 360, height: 700 } });
   const shown = () => page.locator("section:not([hidden]) article:not([hidden])").count();
-  await until(async () => (await shown()) === 908);
+  await until(async () => (await shown()) === 910);
   assert.equal(await page.locator("main :is(input, select, textarea, button):not([aria-label])").count(), 0);
   assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
   await field("area7").click();

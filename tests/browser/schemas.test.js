@@ -21,7 +21,7 @@ function edit(text, name = "settings") {
 
 test("keys and choices complete, but not hidden keys or aliases", async () => {
   assert.deepEqual(await edit('{"physics": {|}}').offers(), ["gravity"]);
-  assert.deepEqual(await edit('{"when": {"tv": {"audio": {|}}}}').offers(), ["effect_volume", "master_volume", "music_volume"]);
+  assert.deepEqual(await edit('{"when": {"tv": {"audio": {|}}}}').offers(), ["device", "effect_volume", "master_volume", "music_volume"]);
   assert.deepEqual(await edit('{"physics": {"backend": |}}', "features").offers(), ['"simple"', '"swept"']);
 });
 

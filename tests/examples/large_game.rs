@@ -28,6 +28,10 @@ struct Kinds {
     limit: Option<u8>,
     #[setting(readonly)]
     waves: Vec<Wave>,
+    #[setting(read_write, control = "color")]
+    tint: [u8; 3],
+    #[setting(read_write)]
+    wait: std::time::Duration,
     #[setting(read_write)]
     prices: BTreeMap<String, f32>,
     #[setting(read_write, default = Light::Off)]

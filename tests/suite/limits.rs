@@ -33,6 +33,11 @@ fn a_choice_outside_a_limit_stays_stored_while_the_end_is_in_force() {
         "`server` limits it to a number of at most 5",
     );
     assert_has(config.edit().set("v.shadows", 1).unwrap_err(), "`event`");
+    let mut edit = config.edit();
+    for moves in [&[5][..], &[4, 5]] {
+        moves.iter().for_each(|to| edit.set("v.shadows", to).unwrap());
+        assert!(edit.is_empty());
+    }
     let forced = config.force("cutscene", json!({"v": {"shadows": 9}})).unwrap();
     assert_eq!(numbers(&config, ["shadows"]), [9]);
     drop((forced, server));
@@ -48,7 +53,8 @@ fn a_limit_on_a_field_leaves_its_neighbour_free_and_the_choice_whole() {
     let size = config.api::<Video>().unwrap().size;
     size.set(Size { width: 9, height: 3 }).unwrap();
     let _server = config.limit("server", json!({"v.size.width": {"max": 4}})).unwrap();
-    size.update(|size| size.height = 6).unwrap();
+    size.update(|size| size.height = 5).unwrap();
+    size.set(Size { height: 6, ..size.get() }).unwrap();
     assert!(
         size.set(Size { width: 5, height: 1 }).is_err() && size.update(|it| it.width = 5).is_err()
     );

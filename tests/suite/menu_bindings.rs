@@ -24,6 +24,14 @@ struct Keys {
     contexts: BTreeMap<String, Actions>,
     #[setting(control = "binding", merge, validate = each_once)]
     chords: BTreeMap<String, Chord>,
+    #[setting(control = "binding", merge, default = BTreeMap::from([(Tool::Axe, [Some('x'), None])]))]
+    tools: BTreeMap<Tool, [Option<char>; 2]>,
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+enum Tool {
+    Axe,
+    Saw,
 }
 
 fn each_once(chords: &BTreeMap<String, Chord>) -> Result<(), &'static str> {
@@ -75,4 +83,13 @@ fn a_swap_passes_a_rule_against_binding_twice() {
         config.get::<Value>("k.chords").unwrap(),
         json!({"redo": undo.value, "undo": redo.value})
     );
+}
+
+#[test]
+fn an_action_without_an_entry_can_be_bound() {
+    let (mut menu, mut edit) = (Menu::new(), launch().edit());
+    assert!(row(&edit, "k.tools.Saw").is_binding);
+    assert_eq!(menu.clash(&edit, "k.tools.Saw", 'x').unwrap().key, "k.tools.Axe.0");
+    menu.bind(&mut edit, "k.tools.Saw", 'x').unwrap();
+    assert_eq!(row(&edit, "k.tools").value, json!({"Axe": [null, null], "Saw": ["x", null]}));
 }

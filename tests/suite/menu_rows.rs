@@ -199,6 +199,9 @@ fn options_found_while_running_make_a_choice_and_refuse_nothing() {
     assert_eq!(menu.rows(&edit)[0].value, json!([800, 600]));
     assert_eq!(menu.generation(), generation);
     edit.set("m.size", (1, 2)).and(edit.apply()).unwrap();
+    assert!(config.set_options("m.fov", [("wide", "Wide")]).is_err());
+    config.set_options("m.wait", [(5, "Short"), (10, "Long")]).and(edit.set("m.wait", 10)).unwrap();
+    assert!(matches!(row(&edit, "m.wait").control, Control::Choice { chosen: Some(1), .. }));
     assert_has(config.set_options("m.sise", [(1, "")]).unwrap_err(), "did you mean");
 }
 

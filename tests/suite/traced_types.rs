@@ -117,6 +117,7 @@ fn their_parts_have_rows_and_an_alias_has_none() {
     assert_eq!(opaque.collect::<Vec<_>>(), ["adjacent", "tagged", "flat"]);
     assert!(matches!(&rows[2].control, Control::Choice { names, .. } if names == &["Low", "Epic"]));
     assert_eq!(rows[7].control, Control::Text);
+    assert!(!rows[rows.len() - 1].is_optional);
 
     let Control::List { new_item: Some(item), .. } = &rows[3].control else { panic!() };
     assert_eq!(*item, json!({"address": "127.0.0.1:1", "players": 1, "quality": null}));

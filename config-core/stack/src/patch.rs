@@ -206,6 +206,11 @@ impl Patch {
         leaves.into_iter().map(|leaf| [&self.path[..], &leaf].concat()).collect()
     }
 
+    /// Whether it is an overlay's or a limit. What those show must not become a choice just by being written back.
+    pub fn is_only_shown(&self) -> bool {
+        self.source.layer.is_overlay() || self.limit().is_some()
+    }
+
     pub fn limit(&self) -> Option<&Bounds> {
         if let PatchContent::Limit(bounds) = &self.content { Some(bounds) } else { None }
     }

@@ -259,7 +259,7 @@ pub fn only_changes(
     if !changes.is_empty() && changes.iter().all(stands_alone) { changes } else { parts }
 }
 
-/// Removes from `part` the values that its writer merely copied from an overlay, and returns the paths that
+/// Removes from `part` the values that its writer merely copied from an overlay or a limit, and returns the paths that
 /// the write really changes. While an edit previews a new width, `set(Display { vsync: false, ..get() })`
 /// changes only `vsync`, and does not make the previewed width permanent.
 pub fn without_overlays(
@@ -268,7 +268,7 @@ pub fn without_overlays(
     part: &mut WrittenPart,
 ) -> Vec<Path> {
     let shown = patches.tree(setting, View::NOW);
-    let plain = patches.only(|patch| !patch.source.layer.is_overlay()).tree(setting, View::NOW);
+    let plain = patches.only(|patch| !patch.is_only_shown()).tree(setting, View::NOW);
     let (Some(shown), Some(given), Some(plain)) =
         (shown.at(&part.path), &part.written.value, plain.at(&part.path))
     else {

@@ -121,7 +121,7 @@ impl Input {
 
     fn listen_on_click(&mut self, button: &Response, row: &Row, words: &Words) {
         if button.clicked() {
-            self.rebinding = Some(Rebinding::new(row.key.clone(), words.label(row), button.id));
+            self.rebinding = Some(Rebinding::new(row.key.clone(), words.action(row), button.id));
             button.surrender_focus();
             button.ctx.request_repaint();
         }

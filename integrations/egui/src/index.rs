@@ -9,14 +9,14 @@ use crate::words::Words;
 
 /// With more groups than this, the list has headings in place of tabs.
 const MAX_TABS: usize = 12;
-/// So many bindings of one action fit beside each other.
-const MAX_BINDINGS_IN_LINE: usize = 3;
+/// So many bindings of one action, or numbers of one vector, fit beside each other.
+const MAX_IN_LINE: usize = 3;
 
 /// Each holds indices of rows.
 #[derive(Clone)]
 pub(crate) enum Line {
     Heading(usize),
-    /// One row, or the places of an array of bindings.
+    /// One row, or the places of an array of bindings or numbers.
     Rows(Range<usize>),
 }
 
@@ -89,7 +89,7 @@ fn lines(rows: &[Row]) -> Vec<Range<usize>> {
     let is_in_array = |row: &Row| {
         let holder =
             row.parent.map(|parent| &rows[parent]).filter(|it| Some(&*it.key) == array_key(row));
-        row.is_binding
+        (row.is_binding || matches!(row.control, Control::Number { .. }) && !row.is_optional)
             && array_key(row).is_some()
             && holder.is_none_or(|it| it.control == Control::Group)
     };
@@ -97,13 +97,15 @@ fn lines(rows: &[Row]) -> Vec<Range<usize>> {
     for (index, row) in rows.iter().enumerate().filter(|(_, row)| !row.is_detail) {
         match lines.last_mut().map(|line| (&rows[line.start], line)) {
             // The array's own heading would say no more than the label of its line.
-            Some((heading, line)) if is_in_array(row) && Some(&*heading.key) == array_key(row) => {
+            Some((heading, line))
+                if row.is_binding && is_in_array(row) && Some(&*heading.key) == array_key(row) =>
+            {
                 (*line, count) = (index..index + 1, 1);
             }
             Some((first, line))
                 if is_in_array(row)
                     && array_key(first) == array_key(row)
-                    && count < MAX_BINDINGS_IN_LINE =>
+                    && count < MAX_IN_LINE =>
             {
                 (line.end, count) = (index + 1, count + 1);
             }

@@ -18,7 +18,7 @@ const CONTROL_SHARE: f32 = 0.56;
 const INDENT: f32 = 14.0;
 
 impl List<'_> {
-    /// `rows` are one row, or the bindings of one action with their details.
+    /// `rows` are one row, the numbers of a vector, or the bindings of one action with their details.
     pub(crate) fn line(&mut self, ui: &mut Ui, rows: &[Row]) {
         let (row, shown) = (&rows[0], || rows.iter().filter(|row| !row.is_detail));
         let key = array_key(row).filter(|_| rows.len() > 1).unwrap_or(&row.key);
@@ -136,7 +136,7 @@ fn part(ui: &mut Ui, area: Rect, salt: &str) -> Ui {
 }
 
 fn remark(ui: &mut Ui, text: RichText) {
-    ui.add(Label::new(text.small()).truncate().selectable(false));
+    ui.add(Label::new(text.size(11.0)).truncate().selectable(false));
 }
 
 /// A button that points up for a `way` of -1, and down for 1. It is painted, since a game's font may have no arrows.

@@ -37,7 +37,7 @@ pub(crate) fn number(
 ) -> (Response, Option<Value>) {
     let (before, [min, max]) = (row.value.as_f64().unwrap_or_default(), ends(bounds));
     let (mut value, step) = (before, step.or(is_integer.then_some(1.0)));
-    let has_slider = max - min <= MAX_SLIDER_SPAN;
+    let has_slider = max - min <= MAX_SLIDER_SPAN && ui.available_width() >= 120.0;
     let slider = has_slider.then(|| {
         ui.spacing_mut().slider_width = (ui.available_width() - 80.0).max(40.0);
         let slider =

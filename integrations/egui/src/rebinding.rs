@@ -40,7 +40,7 @@ impl Rebinding {
             (None, Some(input)) if self.rival.is_none() => match menu.clash(edit, &self.key, input)
             {
                 Some(rival) => {
-                    self.rival = Some(words.label(rival));
+                    self.rival = Some(words.action(rival));
                     ui.ctx().request_repaint();
                     return Outcome::Waiting;
                 }

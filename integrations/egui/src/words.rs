@@ -4,6 +4,8 @@ use config_core::Origin;
 use config_core::menu::{Control, Lock, Row};
 use config_core::serde_json::Value;
 
+use crate::index::array_key;
+
 type Translate = dyn Fn(&str) -> Option<String> + Send + Sync;
 
 pub(crate) struct Words {
@@ -29,7 +31,19 @@ impl Words {
 
     /// Without the names of `holder`, which `row` is a part of.
     pub fn label_within(&self, holder: &Row, row: &Row, key: &str) -> String {
-        self.label_after(&holder.key, row, key)
+        // The variant's name is in the holder's control already.
+        let variant =
+            row.path.get(holder.path.len()).filter(|name| holder.value.get(name).is_some());
+        let variant = variant.filter(|_| matches!(holder.control, Control::Choice { .. }));
+        let start =
+            variant.map(|name| holder.entry_key(name)).filter(|start| start.len() < key.len());
+        self.label_after(start.as_ref().unwrap_or(&holder.key), row, key)
+    }
+
+    /// "Jump", for the binding `keys.bindings.Jump.0`.
+    pub fn action(&self, row: &Row) -> String {
+        let key = array_key(row).unwrap_or(&row.key);
+        self.label_after(key.rsplit_once('.').map_or("", |(holder, _)| holder), row, key)
     }
 
     fn label_after(&self, start: &str, row: &Row, key: &str) -> String {
@@ -59,8 +73,9 @@ impl Words {
     pub fn choice(&self, row: &Row, index: usize) -> String {
         let Control::Choice { names, labels, .. } = &row.control else { return String::new() };
         let (name, label) = (&names[index], &labels[index]);
-        self.of_choice(row, name)
-            .unwrap_or_else(|| if label == name { self.untranslated(name) } else { label.clone() })
+        self.of_choice(row, name).unwrap_or_else(|| {
+            if label == name { self.untranslated(&self.in_words(name)) } else { label.clone() }
+        })
     }
 
     pub fn choice_help(&self, row: &Row, index: usize) -> String {
@@ -83,7 +98,7 @@ impl Words {
         let names = names_in(value);
         let english = names.iter().map(|name| name.strip_prefix("Key").unwrap_or(name));
         let english: Vec<_> = english.filter(|name| !name.is_empty()).collect();
-        self.own(&format!("input-{}", names.join("-")), &english.join(" "))
+        self.own(&format!("input-{}", names.join("-")), &self.in_words(&english.join(" ")))
     }
 
     pub fn group(&self, row: &Row) -> String {
@@ -107,6 +122,18 @@ impl Words {
             None if !row.conflicts.is_empty() => Some(self.own("conflict", "Used twice")),
             None => row.pending.as_ref().map(|_| self.own("restart", "After a restart")),
         }
+    }
+
+    /// "Match Monitor", for a variant `MatchMonitor`.
+    fn in_words(&self, name: &str) -> String {
+        let mut words = String::new();
+        for letter in name.chars() {
+            let starts_word = letter.is_uppercase() && words.ends_with(char::is_lowercase);
+            words.extend(
+                (starts_word && !self.shows_keys).then_some(' ').into_iter().chain([letter]),
+            );
+        }
+        words
     }
 
     fn untranslated(&self, name: &str) -> String {

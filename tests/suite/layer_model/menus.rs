@@ -188,6 +188,10 @@ impl Launch<'_> {
                 let has = |wanted| open.writes.iter().any(|(old, _)| *old == wanted);
                 let is_moved_back =
                     has(leaf) && !has(CHOICE) && value == Some(self.model.lasting(leaf));
+                let is_back_at_limit = !has(CHOICE)
+                    && self.model.is_over_limit(leaf, Some(&self.model.lasting(leaf)))
+                    && value == Some(self.model.values()[leaf].clone());
+                let is_moved_back = is_moved_back || is_back_at_limit;
                 open.writes.retain(|(old, _)| *old != leaf && !(chooses && MEMBERS.contains(old)));
                 open.writes.extend((!is_moved_back).then_some((leaf, value)));
             }

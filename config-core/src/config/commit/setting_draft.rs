@@ -99,7 +99,7 @@ impl SettingDraft {
     ) -> Result<(), ValueError> {
         let mut parts =
             input.into_parts(setting, path, &mut self.patches, View::WITHOUT_PREVIEWS)?;
-        if self.patches.iter().any(|patch| patch.source.layer.is_overlay()) {
+        if self.patches.iter().any(Patch::is_only_shown) {
             let changed = parts
                 .iter_mut()
                 .flat_map(|part| written::without_overlays(setting, &self.patches, part));

@@ -103,15 +103,19 @@ impl EditChanges {
 
         // A slider that is dragged back to its old value leaves no write, or that value would be stored as a choice.
         // The write is still needed if a preset or a whole struct in this edit may also change the value.
+        let is_at_limit = |write: &Write| {
+            let setting = config.published().setting(write.id);
+            made.get(&write.id).is_some_and(|it| it.is_back_at_limit(setting, &write.path))
+        };
         let is_moved_back = |write: &Write| {
             let has_a_say = |other: &Write| is_preset(other) || covers(other, write);
             let is_as_it_was = made.get(&write.id).is_some_and(|it| !it.changes(&write.path));
             write.action.gives_value()
-                && is_as_it_was
+                && (is_as_it_was || is_at_limit(write))
                 && !is_preset(write)
                 && !kept.iter().any(has_a_say)
         };
-        if kept.len() < count && new.iter().all(is_moved_back) {
+        if (kept.len() < count || new.iter().any(is_at_limit)) && new.iter().all(is_moved_back) {
             new.clear();
             made = previews(overlay, &ids, &kept, &new)?;
         }

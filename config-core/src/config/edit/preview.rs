@@ -8,7 +8,7 @@ use crate::config::commit::presets::menu_view;
 use crate::config::commit::setting_draft::SettingDraft;
 use crate::config::commit::write::Write;
 use crate::declare::{Checked, SettingId, SettingInfo, Tier};
-use crate::stack::{LayerId, Patches, View};
+use crate::stack::{LayerId, Patch, Patches, View};
 use crate::value::{Text, Value, ValueError};
 
 /// The effect of an edit on one setting, which it changes either directly or by choosing a preset.
@@ -59,6 +59,14 @@ impl EditPreview {
     /// Whether applying the edit would give the part at `path` another value for good.
     pub fn changes(&self, path: &[Text]) -> bool {
         self.lasting[0].at(path) != self.lasting[1].at(path)
+    }
+
+    /// Whether the part at `path` is at the end of a limit, as it is without the edit. The player's choice may lie
+    /// beyond that end, and a slider that comes back to it must not replace the choice.
+    pub fn is_back_at_limit(&self, setting: &SettingInfo, path: &[Text]) -> bool {
+        let was_limited = |patch: &Patch| patch.limited(self.lasting[0].at(path)).is_some();
+        self.patches.iter().any(|patch| patch.path == path && was_limited(patch))
+            && setting.tree(&self.before).at(path) == setting.tree(&self.after).at(path)
     }
 }
 

@@ -64,6 +64,14 @@ impl Menu {
                 items.push(input.clone());
                 ((row.key.clone(), items.into()), Json::Null)
             }
+            // An array of bindings that is not there yet gets the input in its first place.
+            Control::Group
+                if let Some(Json::Array(places)) = &row.new_value
+                    && !input.is_null() =>
+            {
+                let places = [input.clone()].into_iter().chain(places.iter().skip(1).cloned());
+                ((row.key.clone(), places.collect()), Json::Null)
+            }
             Control::Map if !input.is_null() => {
                 let name = input.as_str().map_or_else(|| input.to_string(), str::to_owned);
                 let entry = row.value.get(&name).or(row.new_value.as_ref());

@@ -37,10 +37,9 @@ pub(in crate::config) fn spelled_out(
     }
     let [whole, after_reset] = values();
     let (shape, present) = (setting.shape.at(Some(&whole), path), whole.at(path));
-    if let (true, Value::Number(given)) = (shape.is_duration(), given) {
-        let unchanged = present.filter(|it| seconds(it).is_some_and(|it| it == given.as_f64()));
-        let duration = Duration::try_from_secs_f64(given.as_f64()).ok();
-        return unchanged.cloned().or_else(|| encode(&duration?).ok());
+    if let (true, Value::Number(number)) = (shape.is_duration(), given) {
+        let unchanged = present.filter(|it| seconds(it).is_some_and(|it| it == number.as_f64()));
+        return unchanged.cloned().or_else(|| duration(given));
     }
     let text = given.as_text()?;
     if let Some(colored) = present.and_then(|present| color::write(present, text)) {
@@ -69,6 +68,12 @@ pub(in crate::config) fn spelled_out(
         }
     }
     Some(value)
+}
+
+/// The `Duration` of so many seconds.
+pub(super) fn duration(seconds: &Value) -> Option<Value> {
+    let Value::Number(seconds) = seconds else { return None };
+    encode(&Duration::try_from_secs_f64(seconds.as_f64()).ok()?).ok()
 }
 
 /// Of a `Duration`.

@@ -5,6 +5,8 @@ use std::sync::atomic::Ordering;
 
 use serde::Serialize;
 
+use super::input;
+use super::trials::Spot;
 use crate::Error;
 use crate::config::state::Config;
 use crate::declare::SettingId;
@@ -42,17 +44,26 @@ impl Config {
     /// ```
     ///
     /// # Errors
-    /// If the key is unknown, or a value cannot be serialized.
+    /// If the key is unknown, or a value is not of its type.
     pub fn set_options(
         &self,
         key: &str,
         options: impl IntoIterator<Item = (impl Serialize, impl Into<String>)>,
     ) -> Result<(), Error> {
         let Address { id, path, .. } = self.address(key)?;
+        let setting = self.published().setting(id);
+        let whole = setting.tree(&self.published().current(id).value);
+        let is_duration = setting.shape.at(Some(&whole), &path).is_duration();
         let (mut values, mut labels) = (Vec::new(), Vec::new());
         for (value, label) in options {
             let refused = |error| Error::refused_write(key, ValueError::from(error));
-            values.push(encode(&value).map_err(refused)?);
+            let value = encode(&value).map_err(refused)?;
+            let value = input::duration(&value).filter(|_| is_duration).unwrap_or(value);
+            // A part of a variant that is not in force cannot be tried.
+            if whole.at(&path).is_some() {
+                Spot { setting, whole: &whole, path: &path }.decodes(&value).map_err(refused)?;
+            }
+            values.push(value);
             labels.push(label.into());
         }
         let offer = Arc::new(Offer { id, path, values, labels: labels.into() });

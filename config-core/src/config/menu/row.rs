@@ -39,7 +39,8 @@ pub struct Row {
     pub value: Json,
     /// What a reset would give. `None` for a part that cannot be reset alone, such as an item that the player added.
     pub default: Option<Json>,
-    /// A valid value to start from: for the row itself while it is `null`, or else for a new entry of its map.
+    /// A value of its type to start from, if one can be found: for the row itself while it is `null`, or else for a new
+    /// entry of its map.
     pub new_value: Option<Json>,
     /// The source of `value`.
     pub origin: Origin,

@@ -4,7 +4,7 @@ use crate::declare::SettingInfo;
 use crate::value::bounds::Bounds;
 use crate::value::least::least_valid;
 use crate::value::shape::Shape;
-use crate::value::{Order, Text, Value};
+use crate::value::{Order, SerdeError, Text, Value};
 
 /// The part at `path` of a setting's valid value `whole`.
 #[derive(Clone, Copy)]
@@ -18,9 +18,13 @@ impl Spot<'_> {
     /// The least value of `shape` that the type takes here.
     pub fn least_valid(self, shape: &Shape, bounds: &Bounds) -> Option<Value> {
         least_valid(shape, bounds, &|part| {
-            let error = (self.setting.codec.decode)(&self.with(part)).err()?;
+            let error = self.decodes(part).err()?;
             Some(error.path().strip_prefix(self.path).unwrap_or_default().to_vec())
         })
+    }
+
+    pub fn decodes(self, part: &Value) -> Result<(), SerdeError> {
+        (self.setting.codec.decode)(&self.with(part)).map(drop)
     }
 
     /// Whether `part` passes every check here, the setting's `validate` function too.
@@ -64,7 +68,7 @@ impl Spot<'_> {
         if shape.is_map() {
             no_name.put(&[Text::default()], Some(Value::Null));
         }
-        let refusal = (self.setting.codec.decode)(&self.with(&no_name)).err();
+        let refusal = self.decodes(&no_name).err();
         refusal
             .filter(|error| error.path().starts_with(self.path))
             .map_or(&[], |error| error.names())

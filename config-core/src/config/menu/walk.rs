@@ -85,8 +85,10 @@ impl<'a> Walk<'a> {
             && !matches!(control, Control::Other | Control::Number { .. });
         let is_list = matches!(control, Control::List { .. });
         if has_row {
-            let is_list_of_inputs =
-                is_list && has_bindings && bindings::is_one_input(shape.item(0));
+            let is_absent_array = value.is_null() && matches!(shape.bare(), Form::List { .. });
+            let is_list_of_inputs = (is_list || is_absent_array)
+                && has_bindings
+                && bindings::is_one_input(shape.item(0));
             let mut row = self.row(part, control, value);
             row.color = color;
             row.is_binding = is_input || is_list_of_inputs || has_bindings && has_many_keys(shape);
@@ -146,7 +148,9 @@ impl<'a> Walk<'a> {
                 let path = [&self.path, std::slice::from_ref(&name)].concat();
                 self.controls.omitted_field(shape, &path)
             });
-            if let (Some(inner), Some(field)) = (inner, field) {
+            // A field that is left out, and whose value cannot be guessed, has `null`.
+            let field = field.unwrap_or_default();
+            if let Some(inner) = inner {
                 let doc = inner.doc.as_deref().or(holder.doc);
                 self.visit_at(name, Part { shape: inner, doc, scope, ..holder }, &field);
             }
@@ -177,7 +181,7 @@ impl<'a> Walk<'a> {
     fn row(&mut self, part: Part, control: Control, value: &Value) -> Row {
         let (view, shape, path) = (self.view, part.shape, &self.path);
         let (setting, offer) = (view.setting, self.controls.offer(path));
-        let is_seconds = shape.is_duration() && offer.is_none();
+        let is_seconds = shape.is_duration();
         let json = |value: &Value| match is_seconds.then(|| input::seconds(value)).flatten() {
             Some(seconds) => Json::from(seconds),
             None => value.to_json(),
@@ -209,7 +213,7 @@ impl<'a> Walk<'a> {
             control,
             hint: part.hint.map(str::to_owned),
             unit: if is_seconds { Some("s") } else { setting.unit() },
-            is_optional: (shape.is_nullable() || part.role == Role::Entry)
+            is_optional: (matches!(shape.form, Form::Optional(_)) || part.role == Role::Entry)
                 && !is_offered(&Value::Null),
             value: json(value),
             default: default.filter(|_| can_be_reset).map(json),

@@ -6,6 +6,8 @@ import { button, make } from "./dom.js";
 /**
  * @typedef {object} Host
  * @property {(key: string, value: Value, seen?: Value) => void} send
+ * @property {(key: string, change: (items: Value[]) => Value[]) => void} changeList for the list as it is once the
+ *   earlier changes have been made
  * @property {(key: string) => Value} latest a part's value, which may have changed since it was drawn
  */
 /** @typedef {(control: Control, change: (value: Value, seen?: Value) => void) => HTMLElement} Widget */
@@ -69,7 +71,7 @@ function partButtons(control, parent, place, host) {
   if (parent?.kind === "map" && control.value !== null) return [remove(() => host.send(control.key, null))];
   if (parent?.kind !== "list") return [];
   /** @param {(items: Value[]) => Value[]} change */
-  const rearrange = (change) => host.send(parent.key, change(host.latest(parent.key)));
+  const rearrange = (change) => host.changeList(parent.key, change);
   const up = button("↑", `Move ${control.key} up`, () =>
     rearrange((items) => items.toSpliced(place - 1, 2, items[place], items[place - 1])),
   );
@@ -80,7 +82,7 @@ function partButtons(control, parent, place, host) {
 
 /** @param {Control} control @param {Host} host @returns {HTMLElement[]} */
 function adder({ key, kind, newItems = [], newValue }, host) {
-  if (newItems.length > 0) return [button("Add", `Add to ${key}`, () => host.send(key, [...host.latest(key), ...newItems]))];
+  if (newItems.length > 0) return [button("Add", `Add to ${key}`, () => host.changeList(key, (items) => [...items, ...newItems]))];
   if (kind !== "map" || newValue === null) return [];
   const name = make("input", { ariaLabel: `New key of ${key}`, placeholder: "New key" });
   const add = () => {

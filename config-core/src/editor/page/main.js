@@ -93,6 +93,7 @@ function show({ rows: states, problems = {} }, isOfBuild) {
     rows.get(key)?.update(state);
   }
   for (const row of rows.values()) if (needsRebuild(row.schema) === isOfBuild) row.showProblem(problems[row.key] ?? "");
+  rows.forEach((row) => row.catchUp());
   if (changedOnly.checked) filter();
 }
 

@@ -1,8 +1,11 @@
 /** @import { Control, Layer, Schema, State, Value } from "./api.js" */
+/** @import { Host } from "./controls.js" */
 import { call, needsRebuild, spell } from "./api.js";
 import { draw, look } from "./controls.js";
 import { button, make, prose, reason, redraw } from "./dom.js";
 import { plain, wordsOf } from "./search.js";
+
+/** @typedef {{ key: string, value?: Value, seen?: Value, change?: (items: Value[]) => Value[] }} Change */
 
 const TIERS = { read_write: "live", readonly: "needs a restart", feature: "needs a rebuild", constant: "constant: needs a rebuild" };
 /** @type {Record<string, string | undefined>} */
@@ -29,8 +32,11 @@ export class Row {
   #drawn = [];
   /** The server's value at the last update. */
   #known = "";
-  /** By key, the newest values that wait to be sent. @type {Map<string, { value: Value, seen: Value }>} */
-  #waiting = new Map();
+  /** The changes that wait to be sent. @type {Change[]} */
+  #waiting = [];
+  /** The field whose text has not been sent. A redraw would take that away, and so waits. @type {EventTarget | null} */
+  #typedIn = null;
+  #isBehind = false;
   #isSending = false;
   #host;
   #undo;
@@ -48,6 +54,9 @@ export class Row {
     this.words = plain([key, ...wordsOf(schema)].join(" "));
     this.#undo = button("Undo", `Undo ${key}`, () => this.#revert("undo"));
     this.#reset = button("Reset", `Reset ${key}`, () => this.#revert("reset"));
+    this.#control.oninput = ({ target }) => {
+      if (target instanceof Element && target.matches("textarea, input:not([type])")) this.#typedIn = target;
+    };
     const tier = schema["x-tier"] ?? "readonly";
     const tags = [make("span", { className: `tag ${needsRebuild(schema) ? "feature" : tier}` }, TIERS[tier])];
     if (schema["x-cheat"]) tags.push(make("span", { className: "tag" }, "cheat"));
@@ -84,6 +93,11 @@ export class Row {
     this.#reset.disabled = !(this.state.changed || (problem && !this.state.unsaved)) || this.#control.disabled;
   }
 
+  /** Draws what had to wait for the user's typing. */
+  catchUp() {
+    if (this.#isBehind && !this.#isSending) this.#follow();
+  }
+
   #remark() {
     const { state } = this;
     if (state.frozen) return "Frozen: this build has made it a constant.";
@@ -99,28 +113,44 @@ export class Row {
     const [spelled, controls] = [spell(this.state.value), this.state.controls ?? []];
     if (spelled !== this.#known) this.#error.textContent = "";
     const isOutdated = look(controls) !== look(this.#drawn) || !this.#control.firstChild;
-    if (isOutdated && !this.#error.textContent) {
+    this.#isBehind = isOutdated && this.#typedIn === document.activeElement;
+    if (isOutdated && !this.#isBehind && !this.#error.textContent) {
       const secret = () => make("small", {}, `Secret. Set it in a file, or with ${this.schema["x-env"]}.`);
-      const latest = (/** @type {string} */ key) => this.state.controls?.find((control) => control.key === key)?.value;
+      /** @type {Host} */
+      const host = {
+        send: (key, value, seen) => this.#send({ key, value, seen }),
+        changeList: (key, change) => this.#send({ key, change }),
+        latest: (key) => this.#latest(key),
+      };
       this.#drawn = structuredClone(controls);
       this.#control.after(this.#error);
-      redraw(this.#control, this.schema["x-secret"] ? secret() : draw(this.#drawn, { latest, send: this.#send.bind(this) }));
+      redraw(this.#control, this.schema["x-secret"] ? secret() : draw(this.#drawn, host));
     }
     this.#known = spelled;
     this.#undo.hidden &&= !this.#error.textContent;
   }
 
-  /** A drag makes more values than need sending. @param {string} key @param {Value} value @param {Value} [seen] */
-  async #send(key, value, seen) {
-    this.#waiting.set(key, { value, seen: this.#waiting.get(key)?.seen ?? seen });
+  /** @param {string} key */
+  #latest(key) {
+    return this.state.controls?.find((control) => control.key === key)?.value;
+  }
+
+  /** @param {Change} next */
+  async #send(next) {
+    this.#typedIn = null;
+    // A drag makes more values than need sending.
+    const last = this.#waiting.at(-1);
+    if (last?.key === next.key && !next.change && !last.change) last.value = next.value;
+    else this.#waiting.push(next);
     if (this.#isSending) return;
     this.#isSending = true;
-    // The loop also meets what is added while it waits.
-    for (const [key, change] of this.#waiting) {
-      this.#waiting.delete(key);
-      this.#error.textContent = await call("set", { key, ...change }).then(() => "", refusal);
+    for (let waiting; (waiting = this.#waiting.shift()); ) {
+      const { key, seen, change } = waiting;
+      if (change) await this.#host.refresh();
+      const value = change ? change(this.#latest(key) ?? []) : waiting.value;
+      this.#error.textContent = await call("set", { key, value, seen }).then(() => "", refusal);
       if (this.#error.textContent) this.#boxOf(key)?.append(this.#error);
-      if (this.#waiting.size === 0) await this.#host.refresh();
+      if (this.#waiting.length === 0) await this.#host.refresh();
     }
     [this.#isSending, this.#known] = [false, spell(this.state.value)];
     this.update(this.state);

@@ -16,7 +16,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let monitors = [(None, "Primary"), (Some("DP-1"), "Left"), (Some("DP-2"), "Right")];
     config.set_options("display.monitor", monitors)?;
     config.set_options("audio.output_device", [(None, "Default"), (Some("hw:0"), "Speakers")])?;
-    let _server = config.limit("The server", json!({"graphics.view_distance": {"max": 12}}))?;
+    let _server = config.limit("the server", json!({"graphics.view_distance": {"max": 12}}))?;
     let mut panel = SettingsPanel::for_player(&config);
 
     eframe::run_ui_native("Options", Default::default(), move |ui, _| {

@@ -50,7 +50,7 @@ fn a_player_rebinds_swaps_and_unbinds() {
     user.click("Bindings: Jump: 1");
     user.press(&[Key::Escape]);
     rebind(&mut user, "Bindings: Jump: 1", Input::Key(KeyCode::KeyW));
-    assert!(user.sees("W is used for Bindings: Forward: 1."));
+    assert!(user.sees("W is used for Forward."));
     user.click("Back");
     assert_eq!(user.live("controls.bindings.Jump.0.Key"), "Space");
     rebind(&mut user, "Bindings: Jump: 1", Input::Key(KeyCode::KeyW));
