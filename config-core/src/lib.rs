@@ -34,6 +34,7 @@ pub mod cli;
 mod config;
 #[cfg(feature = "console")]
 pub mod console;
+mod declared;
 #[cfg(feature = "editor")]
 pub mod editor;
 mod files;
@@ -66,6 +67,7 @@ use config_core_stack::{self as stack, registry};
 #[cfg(feature = "userdata")]
 #[doc(inline)]
 pub use config_core_userdata as userdata;
+pub use declared::Adjustment;
 #[doc(inline)]
 pub use stack::{Contribution, Explanation, Standing};
 #[cfg(feature = "userdata")]

@@ -44,6 +44,7 @@ pub fn modules() -> Modules {
         .with::<input::InputSettings>()
         .with::<assets::AssetSettings>()
         .with::<tools::ToolSettings>()
+        .passthrough(level::SECTION)
 }
 
 /// The modules, over the settings that are compiled in.

@@ -19,7 +19,7 @@ macro_rules! with_schema {
 
 with_schema! {
     #[derive(Default, Eq, PartialOrd, Ord)]
-    enum Level {
+    pub enum Level {
         #[default]
         Low,
         /// In between.
@@ -29,14 +29,14 @@ with_schema! {
 
     #[derive(Default)]
     #[serde(default)]
-    struct Margins {
+    pub struct Margins {
         top: u8,
         bottom: u8,
         #[schemars(extend("x-control" = "color"))]
         tint: [u8; 3],
     }
 
-    enum Cap {
+    pub enum Cap {
         Off,
         /// So many frames a second.
         Frames(#[schemars(range(min = 30))] u16),
@@ -46,7 +46,7 @@ with_schema! {
 
 #[derive(Settings)]
 #[settings(module = "m", read_write, persist)]
-struct Kinds {
+pub struct Kinds {
     level: Level,
     margins: Margins,
     #[setting(default = Cap::Battery { frames: 20, dim: true })]

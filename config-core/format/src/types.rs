@@ -53,9 +53,7 @@ impl Types {
     }
 
     fn setting(&self, name: &str) -> Option<&SettingInfo> {
-        self.modules.iter().find_map(|module| {
-            Some(&module.settings[module.mount.declaration.key_index.field(name)?])
-        })
+        self.modules.iter().find_map(|module| Some(&module.settings[module.field(name)?]))
     }
 
     fn section(&mut self, path: &str) -> Option<&mut Self> {

@@ -241,7 +241,7 @@ impl Choices {
         all.extend(keys);
         Ok(ChoiceEdit {
             module: module.clone(),
-            name: IGNORE_SHARED,
+            name: IGNORE_SHARED.into(),
             choice: key_list(&all),
             touched: vec![Path::new()],
         })
@@ -335,5 +335,5 @@ fn protect_secrets(places: &Places, modules: &[Arc<Module>]) {
 }
 
 fn is_name_of(setting: &SettingInfo, name: &Text) -> bool {
-    setting.field.key == name || setting.field.aliases.contains(&name.as_str())
+    setting.name() == name || setting.aliases().any(|alias| alias == name)
 }

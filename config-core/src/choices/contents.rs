@@ -137,8 +137,7 @@ impl Contents {
         {
             let mut base = self.root.at(&member(&table, BASE)).cloned().unwrap_or_default();
             base.put(&[FINGERPRINT.into()], Some(Value::Text(fingerprint)));
-            for name in
-                module.settings.iter().map(|setting| setting.field.key).chain([IGNORE_SHARED])
+            for name in module.settings.iter().map(|setting| setting.name()).chain([IGNORE_SHARED])
             {
                 let was_given_up = base.child(name).filter(|it| it.is_null());
                 base.put(&[name.into()], older.get(name).or(was_given_up).cloned());
@@ -194,7 +193,6 @@ impl Contents {
         choice: Option<Value>,
     ) {
         aliases(module, name)
-            .iter()
             .filter(|it| !it.contains('.'))
             .for_each(|it| self.put(member(table, it), None));
         let choices = &mut self.known(module).choices.choices;
@@ -271,17 +269,16 @@ fn member(table: &[Text], name: &str) -> Path {
     table.iter().cloned().chain([name.into()]).collect()
 }
 
-fn aliases(module: &Module, name: &str) -> &'static [&'static str] {
-    let declaration = module.mount.declaration;
-    declaration.key_index.field(name).map_or(&[], |field| declaration.fields[field].aliases)
+fn aliases<'a>(module: &'a Module, name: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+    module.field(name).into_iter().flat_map(|field| module.settings[field].aliases())
 }
 
 /// The setting's former keys that include a section, such as `video.zoom`. They apply only to a module that
 /// is mounted at its declared section.
-fn keys_in_other_sections(
-    module: &Module,
+fn keys_in_other_sections<'a>(
+    module: &'a Module,
     name: &str,
-) -> impl Iterator<Item = &'static str> + use<> {
+) -> impl Iterator<Item = &'a str> + use<'a> {
     let is_usual = module.mount.path == module.mount.declaration.module;
-    aliases(module, name).iter().copied().filter(move |alias| is_usual && alias.contains('.'))
+    aliases(module, name).filter(move |alias| is_usual && alias.contains('.'))
 }

@@ -140,7 +140,7 @@ impl Store for KeyedChoices {
         self.change(|contents| {
             edits
                 .iter()
-                .for_each(|edit| contents.set(&edit.module, edit.name, edit.choice.clone()));
+                .for_each(|edit| contents.set(&edit.module, &edit.name, edit.choice.clone()));
             for edit in edits.iter().filter(|edit| edit.choice.is_none()) {
                 contents.changed.extend(self.unreadable(edit));
             }
@@ -237,7 +237,7 @@ impl KeyedChoices {
         let version = edit.module.version();
         let holder = (version > 1).then(|| format!("$v{version}").into());
         let path: Path =
-            holder.into_iter().chain(edit.module.section()).chain([edit.name.into()]).collect();
+            holder.into_iter().chain(edit.module.section()).chain([edit.name.clone()]).collect();
         let stored =
             (self.access)(false).ok()?.choice::<Value>(&(self.prefix.clone() + &key_of(&path)));
         stored.is_err().then_some(path)

@@ -8,7 +8,7 @@ use crate::value::{Path, Table, Text, Value};
 
 /// How the member `name` of a module's table merges. One that is no setting is a single part.
 pub(super) fn rule_of<'a>(module: &'a Module, name: &str) -> MergeRule<'a> {
-    match module.mount.declaration.key_index.field(name) {
+    match module.field(name) {
         Some(field) => module.settings[field].merge_rule(),
         None => MergeRule::new(&ANY, Merging::Whole),
     }

@@ -11,14 +11,14 @@ use crate::format::Document;
 use crate::registry::Registry;
 use crate::stack::finding::{Finding, Seriousness};
 use crate::stack::{LayerId, Origin, Source};
-use crate::value::{Path, ProblemKind, Value, ValueError};
+use crate::value::{Path, ProblemKind, Text, Value, ValueError};
 
 /// A change to one member of a module's table.
 #[derive(Clone)]
 pub(crate) struct ChoiceEdit {
     pub module: Arc<Module>,
     /// A setting's name in its section, or a mark's.
-    pub name: &'static str,
+    pub name: Text,
     /// All of it after the change. `None` deletes it.
     pub choice: Option<Value>,
     /// The parts that were written or reset. If the store has changed meanwhile, only these are put.
@@ -126,12 +126,12 @@ impl ChoiceEdit {
         choice: Option<Value>,
     ) -> Self {
         let touched = setting.merge_rule().changed_leaves(old, choice.as_ref());
-        Self { module: module.clone(), name: setting.field.key, choice, touched }
+        Self { module: module.clone(), name: setting.name().into(), choice, touched }
     }
 
     /// `None` for a mark.
     pub fn setting(&self) -> Option<&SettingInfo> {
-        Some(&self.module.settings[self.module.mount.declaration.key_index.field(self.name)?])
+        Some(&self.module.settings[self.module.field(&self.name)?])
     }
 }
 

@@ -221,7 +221,7 @@ impl Versions<'_> {
         };
         let (mut root, guessed) = (in_section(values), guessed.map(|it| in_section(Some(it))));
         let failures = upgrade(module, &mut root, &[Path::new()], 1, guessed.as_ref()).failures;
-        for setting in module.settings.iter().filter(|it| !it.field.aliases.is_empty()) {
+        for setting in module.settings.iter().filter(|it| it.aliases().next().is_some()) {
             move_former_key(module, setting.index(), &mut root);
         }
         let mut values = root.at(&section).and_then(Value::as_table).cloned().unwrap_or_default();
@@ -241,7 +241,7 @@ impl Versions<'_> {
 
     fn is_of_others(&self, name: &str) -> bool {
         let section = &self.module.mount.path;
-        if self.module.mount.declaration.key_index.field(name).is_some() {
+        if self.module.field(name).is_some() {
             return false;
         }
         let key = if section.is_empty() { name.to_owned() } else { format!("{section}.{name}") };

@@ -21,7 +21,7 @@ impl Backend for HandleBackend {
             HandleWrite::Set(value) => Action::Set(Input::Typed(value)),
             HandleWrite::Update(change) => {
                 let before = self.current(id);
-                Action::Set(Input::Changes { after: change(&*before.typed), before })
+                Action::Set(Input::Changes { after: change(), before })
             }
             HandleWrite::SetTemporary(value) => {
                 Action::Show(LayerId::TEMPORARY, Input::Typed(value))

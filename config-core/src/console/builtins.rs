@@ -1,6 +1,6 @@
 //! Runs the commands that every console has.
 
-use super::commands::{Arguments, BUILTINS};
+use super::commands::Arguments;
 use super::interpreter::{Interpreter, Session};
 use super::reply::{Answer, Failure};
 use super::syntax;
@@ -9,10 +9,8 @@ use crate::files::SettingsFile;
 use crate::value::bounds::Bounds;
 use crate::value::shorten;
 
-const FORMS: [(&str, &str); 2] = [
-    ("NAME", "Shows a setting or variable."),
-    ("NAME = VALUE", "Changes it until the game ends. Also += -= *= /="),
-];
+const FORMS: [(&str, &str); 2] =
+    [("NAME", "Shows a setting or variable."), ("NAME = VALUE", "Changes it. Also += -= *= /=")];
 
 impl<S: 'static> Interpreter<S> {
     pub fn builtin(
@@ -57,18 +55,20 @@ impl<S: 'static> Interpreter<S> {
         Ok(if lines.is_empty() { "no name starts like that".into() } else { lines.join("\n") })
     }
 
-    fn usages(&self) -> impl Iterator<Item = (&str, &str)> {
-        BUILTINS
-            .into_iter()
+    pub fn usages(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.builtins
+            .iter()
+            .copied()
             .chain(self.commands.values().map(|command| (&*command.usage, &*command.help)))
     }
 
     /// The visible settings and the variables, with their docs.
-    fn described(&self) -> Vec<(String, String)> {
+    pub fn described(&self) -> Vec<(String, String)> {
         let settings = self
             .config
             .settings()
             .into_iter()
+            .filter(|setting| self.knows(setting))
             .map(|setting| (setting.key().to_owned(), setting.doc()));
         settings
             .chain(
@@ -89,6 +89,14 @@ impl<S: 'static> Interpreter<S> {
                 v.help,
                 v.shape.expected(&Bounds::NONE)
             )),
+            None if self.is_for_player => {
+                let (setting, _) = self.setting(name)?;
+                Ok(format!(
+                    "{line}\n  {}\n  {}",
+                    setting.doc(),
+                    setting.shape.expected(setting.bounds())
+                ))
+            }
             None => Ok(self.config.explain(name)?.to_string()),
         }
     }

@@ -3,11 +3,12 @@
 use std::fmt::Display;
 use std::str::FromStr;
 
+use super::completion::Completer;
 use super::reply::{Answer, Failure};
 use super::syntax;
 use crate::value::shorten;
 
-/// The usage and help of the commands that every console has.
+/// The usage and help of the commands of a developer's console.
 pub(super) const BUILTINS: [(&str, &str); 14] = [
     ("help [NAME]", "Lists the commands, or describes one name."),
     ("list [PREFIX]", "Lists settings and variables with their values."),
@@ -31,6 +32,7 @@ pub(super) struct Command<S> {
     pub usage: String,
     pub help: String,
     pub is_cheat: bool,
+    pub completer: Option<Completer>,
     pub action: Box<Action<S>>,
 }
 

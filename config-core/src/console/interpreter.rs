@@ -26,6 +26,9 @@ pub(super) struct Interpreter<S> {
     pub unsaved: Overlay,
     pub variables: BTreeMap<String, Variable<S>>,
     pub commands: BTreeMap<String, Command<S>>,
+    /// The usage and help of each that has not been removed.
+    pub builtins: Vec<(&'static str, &'static str)>,
+    pub is_for_player: bool,
     pub cheats: bool,
     pub history: History,
     /// From the first `watch` on.
@@ -44,6 +47,15 @@ pub(super) struct Session {
     exec_lines: usize,
 }
 
+/// A developer's changes stay in force. A player's cheats end with the console, since nothing could forbid them then.
+impl<S> Drop for Interpreter<S> {
+    fn drop(&mut self) {
+        if self.is_for_player {
+            self.unsaved.release();
+        }
+    }
+}
+
 impl<S: 'static> Interpreter<S> {
     pub fn new(config: Config) -> Self {
         let (variables, commands, history, watched_variables) = Default::default();
@@ -52,6 +64,8 @@ impl<S: 'static> Interpreter<S> {
             config,
             variables,
             commands,
+            builtins: BUILTINS.into(),
+            is_for_player: false,
             cheats: false,
             history,
             changes: None,
@@ -147,19 +161,38 @@ impl<S: 'static> Interpreter<S> {
 
     pub fn permit(&self, name: &str, is_cheat: bool) -> Result<(), Failure> {
         if is_cheat && !self.cheats {
-            Err(format!("`{name}` is a cheat: type `cheats on` first").into())
+            let advice = self
+                .builtin_usage("cheats")
+                .map_or(", and cheats are off", |_| ": type `cheats on` first");
+            Err(format!("`{name}` is a cheat{advice}").into())
         } else {
             Ok(())
         }
     }
 
     pub fn is_section(&self, name: &str) -> bool {
+        let is_inside = |(key, _): &(String, _)| key != name && is_within(key, name);
+        if self.is_for_player {
+            return self.described().iter().any(is_inside);
+        }
         self.config.registry().names_in(name).next().is_some()
+    }
+
+    pub fn builtin_usage(&self, name: &str) -> Option<&'static str> {
+        self.builtins
+            .iter()
+            .map(|(usage, _)| *usage)
+            .find(|usage| syntax::first_word(usage).0 == name)
     }
 
     /// Widens the suggestion for an unknown key to the console's own names.
     pub fn unknown(&self, name: &str, error: Error) -> Failure {
-        let Error::UnknownKey { help, .. } = error else { return error.into() };
+        let Error::UnknownKey { mut help, .. } = error else { return error.into() };
+        // The library's advice may name a secret, or the parts of a hidden setting.
+        if self.is_for_player {
+            help = nearest(name, self.described().iter().map(|(key, _)| key.as_str()))
+                .map(did_you_mean);
+        }
         if self.own_names().any(|own| own == name) && !self.variables.contains_key(name) {
             return format!("`{name}` is a command, and no setting: see `help {name}`").into();
         }
@@ -209,9 +242,7 @@ impl<S: 'static> Interpreter<S> {
             }
             Line::Words { first, rest } => (first, rest),
         };
-        if let Some((usage, _)) =
-            BUILTINS.iter().find(|(usage, _)| syntax::first_word(usage).0 == name)
-        {
+        if let Some(usage) = self.builtin_usage(name) {
             return self.builtin(state, session, name, &Arguments::parse(usage, rest)?);
         }
         self.permit(name, self.commands.get(name).is_some_and(|command| command.is_cheat))?;
@@ -246,6 +277,6 @@ impl<S: 'static> Interpreter<S> {
 
     fn own_names(&self) -> impl Iterator<Item = &str> {
         let registered = self.variables.keys().chain(self.commands.keys()).map(String::as_str);
-        registered.chain(BUILTINS.iter().map(|(usage, _)| syntax::first_word(usage).0))
+        registered.chain(self.builtins.iter().map(|(usage, _)| syntax::first_word(usage).0))
     }
 }

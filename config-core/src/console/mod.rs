@@ -3,8 +3,11 @@
 mod arithmetic;
 mod builtins;
 mod commands;
+mod completion;
 mod history;
 mod interpreter;
+mod player;
+mod prompt;
 mod reply;
 mod server;
 mod syntax;
@@ -22,7 +25,9 @@ use serde::de::DeserializeOwned;
 use crate::{Config, Error};
 pub use commands::Arguments;
 use commands::Command;
+use completion::Completer;
 use interpreter::{Interpreter, Session};
+pub use prompt::Prompt;
 pub use reply::Reply;
 use server::Server;
 use variables::Variable;
@@ -60,8 +65,10 @@ pub struct Console<S> {
 }
 
 /// A variable or command that was just registered.
-#[derive(Debug)]
-pub struct Registered<'a>(&'a mut bool);
+pub struct Registered<'a> {
+    is_cheat: &'a mut bool,
+    completer: &'a mut Option<Completer>,
+}
 
 impl<S: 'static> Console<S> {
     /// A console with every setting of `config`. It does not listen yet.
@@ -71,6 +78,54 @@ impl<S: 'static> Console<S> {
             session: Session::default(),
             server: Server::default(),
         }
+    }
+
+    /// A console that is safe to ship. It touches no file, and knows no `hidden` or `secret` setting.
+    ///
+    /// It changes only `persist` settings without `confirm`, as the player's choices, and `cheat` settings while the
+    /// game [allows cheats](Self::allow_cheats). Its commands are `help`, `list`, `find`, `toggle`, `reset`, and those
+    /// that the game adds.
+    pub fn for_player(config: Config) -> Self {
+        let mut console = Self::new(config);
+        (console.interpreter.is_for_player, console.interpreter.builtins) =
+            (true, player::COMMANDS.into());
+        console
+    }
+
+    /// As `cheats on` and `cheats off`. In a player's console, forbidding them also takes back the changes to `cheat`
+    /// settings. The game's own variables stay as they are.
+    pub fn allow_cheats(&mut self, is_allowed: bool) {
+        self.interpreter.cheats = is_allowed;
+        if !is_allowed && self.interpreter.is_for_player {
+            self.interpreter.unsaved.release();
+        }
+    }
+
+    /// Removes a command or variable, also a built-in one, and says if there was one. Its name is then free for
+    /// the game's own.
+    pub fn remove(&mut self, name: &str) -> bool {
+        let Interpreter { builtins, commands, variables, history, .. } = &mut self.interpreter;
+        let builtin =
+            builtins.extract_if(.., |(usage, _)| syntax::first_word(usage).0 == name).next();
+        let variable = variables.remove(name).inspect(|_| history.clear());
+        builtin.is_some() || variable.is_some() || commands.remove(name).is_some()
+    }
+
+    /// The lines that `line` can be completed to, at its end: with a command, a key, a part of a value, a variant,
+    /// or one of a key's [options](Config::set_options).
+    ///
+    /// ```
+    /// # use config_core::{Config, Settings};
+    /// # #[derive(Settings)]
+    /// # #[settings(module = "view")]
+    /// # struct View { #[setting(read_write)] vsync: bool }
+    /// # let console = config_core::console::Console::<()>::new(Config::builder().module::<View>().load()?);
+    /// assert_eq!(console.complete("toggle vi"), ["toggle view.vsync"]);
+    /// assert_eq!(console.complete("view.vsync = t"), ["view.vsync = true"]);
+    /// # Ok::<(), config_core::Error>(())
+    /// ```
+    pub fn complete(&self, line: &str) -> Vec<String> {
+        self.interpreter.complete(line)
     }
 
     /// Adds a bool, number, string or plain enum in the game's state.
@@ -88,7 +143,8 @@ impl<S: 'static> Console<S> {
     {
         self.interpreter.check_name(name)?;
         let entry = self.interpreter.variables.entry(name.into());
-        Ok(Registered(&mut entry.or_insert(Variable::new(help, reach)).is_cheat))
+        let Variable { is_cheat, completer, .. } = entry.or_insert(Variable::new(help, reach));
+        Ok(Registered { is_cheat, completer })
     }
 
     /// Adds a command. `usage` is its name and then its parameters: `LEVEL` must be given,
@@ -111,11 +167,12 @@ impl<S: 'static> Console<S> {
             usage: usage.trim().into(),
             help: help.into(),
             is_cheat: false,
+            completer: None,
             action: Box::new(action),
         };
-        Ok(Registered(
-            &mut self.interpreter.commands.entry(name.into()).or_insert(command).is_cheat,
-        ))
+        let Command { is_cheat, completer, .. } =
+            self.interpreter.commands.entry(name.into()).or_insert(command);
+        Ok(Registered { is_cheat, completer })
     }
 
     /// Serves telnet on a loopback address until the console is dropped, and gives that address.
@@ -158,7 +215,20 @@ impl<S: 'static> Console<S> {
 impl Registered<'_> {
     /// Lets the console change or run it only after `cheats on`.
     pub fn cheat(self) {
-        *self.0 = true;
+        *self.is_cheat = true;
+    }
+
+    /// Gives the completions of a command's next argument, from the arguments before it. For a variable, it gives
+    /// those of its value. They need not be sorted out by what has been typed.
+    pub fn completions(self, complete: impl Fn(&[&str]) -> Vec<String> + Send + 'static) -> Self {
+        *self.completer = Some(Box::new(complete));
+        self
+    }
+}
+
+impl fmt::Debug for Registered<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Registered").field("is_cheat", &self.is_cheat).finish_non_exhaustive()
     }
 }
 

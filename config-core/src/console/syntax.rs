@@ -13,7 +13,7 @@ pub(super) enum Line<'a> {
     Words { first: &'a str, rest: &'a str },
 }
 
-/// Cuts a line at each `;` that is outside quotes. A comment runs to the end of the line.
+/// Cuts a line at each `;` that is outside quotes and brackets. A comment runs to the end of the line.
 pub(super) fn commands(line: &str) -> Vec<&str> {
     let (mut commands, mut rest) = (Vec::new(), line);
     while let Some(end) = separator(rest).filter(|_| !without_comment(rest).is_empty()) {
@@ -32,10 +32,12 @@ fn without_comment(line: &str) -> &str {
 
 /// A quote opens only where a word starts, so that the one in `name = Bob's; lives = 3` does not.
 fn separator(text: &str) -> Option<usize> {
-    let (mut open_quote, mut before) = (None, ' ');
+    let (mut open_quote, mut before, mut depth) = (None, ' ', 0_usize);
     for (at, character) in text.char_indices() {
         match (open_quote, character) {
-            (None, ';') => return Some(at),
+            (None, ';') if depth == 0 => return Some(at),
+            (None, '(' | '[' | '{') => depth += 1,
+            (None, ')' | ']' | '}') => depth = depth.saturating_sub(1),
             (None, '"' | '\'') if " \t=.,:[{".contains(before) => open_quote = Some(character),
             (Some(quote), _) if character == quote && before != '\\' => open_quote = None,
             _ => {}

@@ -6,14 +6,15 @@ use super::reply::{Answer, Failure};
 use super::{arithmetic, syntax};
 use crate::stack::read::text;
 use crate::value::shape::Shape;
-use crate::value::{Path, Value, encode};
-use crate::{Origin, SettingInfo, Tier, ValueKind};
+use crate::value::{Path, Value, ValueError, encode};
+use crate::{Error, Origin, SettingInfo, Tier, ValueKind};
 
 impl<S: 'static> Interpreter<S> {
     /// The value, and for a setting what lies behind it.
     pub fn show(&self, state: &mut S, name: &str) -> Answer {
         let line = self.value_line(state, name)?;
-        if self.variables.contains_key(name) {
+        // An origin would tell a player of the game's files.
+        if self.variables.contains_key(name) || self.is_for_player {
             return Ok(line);
         }
         let ((setting, path), explanation) = (self.setting(name)?, self.config.explain(name)?);
@@ -93,7 +94,10 @@ impl<S: 'static> Interpreter<S> {
 
     /// Resets one name, or everything tuned in a section. The empty section has the variables too.
     pub fn reset(&mut self, state: &mut S, name: &str) -> Answer {
-        if self.variables.contains_key(name) || !self.is_section(name) && !name.is_empty() {
+        if self.variables.contains_key(name)
+            || self.is_for_player
+            || !self.is_section(name) && !name.is_empty()
+        {
             return self.change(state, name, None);
         }
         let settings = self.unsaved.settings().into_iter().map(|tuned| Earlier::Setting {
@@ -143,13 +147,16 @@ impl<S: 'static> Interpreter<S> {
 
     pub fn setting(&self, name: &str) -> Result<(SettingInfo, Path), Failure> {
         let address = self.config.address(name).map_err(|error| self.unknown(name, error))?;
-        Ok((self.config.setting(name)?, address.path))
+        let unknown =
+            || self.unknown(name, Error::unknown_key(name, ValueError::unknown_key(None)));
+        let setting = Some(self.config.setting(name)?).filter(|setting| self.knows(setting));
+        Ok((setting.ok_or_else(unknown)?, address.path))
     }
 
     fn value(&self, state: &mut S, name: &str) -> Result<Value, Failure> {
         match self.variables.get(name) {
             Some(variable) => Ok(variable.place.get(state)),
-            None => self.config.get(name).map_err(|error| self.unknown(name, error)),
+            None => self.setting(name).and_then(|_| Ok(self.config.get(name)?)),
         }
     }
 
@@ -163,6 +170,9 @@ impl<S: 'static> Interpreter<S> {
 
     /// `None` resets.
     fn change(&mut self, state: &mut S, name: &str, value: Option<Value>) -> Answer {
+        if self.is_for_player && !self.variables.contains_key(name) {
+            return self.change_for_player(state, name, value);
+        }
         let way_back = self.present(state, name)?;
         if let Some(variable) = self.variables.get(name) {
             self.permit(name, variable.is_cheat && value.is_some())?;

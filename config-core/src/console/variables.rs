@@ -6,6 +6,7 @@ use schemars::{JsonSchema, SchemaGenerator};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::completion::Completer;
 use crate::value::bounds::Bounds;
 use crate::value::check::{Check, IfAccepted};
 use crate::value::shape::Shape;
@@ -14,6 +15,7 @@ use crate::value::{Value, ValueError, encode, shape_reader};
 pub(super) struct Variable<S> {
     pub help: String,
     pub is_cheat: bool,
+    pub completer: Option<Completer>,
     pub shape: Arc<Shape>,
     /// Its value before the console first changed it.
     pub original: Option<Value>,
@@ -41,7 +43,7 @@ impl<S: 'static> Variable<S> {
             shape_reader::read(SchemaGenerator::subschema_for::<T>),
             Box::new(Typed { reach, seen: None }),
         );
-        Self { help: help.into(), is_cheat: false, shape, original: None, place }
+        Self { help: help.into(), is_cheat: false, completer: None, shape, original: None, place }
     }
 
     pub fn set(&self, state: &mut S, mut value: Value) -> Result<(), ValueError> {

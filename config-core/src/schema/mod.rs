@@ -188,7 +188,7 @@ impl Builder {
     /// Describes the modules added so far, with the prefix of the variables. Nothing is loaded.
     pub fn schemas(&self) -> Result<Schemas, Error> {
         let prefix = self.variable_prefix().unwrap_or_default().to_owned();
-        Ok(Schemas { prefix, ..Schemas::new(self.modules.clone())? })
+        Ok(Schemas { prefix, ..Schemas::of(self.registry()?.into()) })
     }
 }
 

@@ -1,6 +1,5 @@
 //! The declarations as text for people: what a setting takes, and the Markdown reference.
 
-use crate::declare::table::doc_text;
 use crate::declare::variable_name;
 use crate::registry::Registry;
 use crate::{SettingInfo, Tier};
@@ -37,7 +36,7 @@ pub(super) fn facts(setting: &SettingInfo) -> String {
     let tables =
         || format!("A preset: each choice's values stand under `presets.\"{}\"`.", setting.key());
     facts.extend(setting.is_preset().then(tables));
-    facts.extend(setting.field.default.is_none().then(|| "Required.".into()));
+    facts.extend(setting.is_required().then(|| "Required.".into()));
     facts.extend(setting.requires().iter().map(|name| format!("Requires the feature `{name}`.")));
     facts.join(" ")
 }
@@ -47,10 +46,7 @@ pub(super) fn reference(registry: &Registry, prefix: &str) -> String {
     for module in &registry.modules {
         let mut visible = module.settings.iter().filter(|setting| !setting.is_hidden()).peekable();
         if visible.peek().is_some() {
-            blocks.extend([
-                format!("## {}", code(module.name())),
-                doc_text(module.mount.declaration.doc),
-            ]);
+            blocks.extend([format!("## {}", code(module.name())), module.doc()]);
         }
         for setting in visible {
             let mut list = vec![format!("- {}", facts(setting))];

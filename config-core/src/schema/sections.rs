@@ -3,7 +3,6 @@
 use foldhash::HashMap;
 
 use crate::SettingInfo;
-use crate::declare::table::doc_text;
 use crate::registry::Registry;
 
 /// Which kind of file a tree is for.
@@ -42,7 +41,7 @@ impl<'a> Section<'a> {
             let Self { doc, version, .. } = root.reach(&module.mount.path);
             *version = module.version();
             if doc.is_empty() {
-                *doc = doc_text(module.mount.declaration.doc);
+                *doc = module.doc();
             }
             for setting in &module.settings {
                 let former = module.former_keys(setting).map(|key| (key, true));

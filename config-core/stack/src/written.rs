@@ -135,7 +135,7 @@ fn completed(setting: &SettingInfo, path: &Path, given: &Value, current: &Value)
     let encodes_alike = |part: &Value| {
         let (mut whole, codec) = (current.clone(), setting.codec);
         whole.put(path, Some(part.clone()));
-        let written = (codec.decode)(&whole).and_then(|typed| (codec.encode)(&*typed));
+        let written = setting.decode(&whole).and_then(|typed| (codec.encode)(&*typed));
         written.is_ok_and(|written| written.at(path) == Some(given))
     };
     let filled = with_omitted_fields(setting.shape.at(Some(current), path), given);

@@ -4,6 +4,8 @@
 #![doc = include_str!("../examples/panel.rs")]
 //! ```
 
+#[cfg(feature = "console")]
+mod console;
 mod controls;
 mod countdown;
 mod index;
@@ -14,4 +16,6 @@ mod panel;
 mod rebinding;
 mod words;
 
+#[cfg(feature = "console")]
+pub use console::ConsolePanel;
 pub use panel::{Decision, SettingsPanel};

@@ -50,7 +50,7 @@ pub(crate) fn number(
     } else {
         0.1
     }));
-    let field = field.suffix(row.unit.map_or(String::new(), |unit| format!(" {unit}")));
+    let field = field.suffix(row.unit.as_ref().map_or(String::new(), |unit| format!(" {unit}")));
     // A field reads its own text back when it loses the focus, so that text must not be rounded.
     let field =
         ui.add(field.custom_formatter(|number, _| number.to_string()).update_while_editing(false));

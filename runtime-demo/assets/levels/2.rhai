@@ -23,6 +23,7 @@ fn layout() {
 
 // Gives the moving platforms at some seconds into the level, in tiles from the top left corner.
 fn platforms(time) {
+    time *= setting("ferry_speed");
     [
         #{ x: 12 - 4.5 * cos(time * 0.9), y: 15, width: 3 },
         #{ x: 13 + 7 * cos(time * 0.6), y: 7, width: 3 },
@@ -30,5 +31,5 @@ fn platforms(time) {
 }
 
 fn on_coin(taken, total) {
-    2
+    setting("coin_value")
 }

@@ -10,6 +10,7 @@ use winit::window::Window;
 use super::session::Session;
 use super::window::App;
 use crate::level::Cue;
+use crate::tools::DropDown;
 use crate::{Game, NAME, bundled_settings, saves};
 
 /// What a link may set, as in `?view.quality=low`. The physics would make best times meaningless.
@@ -40,7 +41,8 @@ async fn start() -> Result<()> {
     }
     game.save_to(data)?;
     let attributes = Window::default_attributes().with_append(true);
-    EventLoop::new()?.spawn_app(App::new(Session::new(game), attributes));
+    EventLoop::new()?
+        .spawn_app(App::new(Session::new(game, DropDown::for_player(&config)?), attributes));
     Ok(())
 }
 

@@ -5,16 +5,18 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use web_time::Instant;
+use winit::keyboard::KeyCode;
 
 use crate::Game;
 use crate::physics::STEP;
-use crate::tools::Tools;
+use crate::tools::{DropDown, Tools};
 
 /// Time lost beyond this, as to a suspended laptop, is not made up for.
 const MAX_LAG: Duration = Duration::from_millis(100);
 
 pub(super) struct Session {
     pub game: Game,
+    console: DropDown,
     pub tools: Option<Tools>,
     pub steps_left: Option<u64>,
     has_shown_frame: bool,
@@ -25,9 +27,18 @@ pub(super) struct Session {
 
 impl Session {
     /// Without tools, and without an end.
-    pub fn new(game: Game) -> Self {
+    pub fn new(mut game: Game, console: DropDown) -> Self {
+        game.declare_levels();
         let (tools, steps_left, has_shown_frame, is_interrupted) = Default::default();
-        Self { game, tools, steps_left, has_shown_frame, is_interrupted, due: Instant::now() }
+        Self {
+            game,
+            console,
+            tools,
+            steps_left,
+            has_shown_frame,
+            is_interrupted,
+            due: Instant::now(),
+        }
     }
 
     pub fn is_over(&self) -> bool {
@@ -55,8 +66,15 @@ impl Session {
         }
     }
 
+    pub fn press(&mut self, key: KeyCode, text: &str) {
+        if !self.console.press(&mut self.game, key, text) {
+            self.game.press(key, text);
+        }
+    }
+
     pub fn step(&mut self) {
-        self.tools.iter_mut().for_each(|tools| tools.poll(&mut self.game));
+        self.tools.iter_mut().for_each(Tools::poll);
+        self.console.poll(&mut self.game);
         self.game.step();
         self.steps_left = self.steps_left.map(|left| left - 1);
     }

@@ -70,7 +70,14 @@ impl App {
         // A key that is down as the window gains focus comes twice, which would open and close a screen.
         let is_echo = is_synthetic
             || (event.repeat
-                && matches!(key, KeyCode::Escape | KeyCode::Tab | KeyCode::KeyL | KeyCode::F2));
+                && matches!(
+                    key,
+                    KeyCode::Escape
+                        | KeyCode::Tab
+                        | KeyCode::KeyL
+                        | KeyCode::F2
+                        | KeyCode::Backquote
+                ));
         if !event.state.is_pressed() {
             self.session.game.release(key);
         } else if !is_echo {
@@ -78,7 +85,7 @@ impl App {
             if key != KeyCode::Escape {
                 self.open_speakers();
             }
-            self.session.game.press(key, event.text.as_deref().unwrap_or(""));
+            self.session.press(key, event.text.as_deref().unwrap_or(""));
         }
     }
 }

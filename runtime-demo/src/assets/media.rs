@@ -8,15 +8,17 @@ use anyhow::{Context, Result};
 use super::Assets;
 use crate::animation::{Atlas, Looks, Sheet};
 use crate::audio::Sound;
-use crate::level::Level;
+use crate::level::{Level, LevelSettings};
 
 const ATLAS: &str = "sprites/atlas.xml";
+/// How the name of a level's declaration ends, in place of `.rhai`.
+const SETTINGS: &str = ".settings.toml";
 
 /// An asset that is ready for use. `None` stands for one that is gone.
 pub enum Asset {
     /// `audio/FILE`, in WAV or Ogg.
     Sound(String, Option<Sound>),
-    /// `levels/N.rhai`.
+    /// `levels/N.rhai`, with its `levels/N.settings.toml`.
     Level(u32, Option<Arc<Level>>),
     /// `sprites/atlas.xml`, with its image.
     Looks(Looks),
@@ -35,7 +37,11 @@ impl Media {
     /// Decodes what depends on the files called `names`. Files that the game has no use for are
     /// skipped.
     pub fn decode(assets: &dyn Assets, names: BTreeSet<String>) -> Self {
-        let owner = |name: String| if name.starts_with("sprites/") { ATLAS.into() } else { name };
+        let owner = |name: String| match name.strip_suffix(SETTINGS) {
+            _ if name.starts_with("sprites/") => ATLAS.into(),
+            Some(level) => format!("{level}.rhai"),
+            None => name,
+        };
         let (mut media, present) = (Self::default(), assets.names());
         for name in names.into_iter().map(owner).collect::<BTreeSet<_>>() {
             match decode(assets, &name, present.contains(&name)) {
@@ -68,7 +74,11 @@ fn decode(assets: &dyn Assets, name: &str, is_present: bool) -> Result<Option<As
             let number = stem.parse().ok().filter(|number: &u32| number.to_string() == stem);
             let number =
                 number.with_context(|| format!("{name} is not named like levels/4.rhai"))?;
-            let level = read()?.map(|bytes| Level::load(name, &bytes)).transpose()?;
+            let declaration = format!("levels/{number}{SETTINGS}");
+            let text = assets.read(&declaration).ok();
+            let settings =
+                text.map(|text| LevelSettings::read(number, &declaration, text)).transpose()?;
+            let level = read()?.map(|bytes| Level::load(name, &bytes, settings)).transpose()?;
             Some(Asset::Level(number, level.map(Arc::new)))
         }
         ("sprites", _) => Some(Asset::Looks(looks(assets).with_context(undecodable)?)),

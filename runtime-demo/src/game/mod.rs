@@ -20,7 +20,7 @@ use crate::physics::{PhysicsSettings, STEPS_PER_SECOND};
 use crate::player::{PlayerSettings, PlayerSettingsApi, Progress, Rules};
 use crate::saves::{LoadScreen, Saves};
 use crate::stage::{Event, Stage};
-use crate::view::{Scene, Screen, View};
+use crate::view::{Scene, Screen, Terminal, View};
 
 /// The steps between reaching the flag and the next level.
 const CELEBRATION: u32 = 3 * STEPS_PER_SECOND / 2;
@@ -43,6 +43,8 @@ pub struct Game {
     pub is_paused: bool,
     /// The load screen, while it is open.
     pub load_screen: Option<LoadScreen>,
+    /// The drop-down console, while it is open. The level goes on meanwhile.
+    pub terminal: Option<Terminal>,
     /// The source of remote assets.
     #[cfg(feature = "remote-assets")]
     pub remote: Option<crate::remote::Service>,
@@ -84,6 +86,7 @@ impl Game {
             handles: config.api::<PlayerSettings>()?,
             options: None,
             load_screen: None,
+            terminal: None,
             saves: None,
             audio,
             progress,
@@ -124,6 +127,22 @@ impl Game {
         reasons
     }
 
+    /// Declares the settings of the levels that have not done so yet. Each [`step`](Self::step) calls it.
+    ///
+    /// A declaration cannot be replaced while the game runs. So [`new`](Self::new) does not call it, and a downloaded
+    /// level can still take the place of a bundled one.
+    pub fn declare_levels(&mut self) {
+        let settings = self.levels.values().filter_map(|level| level.settings.as_ref());
+        let refusals: Vec<_> =
+            settings.filter_map(|it| it.declare_in(&self.config).err()).collect();
+        refusals.into_iter().for_each(|refusal| self.report(Err(refusal)));
+    }
+
+    /// Whether the game has a use for `key` now, as an action or in a menu.
+    pub fn takes(&self, key: KeyCode) -> bool {
+        self.input.is_bound(key) || self.options.is_some() || self.load_screen.is_some()
+    }
+
     /// Takes a key that went down, and the text that it typed.
     pub fn press(&mut self, key: KeyCode, text: &str) {
         // A key that the player has bound keeps its action.
@@ -158,6 +177,7 @@ impl Game {
             remote.poll(self);
             self.remote = Some(remote);
         }
+        self.declare_levels();
         if let Some(options) = &mut self.options {
             options.tick(std::time::Duration::from_secs(1).div_f64(STEPS_PER_SECOND.into()));
         }
@@ -208,6 +228,7 @@ impl Game {
             name: &self.handles.name.read(),
             screen,
             cards,
+            terminal: self.terminal.as_ref(),
         });
         self.view.picture()
     }

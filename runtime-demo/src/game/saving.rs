@@ -40,7 +40,15 @@ impl Game {
     fn save(&mut self) -> Result<()> {
         let (stage, cast, progress, name) =
             (&self.stage, &self.cast, &self.progress, &self.handles.name.read());
-        self.view.draw(&Scene { stage, cast, progress, name, screen: None, cards: None });
+        self.view.draw(&Scene {
+            stage,
+            cast,
+            progress,
+            name,
+            screen: None,
+            cards: None,
+            terminal: None,
+        });
         let Some(saves) = &mut self.saves else { return Ok(()) };
         saves.save(progress, &thumbnail(self.view.picture())?).context("cannot save the game")
     }
@@ -51,7 +59,15 @@ impl Game {
         for (card, progress) in screen.without_picture() {
             let stage = &Stage::new(level_from(&self.levels, progress.level)?.1);
             let (cast, name) = (&self.cast, &self.handles.name.read());
-            self.view.draw(&Scene { stage, cast, progress, name, screen: None, cards: None });
+            self.view.draw(&Scene {
+                stage,
+                cast,
+                progress,
+                name,
+                screen: None,
+                cards: None,
+                terminal: None,
+            });
             card.picture = tiny_skia::Pixmap::decode_png(&thumbnail(self.view.picture())?).ok();
         }
         Ok(())

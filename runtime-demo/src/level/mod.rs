@@ -2,6 +2,9 @@
 
 mod map;
 mod script;
+mod settings;
+
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
@@ -9,6 +12,7 @@ use serde::Deserialize;
 use crate::geometry::Area;
 pub use map::Map;
 pub use script::{Cue, Script};
+pub use settings::{LevelSettings, SECTION};
 
 const MAX_PLATFORMS: usize = 64;
 
@@ -22,6 +26,8 @@ pub struct Level {
     pub colors: Colors,
     /// The logic.
     pub script: Script,
+    /// What it declares beside its script.
+    pub settings: Option<Arc<LevelSettings>>,
 }
 
 /// A level's colours, each as `0xRRGGBB`.
@@ -60,13 +66,14 @@ struct Platform {
 
 impl Level {
     /// Compiles and tries the script. `name` is for messages.
-    pub fn load(name: &str, bytes: &[u8]) -> Result<Self> {
-        let script = Script::compile(name, &encoding_rs::UTF_8.decode(bytes).0)?;
+    pub fn load(name: &str, bytes: &[u8], settings: Option<LevelSettings>) -> Result<Self> {
+        let settings = settings.map(Arc::new);
+        let script = Script::compile(name, &encoding_rs::UTF_8.decode(bytes).0, settings.clone())?;
         let (layout, _) = script.call::<Layout>("layout", ())?;
         let Layout { title, map, colors } =
             layout.with_context(|| format!("{name} has no `fn layout()`"))?;
         let map = Map::parse(&map).with_context(|| format!("{name}: the map is not valid"))?;
-        let level = Self { title, map, colors, script };
+        let level = Self { title, map, colors, script, settings };
         level.platforms(0.0)?;
         level.on_coin(1)?;
         Ok(level)

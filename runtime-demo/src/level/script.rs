@@ -9,6 +9,8 @@ use anyhow::{Context, Result, anyhow, ensure};
 use rhai::{AST, CallFnOptions, Dynamic, Engine, FuncArgs, Scope};
 use serde::de::DeserializeOwned;
 
+use super::LevelSettings;
+
 const MAX_SOURCE: usize = 256 << 10;
 const MAX_OPERATIONS: u64 = 20_000;
 const MAX_CUES: usize = 16;
@@ -31,7 +33,11 @@ pub enum Cue {
 }
 
 impl Script {
-    pub(super) fn compile(name: &str, source: &str) -> Result<Self> {
+    pub(super) fn compile(
+        name: &str,
+        source: &str,
+        settings: Option<Arc<LevelSettings>>,
+    ) -> Result<Self> {
         ensure!(source.len() <= MAX_SOURCE, "{name} is over {} KiB", MAX_SOURCE >> 10);
         let (mut engine, cues) = (sandbox(), Arc::<Mutex<Vec<Cue>>>::default());
         for (function, cue) in [("play", Cue::Play as fn(String) -> Cue), ("say", Cue::Say)] {
@@ -43,6 +49,10 @@ impl Script {
                 }
             });
         }
+        engine.register_fn("setting", move |name: &str| {
+            let settings = settings.as_ref().ok_or("this level declares no settings")?;
+            rhai::serde::to_dynamic(settings.value(name).map_err(|error| error.to_string())?)
+        });
         let ast = engine.compile(source).map_err(|error| anyhow!("{name}: {error}"))?;
         Ok(Self { name: name.into(), engine, ast, cues })
     }

@@ -94,7 +94,7 @@ fn setting(row: &Row) -> Line {
         (_, Control::Map | Control::Group) if !row.is_binding => String::new(),
         (Value::Bool(on), _) => if *on { "on" } else { "off" }.into(),
         (Value::String(text), _) => text.clone(),
-        (other, _) => format!("{other}{}", row.unit.unwrap_or("")),
+        (other, _) => format!("{other}{}", row.unit.as_deref().unwrap_or("")),
     };
     let marks = [
         (row.lock.is_some(), "locked"),

@@ -2,19 +2,18 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use config_core::Config;
 use config_core::console::Console;
 
-use super::ToolSettings;
 use crate::player::Progress;
 use crate::{Game, view};
 
 const MAX_STEPS: u32 = 3600;
 
-/// A console with the game's variables and commands.
+/// A developer's console, with all of the game's variables and commands.
 pub fn console(config: &Config) -> Result<Console<Game>> {
-    let mut console = Console::new(config.clone());
+    let mut console = with_harmless_commands(Console::new(config.clone()))?;
     console.variable("gold", "The player's gold.", |game: &mut Game| &mut game.progress.gold)?;
     console.command("ResetGame", "Forgets gold, level and best times.", |game, _| {
         game.progress = Progress::default();
@@ -35,10 +34,6 @@ pub fn console(config: &Config) -> Result<Console<Game>> {
     console.command("eval CODE...", help, |game, arguments| {
         Ok(eval(game, &arguments.get::<String>(0)?)?)
     })?;
-    console.command("pause", "Stops the level, or lets it go on.", |game, _| {
-        game.is_paused ^= true;
-        Ok(if game.is_paused { "paused" } else { "running" }.into())
-    })?;
     console.command("step [COUNT]", "Pauses, and moves on by some steps.", |game, arguments| {
         let count = arguments.optional(0)?.unwrap_or(1);
         if count > MAX_STEPS {
@@ -56,11 +51,6 @@ pub fn console(config: &Config) -> Result<Console<Game>> {
         view::save(game.draw(), &path).map_err(|error| format!("{error:#}"))?;
         Ok(format!("wrote {}", path.display()))
     })?;
-    console.command("play SOUND", "Plays a sound, such as `jump`.", |game, arguments| {
-        let name: String = arguments.get(0)?;
-        game.audio.play(&name)?;
-        Ok(format!("playing {name}"))
-    })?;
     #[cfg(feature = "remote-assets")]
     console.command("sync", "Fetches what has changed on `assets.server`.", |game, _| {
         let last = game.remote.as_mut().ok_or("this game takes no remote assets")?.request()?;
@@ -69,14 +59,34 @@ pub fn console(config: &Config) -> Result<Console<Game>> {
     Ok(console)
 }
 
+pub(super) fn for_player(config: &Config) -> Result<Console<Game>> {
+    with_harmless_commands(Console::for_player(config.clone()))
+}
+
+fn with_harmless_commands(mut console: Console<Game>) -> Result<Console<Game>> {
+    console.command("pause", "Stops the level, or lets it go on.", |game, _| {
+        game.is_paused ^= true;
+        Ok(if game.is_paused { "paused" } else { "running" }.into())
+    })?;
+    let play =
+        console.command("play SOUND", "Plays a sound, such as `jump`.", |game, arguments| {
+            let name: String = arguments.get(0)?;
+            game.audio.play(&name)?;
+            Ok(format!("playing {name}"))
+        })?;
+    play.completions(|_| ["coin", "flag", "hurt", "jump"].map(String::from).into());
+    Ok(console)
+}
+
+#[cfg(feature = "console")]
 pub(super) fn serve(config: &Config, address: &str) -> Result<Console<Game>> {
     let mut console = console(config)?;
-    let bound = match &config.build_settings().module::<ToolSettings>()?.console_token {
+    let bound = match &config.build_settings().module::<super::ToolSettings>()?.console_token {
         Some(token) => console.listen_with_token(address, token),
         None => console.listen(address),
     };
     let context = || format!("cannot serve the console on {address} (see `tools.console_token`)");
-    println!("console on {}", bound.with_context(context)?);
+    println!("console on {}", anyhow::Context::with_context(bound, context)?);
     Ok(console)
 }
 

@@ -1,16 +1,15 @@
 //! What changes the game from outside while it runs.
 
-#[cfg(feature = "console")]
 mod commands;
+mod drop_down;
 mod settings;
 
 use anyhow::Result;
 use config_core::Config;
 use config_core::watch::FileWatcher;
 
-use crate::Game;
-#[cfg(feature = "console")]
 pub use commands::console;
+pub use drop_down::DropDown;
 pub use settings::*;
 
 /// Where the tools listen.
@@ -30,35 +29,35 @@ pub struct Addresses {
 /// The tools that are running.
 pub struct Tools {
     watcher: FileWatcher,
-    #[cfg(feature = "console")]
-    console: Option<config_core::console::Console<Game>>,
     #[cfg(feature = "editor")]
     _editor: Option<config_core::editor::Server>,
 }
 
+impl Addresses {
+    /// The developer's console if `--console` was given, which then listens there too. Otherwise the player's.
+    pub fn console(&self, config: &Config) -> Result<DropDown> {
+        #[cfg(feature = "console")]
+        if let Some(address) = &self.console {
+            return commands::serve(config, address).map(DropDown::of);
+        }
+        DropDown::for_player(config)
+    }
+}
+
 impl Tools {
     /// Starts them, and prints each address that was bound.
-    #[cfg_attr(not(any(feature = "console", feature = "editor")), expect(unused_variables))]
+    #[cfg_attr(not(feature = "editor"), expect(unused_variables))]
     pub fn start(config: &Config, addresses: &Addresses) -> Result<Self> {
         Ok(Self {
             watcher: FileWatcher::start(config)?,
-            #[cfg(feature = "console")]
-            console: addresses
-                .console
-                .as_ref()
-                .map(|at| commands::serve(config, at))
-                .transpose()?,
             #[cfg(feature = "editor")]
             _editor: addresses.editor.as_ref().map(|at| editor(config, at)).transpose()?,
         })
     }
 
-    /// Lets them act on the game. Call it once a step.
-    #[cfg_attr(not(feature = "console"), expect(unused_variables))]
-    pub fn poll(&mut self, game: &mut Game) {
+    /// Tells of the files that were reloaded. Call it once a step.
+    pub fn poll(&mut self) {
         self.watcher.by_ref().for_each(|reload| eprintln!("{reload}"));
-        #[cfg(feature = "console")]
-        self.console.iter_mut().for_each(|console| console.poll(game));
     }
 }
 

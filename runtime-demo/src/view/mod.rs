@@ -10,6 +10,7 @@ mod profiler;
 mod scene;
 mod screens;
 mod settings;
+mod terminal;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -31,6 +32,7 @@ use fit::{Layout, Scaler};
 use profiler::Profiler;
 pub use screens::{Line, Screen};
 pub use settings::*;
+pub use terminal::Terminal;
 
 /// All that a frame shows.
 pub struct Scene<'a> {
@@ -46,6 +48,8 @@ pub struct Scene<'a> {
     pub screen: Option<Screen>,
     /// The load screen.
     pub cards: Option<&'a Cards>,
+    /// The console.
+    pub terminal: Option<&'a Terminal>,
 }
 
 /// The picture of the game.
@@ -105,6 +109,8 @@ impl View {
             &mut canvas.moved(point(shown.x + margin.x / 2.0, shown.y + margin.y / 2.0), scale);
         scene.screen.iter().for_each(|screen| screen.draw(menus));
         scene.cards.iter().for_each(|cards| cards.draw(menus));
+        let top = &mut canvas.moved(point(shown.x, shown.y), shown.width / width);
+        scene.terminal.iter().for_each(|terminal| terminal.draw(top));
         if ViewSettings::PROFILING {
             self.profiler.draw(canvas, start.elapsed());
         }

@@ -36,7 +36,7 @@ pub(super) fn draw(canvas: &mut Canvas, scene: &Scene, shown: Area) {
     let canvas = &mut canvas.moved(point(shown.x, shown.y), scale);
     score(canvas, scene);
     let hint = point(0.5, shown.height / scale - 0.5);
-    canvas.text("Esc: options   L: saves", hint, 0.28, Align::Left, Ink(PAPER, 0.7));
+    canvas.text("Esc: options   L: saves   `: console", hint, 0.28, Align::Left, Ink(PAPER, 0.7));
     if let Some(text) = &*cast.banner.borrow() {
         label(
             canvas,

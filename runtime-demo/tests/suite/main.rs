@@ -7,6 +7,7 @@ mod command_line;
 mod effects;
 mod fixture;
 mod generated;
+mod mods;
 mod options;
 #[cfg(feature = "remote-assets")]
 mod remote;

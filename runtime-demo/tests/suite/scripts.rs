@@ -16,7 +16,8 @@ impl Assets for FirstLevel {
         ["levels/1.rhai".into()].into()
     }
 
-    fn read(&self, _: &str) -> anyhow::Result<Vec<u8>> {
+    fn read(&self, name: &str) -> anyhow::Result<Vec<u8>> {
+        anyhow::ensure!(self.names().contains(name));
         Ok(self.0.clone().into())
     }
 }
@@ -59,7 +60,7 @@ fn a_bad_map_says_what_is_wrong() {
     ] {
         let script =
             LAYOUT.replace(&format!(".{from}"), to).replace(&format!(" {from}"), &format!(" {to}"));
-        assert_has(Level::load("l", script.as_bytes()).err().unwrap(), words);
+        assert_has(Level::load("l", script.as_bytes(), None).err().unwrap(), words);
     }
 }
 

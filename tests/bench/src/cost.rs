@@ -115,6 +115,31 @@ pub fn register(meter: Meter, count: usize) -> Result<f64> {
     Ok(cost)
 }
 
+/// Loads a game with `count` mods of 20 settings each. `is_late` declares them after the load.
+pub fn mods(meter: Meter, count: usize, is_late: bool) -> Result<f64> {
+    let option =
+        |n| format!("[properties.count{n}]\ntype = 'integer'\nmaximum = 9999\nx-persist = true\n");
+    let text: String = (0..FIELDS).map(option).collect();
+    let names: Vec<_> = (0..count).map(|module| format!("mods.{}", plugin(module))).collect();
+    let file: String =
+        names.iter().enumerate().map(|(at, name)| format!("{name}.count1 = {at}\n")).collect();
+    let (cost, config) = measure(meter, || {
+        let (early, late) = names.split_at(if is_late { 0 } else { count });
+        let builder = Config::builder().passthrough("mods").embedded("game.toml", &file);
+        let config = early
+            .iter()
+            .fold(builder, |all, name| all.declare(name, "mod.toml", &text))
+            .strict()
+            .load()?;
+        late.iter().try_for_each(|name| config.declare(name, "mod.toml", &text))?;
+        Ok(config)
+    })?;
+    for (at, name) in names.iter().enumerate() {
+        ensure!(config.get::<usize>(&format!("{name}.count1"))? == at, "a mod missed its value");
+    }
+    Ok(cost)
+}
+
 /// Tunes an eighth of the `keys` in a TOML file, and measures the console's `save`.
 pub fn save(meter: Meter, keys: usize) -> Result<f64> {
     // The tuning goes all through the file: every sixth of the settings that can change.

@@ -8,18 +8,28 @@ use super::validate::ask;
 use crate::value::check::{Check, Mismatch, is_plainly_right};
 use crate::value::diff::with_omitted_fields;
 use crate::value::shape::Form;
-use crate::value::{Number, ProblemKind, Text, Value, ValueError, ValueKind};
+use crate::value::{Number, ProblemKind, SerdeError, Text, Value, ValueError, ValueKind};
 
 impl SettingInfo {
+    /// Asks only the type, and checks no range and no `validate` function.
+    #[inline]
+    #[doc(hidden)]
+    pub fn decode(&self, value: &Value) -> Result<Erased, SerdeError> {
+        match self.codec.conform {
+            Some(conform) => (self.codec.decode)(&conform(&self.shape, value)?),
+            None => (self.codec.decode)(value),
+        }
+    }
+
     /// Decodes a complete value, which is within the limits of the shape, and checks the result.
     #[inline]
     #[doc(hidden)]
     pub fn accept(&self, value: &Value) -> Result<Checked, ValueError> {
-        let typed = (self.codec.decode)(value)?;
+        let typed = self.decode(value)?;
         if self.is_exact() {
             return self.validated(typed, None);
         }
-        let mut checked = self.accept_typed(typed)?;
+        let mut checked = self.accept_own(typed)?;
         checked.reads_back = checked.parts.as_ref().is_some_and(|parts| parts.is_identical(value));
         Ok(checked)
     }
@@ -50,10 +60,28 @@ impl SettingInfo {
         self.primitive == Some(Primitive::Exact)
     }
 
-    /// Checks the limits on what the type encodes, and not on what was written: `1e300` is finite
-    /// until it is an `f32`, and a field that was given by an alias has bounds too.
+    /// Checks what a handle writes.
     #[doc(hidden)]
     pub fn accept_typed(&self, typed: Erased) -> Result<Checked, ValueError> {
+        if self.is_data() {
+            self.accept_tree(&(self.codec.encode)(&*typed)?)
+        } else {
+            self.accept_own(typed)
+        }
+    }
+
+    /// As [`accept`](Self::accept), with the messages of the shape, and with no unknown key.
+    #[cold]
+    pub(super) fn accept_tree(&self, tree: &Value) -> Result<Checked, ValueError> {
+        match Check::of_whole(&self.shape, self.bounds(), tree).mismatches.into_iter().next() {
+            Some(mismatch) => Err(mismatch.error),
+            None => self.accept(tree),
+        }
+    }
+
+    /// Checks the limits on what the type encodes, and not on what was written: `1e300` is finite
+    /// until it is an `f32`, and a field that was given by an alias has bounds too.
+    fn accept_own(&self, typed: Erased) -> Result<Checked, ValueError> {
         if self.is_exact() && self.field.range.is_none() {
             return self.validated(typed, None);
         }
@@ -126,15 +154,25 @@ impl SettingInfo {
     }
 
     fn decodes_to(&self, tree: &Value, typed: &Erased) -> bool {
-        let codec = self.codec;
-        (codec.decode)(tree).is_ok_and(|decoded| (codec.equal)(&*decoded, &**typed))
+        self.decode(tree).is_ok_and(|decoded| (self.codec.equal)(&*decoded, &**typed))
     }
 
     /// Fails if its options or its default do not suit its type.
     #[inline]
     #[doc(hidden)]
     pub fn check_declaration(&mut self) -> Result<(), String> {
-        let field = self.field;
+        self.check_type()?;
+        let is_checked = self.field.has_literal_default && self.primitive.is_some();
+        if let Some(make) = self.field.default.filter(|_| !is_checked) {
+            let default = self.checked_default(make()).map_err(|error| self.bad_default(error))?;
+            self.made_default = Some(Box::new(default));
+        }
+        self.variable().map_or(Ok(()), |variable| self.check_built(variable))
+    }
+
+    #[inline]
+    pub(super) fn check_type(&self) -> Result<(), String> {
+        let field = &*self.field;
         if field.range.is_some() && !matches!(self.shape.bare(), Form::Number { .. }) {
             return Err(format!("`{}` has a `range`, but is not a number", self.key()));
         }
@@ -144,12 +182,7 @@ impl SettingInfo {
         if field.preset && (self.kind() != ValueKind::Choice || self.shape.is_nullable()) {
             return Err(format!("`{}` is a `preset`, but no enum without data", self.key()));
         }
-        let is_checked = field.has_literal_default && self.primitive.is_some();
-        if let Some(make) = field.default.filter(|_| !is_checked) {
-            let default = self.checked_default(make()).map_err(|error| self.bad_default(error))?;
-            self.made_default = Some(Box::new(default));
-        }
-        self.variable().map_or(Ok(()), |variable| self.check_built(variable))
+        Ok(())
     }
 
     /// What the compiler could not: it does not run `validate` functions.

@@ -17,6 +17,7 @@ use crate::value::{Encoder, Number, SerdeError, Value};
 
 pub type ReadShape = fn(&Codec) -> Arc<Shape>;
 type Decode = fn(&Value) -> Result<Erased, SerdeError>;
+type Conform = fn(&Shape, &Value) -> Result<Value, SerdeError>;
 type Encode = fn(&AnyValue) -> Result<Value, SerdeError>;
 #[cfg(feature = "ron")]
 type ToRon = fn(&AnyValue, ron::Options, Option<ron::ser::PrettyConfig>) -> Option<String>;
@@ -24,7 +25,10 @@ type ToRon = fn(&AnyValue, ron::Options, Option<ron::ser::PrettyConfig>) -> Opti
 /// The functions of one setting type.
 #[derive(Clone, Copy)]
 pub struct Codec {
+    /// [`SettingInfo::decode`](super::SettingInfo::decode) calls this, after `conform`.
     pub decode: Decode,
+    /// For a setting that is declared as data: checks a value against its shape.
+    pub conform: Option<Conform>,
     pub encode: Encode,
     pub equal: fn(&AnyValue, &AnyValue) -> bool,
     /// Clones a value into a place of its type, or into an `Option` of that.
@@ -34,7 +38,7 @@ pub struct Codec {
     pub shape: ReadShape,
     pub identity: fn() -> Identity,
     /// Whether the type's own serde code is used, and no `with` module.
-    has_own_serde: bool,
+    pub(super) has_own_serde: bool,
     /// The value as the ron crate writes it. A `with` module serves only our own tree.
     #[cfg(feature = "ron")]
     pub ron: Option<ToRon>,
@@ -86,6 +90,7 @@ impl Codec {
     ) -> Self {
         Self {
             decode,
+            conform: None,
             encode,
             equal: |a, b| typed::<T>(a) == typed::<T>(b),
             clone_into: |value, slot| {

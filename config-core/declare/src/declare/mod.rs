@@ -2,14 +2,19 @@
 
 mod accept;
 pub mod built;
+#[cfg(feature = "schemars")]
+mod changes;
 mod checked;
 pub mod codec;
+pub mod data;
 pub mod described;
 pub mod erased;
 #[cfg(feature = "schemars")]
 mod module;
 pub mod modules;
+pub mod options;
 pub mod setting;
+mod setting_values;
 pub mod settings;
 mod spelling;
 pub mod table;

@@ -1,16 +1,21 @@
 //! One declaration at one section, with its settings.
 
+use std::any::TypeId;
 use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 
 use super::erased::Erased;
 use super::modules::Mount;
+use super::options::OwnedField;
 use super::setting::{ModuleInfo, SettingInfo, ShapeCache};
 use super::spelling::variable_name;
+use super::table::doc_text;
 use super::validate::LastStruct;
-use crate::value::{Path, path};
+use crate::value::shape::Shape;
+use crate::value::{Path, Text, path};
 
+#[derive(Clone)]
 pub struct Module {
     pub mount: Mount,
     pub settings: Vec<SettingInfo>,
@@ -19,6 +24,17 @@ pub struct Module {
     /// The fields by the ends of their variables' names, once one of those is asked for.
     by_variable: OnceLock<HashMap<String, usize>>,
     last_struct: LastStruct,
+    /// `None` for a derived module.
+    pub data: Option<Arc<Data>>,
+}
+
+/// What a module that is declared as data has in place of the derive's table.
+pub struct Data {
+    /// Of the whole declaration.
+    pub text: Arc<str>,
+    doc: String,
+    info: Arc<ModuleInfo>,
+    fields: HashMap<Text, usize>,
 }
 
 impl Module {
@@ -33,15 +49,50 @@ impl Module {
         let depends_on_build =
             settings.iter().any(|it| it.is_fixed_by_build() || it.missing_feature().is_some());
         let (by_variable, last_struct) = Default::default();
-        let module = Self { mount, settings, depends_on_build, by_variable, last_struct };
+        let module =
+            Self { mount, settings, depends_on_build, by_variable, last_struct, data: None };
         module.check_defaults().map(|()| module)
+    }
+
+    /// It is ready once each of `fields` has been [added](Self::add_data_setting), in that order.
+    pub fn of_data(section: &str, doc: String, text: &Arc<str>, fields: &[OwnedField]) -> Self {
+        let info = Arc::new(ModuleInfo::of_data(section, fields.iter().map(|it| it.name.as_str())));
+        let fields = fields.iter().map(|it| it.name.clone()).zip(0..).collect();
+        let mount = Mount {
+            path: section.into(),
+            declaration: &super::data::DECLARATION,
+            type_id: TypeId::of::<Data>(),
+            type_name: "the declared settings",
+            build: |_| Box::new(()),
+        };
+        let (settings, depends_on_build, by_variable, last_struct) = Default::default();
+        let data = Some(Arc::new(Data { text: text.clone(), doc, info, fields }));
+        Self { mount, settings, depends_on_build, by_variable, last_struct, data }
+    }
+
+    pub fn add_data_setting(&mut self, field: OwnedField, shape: Arc<Shape>) -> &mut SettingInfo {
+        let info = self.data.as_ref().expect("it is made by `of_data`").info.clone();
+        self.settings.push_mut(SettingInfo::of_data(info, self.settings.len(), field, shape))
+    }
+
+    /// The index of the setting that has this name.
+    #[inline]
+    pub fn field(&self, name: &str) -> Option<usize> {
+        match &self.data {
+            Some(data) => data.fields.get(name).copied(),
+            None => self.mount.declaration.key_index.field(name),
+        }
+    }
+
+    pub fn doc(&self) -> String {
+        self.data.as_ref().map_or_else(|| doc_text(self.mount.declaration.doc), |it| it.doc.clone())
     }
 
     /// The first field whose variable ends in `name`, after the section's part.
     pub fn field_of_variable(&self, name: &str) -> Option<usize> {
         let by_variable = self.by_variable.get_or_init(|| {
-            let fields = self.mount.declaration.fields.iter().enumerate().rev();
-            fields.map(|(index, field)| (variable_name(field.key), index)).collect()
+            let fields = self.settings.iter().enumerate().rev();
+            fields.map(|(index, field)| (variable_name(field.name()), index)).collect()
         });
         by_variable.get(name).copied()
     }
@@ -81,7 +132,7 @@ impl Module {
     pub fn all_former_keys(&self) -> Vec<(usize, String)> {
         let mut all = Vec::new();
         for (field, setting) in self.settings.iter().enumerate() {
-            if !setting.field.aliases.is_empty() {
+            if setting.aliases().next().is_some() {
                 all.extend(self.former_keys(setting).map(|key| (field, key)));
             }
         }
@@ -91,14 +142,14 @@ impl Module {
     /// The whole former keys of a setting. One from another section stays with the usual mount.
     pub fn former_keys(&self, setting: &SettingInfo) -> impl Iterator<Item = String> {
         let section = &self.mount.path;
-        setting.field.aliases.iter().filter_map(move |alias| {
+        setting.aliases().filter_map(move |alias| {
             if alias.contains('.') {
                 (section == self.mount.declaration.module).then(|| alias.to_string())
             } else {
                 Some(if section.is_empty() {
                     alias.to_string()
                 } else {
-                    [section, *alias].join(".")
+                    [section, alias].join(".")
                 })
             }
         })

@@ -10,11 +10,11 @@ use foldhash::HashMap;
 use super::built::BuildVariable;
 pub use super::checked::Checked;
 use super::codec::{Codec, Primitive};
-use super::table::{Declaration, Field, Gate, Kind, Package, doc_text};
+use super::options::FieldRef;
+use super::table::{Declaration, Field, Kind, doc_text};
 use crate::value::bounds::Bounds;
-use crate::value::merge::{MergeRule, Merging};
 use crate::value::shape::Shape;
-use crate::value::{Order, ProblemKind, Text, Value, ValueError, ValueKind, path};
+use crate::value::{Order, Text, ValueKind};
 
 /// What every output of ours shows in place of a secret.
 pub const REDACTED: &str = "<secret>";
@@ -56,19 +56,19 @@ pub enum Tier {
 /// ```
 #[derive(Clone)]
 pub struct SettingInfo {
-    module: Arc<ModuleInfo>,
+    pub(super) module: Arc<ModuleInfo>,
     #[doc(hidden)]
-    pub field: &'static Field,
+    pub field: FieldRef,
     /// The field's, kept here too so that resolving a value need not read the field.
     #[doc(hidden)]
     pub codec: &'static Codec,
     #[doc(hidden)]
     pub shape: Arc<Shape>,
-    range: Limits,
+    pub(super) range: Limits,
     /// `None` if there is no default, or if it is a literal, which is made only when it is needed.
     #[doc(hidden)]
     pub made_default: Option<Box<Checked>>,
-    index: u32,
+    pub(super) index: u32,
     /// `None` also for such a type with `validate`, `with` or `schema`.
     #[doc(hidden)]
     pub primitive: Option<Primitive>,
@@ -84,7 +84,7 @@ pub struct SettingId {
 /// A setting's `range`, or the lack of one.
 #[derive(Clone)]
 #[cfg_attr(not(feature = "schemars"), expect(dead_code, reason = "only a game makes them"))]
-enum Limits {
+pub(super) enum Limits {
     Known(&'static Bounds),
     Computed(Box<Bounds>),
 }
@@ -92,7 +92,7 @@ enum Limits {
 /// What the settings of one module share.
 pub struct ModuleInfo {
     section: Text,
-    declaration: &'static Declaration,
+    pub(super) declaration: &'static Declaration,
     /// The whole keys. A load without problems needs none of them.
     keys: OnceLock<Vec<Text>>,
 }
@@ -104,14 +104,18 @@ impl ModuleInfo {
     pub fn new(section: &str, declaration: &'static Declaration) -> Self {
         Self { section: section.into(), declaration, keys: OnceLock::new() }
     }
+
+    pub fn of_data<'a>(section: &str, names: impl Iterator<Item = &'a str>) -> Self {
+        let keys: Vec<_> = names.map(|name| whole_key(section, name)).collect();
+        Self { keys: keys.into(), ..Self::new(section, &super::data::DECLARATION) }
+    }
 }
 
 impl SettingInfo {
     /// The whole key, such as `view.zoom`.
     pub fn key(&self) -> &str {
         let ModuleInfo { section, declaration, keys } = &*self.module;
-        let dot = if section.is_empty() { "" } else { "." };
-        let whole_key = |field: &Field| [section, dot, field.key].concat().into();
+        let whole_key = |field: &Field| whole_key(section, field.key);
         &keys.get_or_init(|| declaration.fields.iter().map(whole_key).collect())
             [self.index as usize]
     }
@@ -123,7 +127,7 @@ impl SettingInfo {
 
     /// The field's doc comment.
     pub fn doc(&self) -> String {
-        doc_text(self.field.doc)
+        self.field.owned().map_or_else(|| doc_text(self.field.doc), |it| it.doc.clone())
     }
 
     /// When it may change.
@@ -154,7 +158,7 @@ impl SettingInfo {
     /// For an enum, the variants without data, as a file spells them, in the order of declaration.
     pub fn choices(&self) -> Vec<&str> {
         // A schema puts the variants that have no doc first. The type lists them all in order when it refuses a name.
-        let declared = (self.codec.decode)(&"".into()).err().map_or(&[][..], |it| it.names());
+        let declared = self.decode(&"".into()).err().map_or(&[][..], |it| it.names());
         let mut choices = self.shape.choices();
         choices.order_by_key(|choice| declared.iter().position(|name| name == choice));
         choices
@@ -172,8 +176,8 @@ impl SettingInfo {
     }
 
     /// Its `unit` label.
-    pub fn unit(&self) -> Option<&'static str> {
-        self.field.unit
+    pub fn unit(&self) -> Option<&str> {
+        self.field.owned().map_or(self.field.unit, |it| it.unit.as_deref())
     }
 
     /// Whether the player's choice is kept.
@@ -218,27 +222,27 @@ impl SettingInfo {
 
     /// Whether a menu should try a change before it keeps it.
     pub fn needs_confirmation(&self) -> bool {
-        self.field.menu.confirm
+        self.field.owned().map_or(self.field.menu.confirm, |it| it.confirm)
     }
 
     /// Its `label`: a key for the game's translations.
-    pub fn label(&self) -> Option<&'static str> {
-        self.field.menu.label
+    pub fn label(&self) -> Option<&str> {
+        self.field.owned().map_or(self.field.menu.label, |it| it.label.as_deref())
     }
 
     /// Its `group` in a menu.
-    pub fn group(&self) -> Option<&'static str> {
-        self.field.menu.group
+    pub fn group(&self) -> Option<&str> {
+        self.field.owned().map_or(self.field.menu.group, |it| it.group.as_deref())
     }
 
     /// Its `control`: a hint to menus, such as `color` or `binding`.
-    pub fn control(&self) -> Option<&'static str> {
-        self.field.menu.control
+    pub fn control(&self) -> Option<&str> {
+        self.field.owned().map_or(self.field.menu.control, |it| it.control.as_deref())
     }
 
     /// How far one notch of a slider moves it.
     pub fn step(&self) -> Option<f64> {
-        self.field.menu.step
+        self.field.owned().map_or(self.field.menu.step, |it| it.step)
     }
 
     /// The Cargo features that it, or its module, `requires`.
@@ -261,213 +265,8 @@ impl SettingInfo {
     }
 }
 
-impl SettingInfo {
-    /// It is not ready before [`check_declaration`](Self::check_declaration).
-    #[cfg(feature = "schemars")]
-    #[inline]
-    #[doc(hidden)]
-    pub fn new(module: &Arc<ModuleInfo>, index: usize, shapes: &mut ShapeCache) -> Self {
-        let field = &module.declaration.fields[index];
-        let identity = (field.codec.identity)();
-        let (shape, primitive) = match identity.schema_type {
-            Some(id) => shapes.entry(id).or_insert_with(|| shape_of(id, field.codec)).clone(),
-            None => ((field.codec.shape)(field.codec), None),
-        };
-        Self {
-            module: module.clone(),
-            field,
-            codec: field.codec,
-            shape,
-            range: match field.range {
-                None => Limits::Known(&Bounds::NONE),
-                Some(super::table::Range::Known(bounds)) => Limits::Known(bounds),
-                Some(super::table::Range::Computed(compute)) => {
-                    Limits::Computed(Box::new(compute()))
-                }
-            },
-            made_default: None,
-            index: index as u32,
-            primitive: primitive
-                .filter(|_| field.codec.is_plain(&identity) && field.validate.is_none()),
-        }
-    }
-
-    /// For a compile-time setting, the value when none of its Cargo features is on.
-    #[inline]
-    #[doc(hidden)]
-    pub fn default(&self) -> Option<Checked> {
-        match &self.made_default {
-            Some(made) => Some(Checked::clone(made)),
-            None => Some(Checked::new((self.field.default?)(), None)),
-        }
-    }
-
-    /// The value when no layer gives one. For a compile-time setting, that of this build.
-    #[inline]
-    #[doc(hidden)]
-    pub fn base_value(&self) -> Option<Checked> {
-        match self.field.built_in() {
-            Some(typed) => self.accept_typed(typed).ok(),
-            None => self.default(),
-        }
-    }
-
-    /// What its `range` allows, which is anything if it has none.
-    #[inline]
-    #[doc(hidden)]
-    pub fn bounds(&self) -> &Bounds {
-        match &self.range {
-            Limits::Known(bounds) => bounds,
-            Limits::Computed(bounds) => bounds,
-        }
-    }
-
-    /// Its position in its module.
-    #[doc(hidden)]
-    pub fn index(&self) -> usize {
-        self.index as usize
-    }
-
-    /// Whether it is a plain number, `bool` or text, with no `validate` function.
-    #[inline]
-    #[doc(hidden)]
-    pub fn is_primitive(&self) -> bool {
-        self.primitive.is_some()
-    }
-
-    #[doc(hidden)]
-    pub fn merges_entries(&self) -> bool {
-        matches!(self.field.merging, Merging::Entries | Merging::DeepEntries)
-    }
-
-    /// How a layer's value joins the one beneath.
-    #[inline]
-    #[doc(hidden)]
-    pub fn merge_rule(&self) -> MergeRule<'_> {
-        MergeRule::new(&self.shape, self.field.merging)
-    }
-
-    #[inline]
-    #[doc(hidden)]
-    pub fn tree(&self, value: &Checked) -> Value {
-        match &value.parts {
-            Some(parts) => parts.clone(),
-            None => (self.codec.encode)(&*value.typed).unwrap_or_default(),
-        }
-    }
-
-    /// `null` stands for no value.
-    #[doc(hidden)]
-    pub fn tree_or_null(&self, value: Option<&Checked>) -> Value {
-        value.map_or(Value::Null, |value| self.tree(value))
-    }
-
-    #[doc(hidden)]
-    pub fn are_equal(&self, a: &Checked, b: &Checked) -> bool {
-        std::ptr::addr_eq(&*a.typed, &*b.typed) || (self.codec.equal)(&*a.typed, &*b.typed)
-    }
-
-    /// `value` as JSON, or a placeholder if this is a secret.
-    #[doc(hidden)]
-    pub fn shown(&self, value: &Value) -> serde_json::Value {
-        if self.field.secret { REDACTED.into() } else { value.to_json() }
-    }
-
-    #[doc(hidden)]
-    pub fn show(&self, value: &Checked) -> serde_json::Value {
-        self.shown(&self.tree(value))
-    }
-
-    /// `error`, with no trace of the value if this is a secret.
-    #[doc(hidden)]
-    pub fn publishable(&self, error: ValueError) -> ValueError {
-        if self.field.secret { error.redacted() } else { error }
-    }
-
-    #[doc(hidden)]
-    pub fn key_at(&self, path: &[Text]) -> String {
-        path::join(self.key(), path)
-    }
-
-    /// Whether it is decided when the game is compiled, in every build.
-    #[doc(hidden)]
-    pub fn is_compile_time(&self) -> bool {
-        matches!(self.tier(), Tier::Feature | Tier::Constant)
-    }
-
-    /// Whether it is in this build.
-    #[doc(hidden)]
-    pub fn is_fixed_by_build(&self) -> bool {
-        self.is_compile_time() || self.is_frozen()
-    }
-
-    /// Whether a build profile may give it.
-    #[doc(hidden)]
-    pub fn is_for_profile(&self) -> bool {
-        !matches!(self.field.kind, Kind::ReadOnly | Kind::ReadWrite)
-    }
-
-    #[doc(hidden)]
-    pub fn variable(&self) -> Option<&'static BuildVariable> {
-        match self.field.kind {
-            Kind::Constant(variable) | Kind::Freezable(variable) => Some(variable),
-            _ => None,
-        }
-    }
-
-    /// The crate whose Cargo features it names.
-    #[doc(hidden)]
-    pub fn package(&self) -> Option<&'static Package> {
-        self.module.declaration.package
-    }
-
-    /// Why nothing at run time changes a setting that the build has fixed.
-    #[doc(hidden)]
-    pub fn build_reason(&self) -> &'static str {
-        if self.is_frozen() {
-            "is frozen in this build"
-        } else {
-            "is decided when the game is compiled"
-        }
-    }
-
-    /// How to change such a setting.
-    #[doc(hidden)]
-    pub fn rebuild_advice(&self) -> String {
-        match self.field.kind {
-            Kind::Constant(BuildVariable { name, .. }) => {
-                format!("give it in the build profile, or rebuild with the variable {name}")
-            }
-            Kind::Freezable(BuildVariable { name, .. }) => {
-                format!("change the build profile, or rebuild without the variable {name}")
-            }
-            _ => {
-                let features = self.cargo_features().join("` or `");
-                format!("rebuild with or without the Cargo feature `{features}`")
-            }
-        }
-    }
-
-    #[doc(hidden)]
-    pub fn compile_time_kind(&self) -> ProblemKind {
-        if self.is_frozen() {
-            return ProblemKind::Frozen;
-        }
-        let features = self.cargo_features().into_iter().map(str::to_owned).collect();
-        ProblemKind::CompileTime { features }
-    }
-
-    fn gates(&self) -> impl Iterator<Item = &'static Gate> {
-        self.module.declaration.requires.into_iter().chain(self.field.requires)
-    }
-}
-
-#[cfg(feature = "schemars")]
-fn shape_of(id: TypeId, codec: &Codec) -> (Arc<Shape>, Option<Primitive>) {
-    match Primitive::of(id) {
-        Some((primitive, form)) => (Shape::of(form), Some(primitive)),
-        None => ((codec.shape)(codec), None),
-    }
+fn whole_key(section: &str, name: &str) -> Text {
+    [section, if section.is_empty() { "" } else { "." }, name].concat().into()
 }
 
 impl fmt::Debug for SettingInfo {

@@ -52,6 +52,7 @@ pub struct KeyIndex {
 }
 
 /// A field's `range`.
+#[derive(Clone)]
 pub enum Range {
     /// Its ends are literals.
     Known(&'static Bounds),
@@ -59,6 +60,7 @@ pub enum Range {
 }
 
 /// One field, with its options as written. Its larger parts are references, which fields share.
+#[derive(Clone)]
 pub struct Field {
     pub key: &'static str,
     pub doc: &'static [&'static str],

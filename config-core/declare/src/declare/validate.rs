@@ -61,3 +61,10 @@ impl LastStruct {
         verdict
     }
 }
+
+/// It is only a saving, so a clone starts without one.
+impl Clone for LastStruct {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}

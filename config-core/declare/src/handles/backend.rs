@@ -26,7 +26,7 @@ pub trait Backend: Send + Sync {
 pub enum HandleWrite<'a> {
     Set(Erased),
     /// It is given the current value, while no other write can come between.
-    Update(Box<dyn FnOnce(&AnyValue) -> Erased + 'a>),
+    Update(Box<dyn FnOnce() -> Erased + 'a>),
     SetTemporary(Erased),
     SetOnRestart(Erased),
     ClearTemporary,

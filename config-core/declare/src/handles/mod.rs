@@ -103,8 +103,8 @@ impl<T: Clone + Send + Sync + 'static> Live<T> {
     /// # Errors
     /// As [`set`](Self::set). Other writers wait for `change`, and a write inside it is an error.
     pub fn update(&self, change: impl FnOnce(&mut T)) -> Result<(), Error> {
-        let changed = |before: &AnyValue| {
-            let mut value = typed::<T>(before).clone();
+        let changed = || {
+            let mut value = self.cell.get();
             change(&mut value);
             erase(value)
         };
@@ -188,8 +188,16 @@ impl<T: Clone + Send + Sync + 'static> ReadOnly<T> {
 /// For the derive: the handle of a read/write field.
 pub fn live<T: Send + Sync + 'static>(module: &AnyValue, field: usize) -> Live<T> {
     let setting = SettingRef::sibling(module, field);
+    live_with_cell(setting.clone(), |make| setting.backend.cell(setting.id, make))
+}
+
+/// `cell` finds the cell for `T`, and is given a function that makes one from a value of that type.
+pub fn live_with_cell<T: Send + Sync + 'static>(
+    setting: SettingRef,
+    cell: impl FnOnce(fn(Erased) -> Arc<dyn AnyCell>) -> Arc<dyn AnyCell>,
+) -> Live<T> {
     let make = |value: Erased| Arc::new(Cell::<T>::new(value.into_arc())) as _;
-    let cell: Arc<dyn Any + Send + Sync> = setting.backend.cell(setting.id, make);
+    let cell: Arc<dyn Any + Send + Sync> = cell(make);
     Live { cell: cell.downcast().expect("a cell has its field's type"), setting }
 }
 

@@ -125,7 +125,7 @@ impl From<SerdeError> for ValueError {
 impl From<&SerdeError> for ValueError {
     fn from(error: &SerdeError) -> Self {
         let kind = match error.reason() {
-            SerdeReason::MissingField(name) => ProblemKind::MissingField { name: (*name).into() },
+            SerdeReason::MissingField(name) => ProblemKind::MissingField { name: name.to_string() },
             SerdeReason::NotFinite => ProblemKind::NotFinite,
             _ => ProblemKind::RefusedByType,
         };

@@ -218,6 +218,9 @@ pub enum ProblemKind {
     /// A release's text is damaged or of a newer format, or has a waiver that is not needed.
     BadRelease,
 
+    /// A declaration as data has a mistake, or is past a limit.
+    BadDeclaration,
+
     /// There are more problems than are listed.
     Unlisted {
         /// How many more.

@@ -20,7 +20,7 @@ struct Details {
 /// serde reports a struct's mistakes through calls of their own, so they need no parsing of English.
 #[derive(Debug, PartialEq)]
 pub enum SerdeReason {
-    MissingField(&'static str),
+    MissingField(Text),
     /// It names the field by its own name, even if an alias repeated it.
     RepeatedField(&'static str),
     UnknownField(Text),
@@ -89,7 +89,7 @@ impl serde::de::Error for SerdeError {
     }
 
     fn missing_field(name: &'static str) -> Self {
-        Self::new(SerdeReason::MissingField(name))
+        Self::new(SerdeReason::MissingField(Text::new_static(name)))
     }
 
     fn duplicate_field(name: &'static str) -> Self {

@@ -233,7 +233,7 @@ fn constant(value: &Value) -> Form {
     }
 }
 
-fn one_of(options: Vec<Arc<Shape>>) -> Form {
+pub fn one_of(options: Vec<Arc<Shape>>) -> Form {
     let (nulls, mut options): (Vec<_>, Vec<_>) =
         options.into_iter().partition(|option| matches!(option.form, Form::Null));
     if !nulls.is_empty() && options.len() == 1 {

@@ -143,7 +143,7 @@ pub(super) fn is_variant(text: &str, table: &Table) -> bool {
 pub(super) fn whole_value(setting: &SettingInfo, held: &Value) -> Option<Erased> {
     let mut whole = setting.tree_or_null(setting.default().as_ref());
     setting.merge_rule().merge(&mut whole, held);
-    (setting.codec.decode)(&whole).ok()
+    setting.decode(&whole).ok()
 }
 
 impl Printer<'_> {

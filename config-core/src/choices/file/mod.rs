@@ -130,7 +130,7 @@ impl Store for ChoiceFile {
         self.change(
             |unwritten| edits.iter().for_each(|edit| unwritten.add(edit)),
             |contents| {
-                edits.iter().for_each(|it| contents.set(&it.module, it.name, it.choice.clone()))
+                edits.iter().for_each(|it| contents.set(&it.module, &it.name, it.choice.clone()))
             },
         )
     }

@@ -9,7 +9,7 @@ use crate::choices::parts::{copy_parts, rule_of};
 use crate::choices::store::{ChoiceEdit, notice};
 use crate::declare::Module;
 use crate::stack::finding::Finding;
-use crate::value::{Path, Text};
+use crate::value::Path;
 
 /// Makes an edit in the waiting file. A part that it takes out is listed, since the main file may still have it.
 pub(super) fn add(waiting: &mut Contents, edit: &ChoiceEdit) {
@@ -17,7 +17,7 @@ pub(super) fn add(waiting: &mut Contents, edit: &ChoiceEdit) {
     for path in
         edit.touched.iter().filter(|path| edit.choice.as_ref().and_then(|it| it.at(path)).is_none())
     {
-        let key = [&[Text::from(edit.name)], &path[..]].concat();
+        let key = [std::slice::from_ref(&edit.name), &path[..]].concat();
         if !resets.contains(&key) {
             resets.push(key);
         }
@@ -33,7 +33,7 @@ pub(super) fn move_over(waiting: &mut Contents, main: &mut Contents) {
             continue;
         }
         let resets = waiting.get_keys(&module, RESETS);
-        for name in module.settings.iter().map(|setting| setting.field.key).chain([IGNORE_SHARED]) {
+        for name in module.settings.iter().map(|setting| setting.name()).chain([IGNORE_SHARED]) {
             let (rule, choice) = (rule_of(&module, name), waiting.get(&module, name));
             let resets: Vec<Path> =
                 resets.iter().filter(|key| key[0] == name).map(|key| key[1..].to_vec()).collect();

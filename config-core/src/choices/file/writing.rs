@@ -41,7 +41,7 @@ pub(super) struct Unwritten {
     /// One for each setting, so a dragged slider leaves one.
     edits: Vec<ChoiceEdit>,
     /// The position of each in `edits`, by its module's address and its name.
-    positions: foldhash::HashMap<(usize, &'static str), usize>,
+    positions: foldhash::HashMap<(usize, crate::value::Text), usize>,
     pub to_settle: Vec<Arc<Module>>,
     pub marks: Vec<(&'static str, Option<Value>)>,
 }
@@ -50,7 +50,7 @@ impl Unwritten {
     pub fn add(&mut self, edit: &ChoiceEdit) {
         let position = *self
             .positions
-            .entry((Arc::as_ptr(&edit.module).addr(), edit.name))
+            .entry((Arc::as_ptr(&edit.module).addr(), edit.name.clone()))
             .or_insert(self.edits.len());
         let Some(earlier) = self.edits.get_mut(position) else {
             return self.edits.push(edit.clone());
@@ -176,10 +176,10 @@ impl Files {
                 .newest
                 .clone()
                 .filter(|it| it.version == edit.module.version());
-            let is_local = |alias: &&str| !alias.contains('.');
-            if let Some(own) = own.filter(|_| {
-                !setting.field.aliases.is_empty() && setting.field.aliases.iter().all(is_local)
-            }) {
+            let is_local = |alias: &str| !alias.contains('.');
+            if let Some(own) = own
+                .filter(|_| setting.aliases().next().is_some() && setting.aliases().all(is_local))
+            {
                 main.move_former_keys(
                     &edit.module,
                     [setting.index()],
@@ -199,7 +199,7 @@ impl Files {
         let modules = contents.modules().to_vec();
         let has_secret = |module: &Arc<Module>| {
             let mut secrets = module.settings.iter().filter(|setting| setting.is_secret());
-            secrets.any(|setting| contents.get(module, setting.field.key).is_some())
+            secrets.any(|setting| contents.get(module, setting.name()).is_some())
         };
         file.is_private = modules.iter().any(has_secret);
         file.root = contents.root;

@@ -68,7 +68,7 @@ impl SafeStartStore {
     pub fn get(&self, module: &Arc<Module>, setting: &SettingInfo) -> Result<Option<Value>, Error> {
         let state = self.state();
         let is_it =
-            |edit: &ChoiceEdit| Arc::ptr_eq(&edit.module, module) && edit.name == setting.field.key;
+            |edit: &ChoiceEdit| Arc::ptr_eq(&edit.module, module) && edit.name == setting.name();
         if let Some((edit, _)) = state.planned.iter().find(|(edit, _)| is_it(edit)) {
             return Ok(edit.choice.clone());
         }
@@ -78,7 +78,7 @@ impl SafeStartStore {
         {
             return Ok(None);
         }
-        Ok(self.store.contents()?.get(module, setting.field.key))
+        Ok(self.store.contents()?.get(module, setting.name()))
     }
 
     pub fn edit(&self, edits: &[ChoiceEdit]) -> Result<(), Error> {
@@ -325,7 +325,7 @@ impl SafeStartStore {
     }
 
     fn stored(&self, module: &Arc<Module>, setting: &SettingInfo) -> Option<Value> {
-        self.store.contents().ok()?.get(module, setting.field.key)
+        self.store.contents().ok()?.get(module, setting.name())
     }
 
     fn state(&self) -> MutexGuard<'_, Progress> {

@@ -71,7 +71,7 @@ impl Storing for Choices {
             for (field, draft) in settings {
                 let Some(choice) = draft.choice.take() else { continue };
                 let (setting, layer) = (&module.settings[*field], choice.source.layer);
-                let name = setting.field.key;
+                let name = setting.name();
                 for path in &choice.hidden_beneath {
                     hidden.push((layer, [&[name.into()], &path[..]].concat()));
                 }
@@ -83,7 +83,7 @@ impl Storing for Choices {
                     let (choice, touched) = (stored.map(|it| it.given(setting)), choice.touched);
                     edits.push((
                         layer,
-                        ChoiceEdit { module: module.clone(), name, choice, touched },
+                        ChoiceEdit { module: module.clone(), name: name.into(), choice, touched },
                     ));
                 }
             }

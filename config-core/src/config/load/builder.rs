@@ -9,8 +9,10 @@ use crate::Error;
 use crate::choices::Places;
 use crate::config::state::Config;
 use crate::declare::{Modules, Settings};
+use crate::declared::Additions;
 use crate::files::SettingsFile;
 use crate::platform::{Platform, System};
+use crate::problem::{Problems, Severity};
 use crate::registry::Registry;
 use crate::stack::{Content, Facts, Layer, LayerId, LayerKind, Mode, Stack, Tags};
 
@@ -36,7 +38,8 @@ use crate::stack::{Content, Facts, Layer, LayerId, LayerKind, Mode, Stack, Tags}
 #[derive(Clone, Default)]
 #[must_use = "call `load` to get a `Config`"]
 pub struct Builder {
-    pub(crate) modules: Modules,
+    pub(super) modules: Modules,
+    pub(crate) additions: Additions,
     sources: Vec<(LayerKind, Pending)>,
     overrides: Vec<String>,
     tags: Vec<String>,
@@ -238,9 +241,22 @@ impl Builder {
         Ok(Config::new(loaded, files, None))
     }
 
+    pub(crate) fn registry(&self) -> Result<Registry, Error> {
+        let registry = match self.additions.registry {
+            Some(with_additions) => with_additions(&self.additions, self.modules.clone()),
+            None => Registry::new(self.modules.clone()),
+        };
+        let mut registry = registry.map_err(Error::Declaration)?;
+        if self.mode == Mode::Strict && !registry.problems.is_empty() {
+            return Err(Error::Load(Problems(registry.problems)));
+        }
+        registry.problems.iter_mut().for_each(|problem| problem.severity = Severity::Warning);
+        Ok(registry)
+    }
+
     /// Checks the declarations, and reads the files.
     pub(super) fn gather(self) -> Result<Gathered, Error> {
-        let registry = Arc::new(Registry::new(self.modules).map_err(Error::Declaration)?);
+        let registry = Arc::new(self.registry()?);
         let overrides = Pending::Ready("--set".into(), Content::Overrides(self.overrides).into());
         let sources = self.sources.into_iter().chain([(LayerKind::Override, overrides)]);
         let mut files = Vec::new();

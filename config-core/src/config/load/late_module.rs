@@ -10,7 +10,7 @@ use crate::problem::Problems;
 use crate::registry::Registry;
 use crate::stack::finding::{Finding, list_problems};
 use crate::stack::presets::out_of_reach;
-use crate::stack::{Layer, LayerReader, ModuleStack, NewModules, Patch, Resolved, Tags};
+use crate::stack::{Layer, LayerReader, Mode, ModuleStack, NewModules, Patch, Resolved, Tags};
 
 impl Config {
     /// Adds a module after loading, as for a plugin, and gives its handles. Its values come from
@@ -22,23 +22,31 @@ impl Config {
 
     /// As [`register`](Self::register), under another section.
     pub fn register_at<T: Settings>(&self, section: &str) -> Result<T::Api, Error> {
-        self.add_module(Mount::new::<T>(section.to_owned()))?;
+        let mount = Mount::new::<T>(section.to_owned());
+        if !self.registry().has(&mount) {
+            // Another thread may have been first.
+            self.add_modules(|registry| {
+                let module =
+                    (!registry.has(&mount)).then(|| Module::new(mount, &mut ShapeCache::default()));
+                Ok(Vec::from_iter(module.transpose().map_err(Error::Declaration)?))
+            })?;
+        }
         self.api_at::<T>(section)
+    }
+
+    /// Adds the modules that `new` gives. No other is added between its look at the registry and then.
+    pub(crate) fn add_modules(
+        &self,
+        new: impl FnOnce(&Registry) -> Result<Vec<Module>, Error>,
+    ) -> Result<(), Error> {
+        let _writer = self.lock_writer()?;
+        let modules = new(&self.registry())?;
+        modules.into_iter().try_for_each(|module| self.add_module(Arc::new(module)))
     }
 
     /// The stack and `Published` each have a registry, and both are extended in place. Copying one for every
     /// module would make registering many modules take quadratic time.
-    fn add_module(&self, mount: Mount) -> Result<(), Error> {
-        if self.registry().has(&mount) {
-            return Ok(());
-        }
-        let _writer = self.lock_writer()?;
-        // Another thread may have been first.
-        if self.registry().has(&mount) {
-            return Ok(());
-        }
-        let module =
-            Arc::new(Module::new(mount, &mut ShapeCache::default()).map_err(Error::Declaration)?);
+    fn add_module(&self, module: Arc<Module>) -> Result<(), Error> {
         let (mut registry, layers) = {
             let stack = &mut self.state().stack;
             (std::mem::replace(&mut stack.registry, self.registry()), stack.layers.clone())
@@ -62,6 +70,8 @@ impl Config {
     ) -> Result<(ModuleStack, Vec<Resolved>), Error> {
         let (index, mode, tags) =
             (registry.modules.len() - 1, self.inner.mode, self.state().stack.tags.clone());
+        // A declaration as data has a module for each section, and must not end half declared.
+        let mode = if module.data.is_some() { Mode::Lenient } else { mode };
         layers.retain(|layer| !layer.id.policy().is_stored);
         let (choices, modules) = (self.choices(), std::slice::from_ref(&module));
         choices.add_modules(modules);

@@ -77,6 +77,13 @@ impl Config {
         Ok(())
     }
 
+    /// What [`set_options`](Self::set_options) gave for `key`.
+    #[cfg(feature = "console")]
+    pub(crate) fn options_of(&self, key: &str) -> Option<Vec<Value>> {
+        let Address { id, path, .. } = self.address(key).ok()?;
+        self.offers(id).iter().find(|offer| offer.path == path).map(|offer| offer.values.clone())
+    }
+
     pub(super) fn offers(&self, id: SettingId) -> Vec<Arc<Offer>> {
         self.state().offers.iter().filter(|offer| offer.id == id).cloned().collect()
     }

@@ -32,7 +32,7 @@ pub struct Row {
     /// The setting's `control`, or the `x-control` in the schema of the type that this row is in.
     pub hint: Option<String>,
     /// The setting's `unit`, or `s` for a `Duration`.
-    pub unit: Option<&'static str>,
+    pub unit: Option<String>,
     /// Whether it may be `null` too. For a map's entry, that removes it.
     pub is_optional: bool,
     /// With the edit's changes. For a readonly setting, its value after a restart. `Edit::set` always takes it.

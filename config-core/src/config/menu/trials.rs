@@ -24,7 +24,7 @@ impl Spot<'_> {
     }
 
     pub fn decodes(self, part: &Value) -> Result<(), SerdeError> {
-        (self.setting.codec.decode)(&self.with(part)).map(drop)
+        self.setting.decode(&self.with(part)).map(drop)
     }
 
     /// Whether `part` passes every check here, the setting's `validate` function too.
@@ -34,7 +34,7 @@ impl Spot<'_> {
 
     /// Puts the fields, variants or keys of `shape` in the order of their declaration, which a schema does not keep.
     /// The type lists them in that order when it refuses a name.
-    pub fn order_as_declared<T>(self, shape: &Shape, all: &mut Vec<T>, name: impl Fn(&T) -> &str) {
+    pub fn order_as_declared<T>(self, shape: &Shape, all: &mut [T], name: impl Fn(&T) -> &str) {
         let declared = self.declared_names(shape).iter().copied();
         let places: foldhash::HashMap<&str, usize> = declared.zip(0..).collect();
         all.order_by_key(|it| places.get(name(it)).copied());
@@ -50,7 +50,7 @@ impl Spot<'_> {
             Spot { path: &first, ..self }.least_valid(shape.child_in(None, ""), &Bounds::NONE)?;
         for name in names.iter().copied().map(Text::from) {
             let map = Value::Table([(name.clone(), entry.clone())].into_iter().collect());
-            let written = (codec.encode)(&*(codec.decode)(&self.with(&map)).ok()?).ok()?;
+            let written = (codec.encode)(&*self.setting.decode(&self.with(&map)).ok()?).ok()?;
             // An alias is written back under another name.
             keys.extend(written.at(self.path)?.child(&name).map(|_| name));
         }

@@ -212,7 +212,7 @@ impl<'a> Walk<'a> {
             help: part.doc.unwrap_or(&self.doc).into(),
             control,
             hint: part.hint.map(str::to_owned),
-            unit: if is_seconds { Some("s") } else { setting.unit() },
+            unit: is_seconds.then_some("s").or(setting.unit()).map(str::to_owned),
             is_optional: (matches!(shape.form, Form::Optional(_)) || part.role == Role::Entry)
                 && !is_offered(&Value::Null),
             value: json(value),

@@ -65,7 +65,7 @@ impl Overlay {
     }
 
     /// Takes all of its changes away. That cannot fail.
-    pub(super) fn release(&self) {
+    pub fn release(&self) {
         self.config.release(self.layer);
     }
 }

@@ -168,7 +168,8 @@ impl Config {
     /// The warnings about the present layers, and about the keeping of the player's choices.
     /// The library prints nothing, so show these.
     pub fn warnings(&self) -> Vec<Problem> {
-        let mut warnings = self.state().stack.problems(Mode::Running);
+        let mut warnings = self.published().first_registry.problems.clone();
+        warnings.extend(self.state().stack.problems(Mode::Running));
         let mut remarks =
             self.storing().map(|it| it.choices().remarks(&self.registry())).unwrap_or_default();
         let unkept =

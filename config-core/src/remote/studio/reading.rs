@@ -61,7 +61,7 @@ pub(super) async fn tuning_template(State(shared): State<Shared>) -> Result<Stri
     for module in &registry.modules {
         let remote = module.settings.iter().filter(|it| it.is_remote() && !it.is_hidden());
         let lines = remote.map(|it| {
-            format!("    // \"{}\": {},\n", it.field.key, it.default_value().unwrap_or_default())
+            format!("    // \"{}\": {},\n", it.name(), it.default_value().unwrap_or_default())
         });
         let lines: String = lines.collect();
         if !lines.is_empty() {

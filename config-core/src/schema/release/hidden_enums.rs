@@ -21,7 +21,7 @@ pub(super) fn variant_examples(setting: &SettingInfo, examples: &[Value]) -> Vec
     // A mended example waits its turn again, since a second enum in it may refuse its name too.
     while let Some(example) = waiting.pop_front() {
         tried += 1;
-        match (setting.codec.decode)(&example) {
+        match setting.decode(&example) {
             Ok(_) if tried > given => found.push(example),
             Ok(_) => {}
             Err(error) => {

@@ -71,7 +71,7 @@ fn marks(module: &Module, setting: &SettingInfo) -> Vec<Mark> {
         (Mark::Persist, setting.is_persistent()),
         (Mark::Device, setting.is_per_device()),
         (Mark::Remote, setting.is_remote()),
-        (Mark::Required, setting.field.default.is_none()),
+        (Mark::Required, setting.is_required()),
         (Mark::Validate, setting.field.validate.is_some()),
         (Mark::Rule, module.has_rule()),
         (Mark::OwnSerde, !setting.codec.is_plain(&identity) || looks_plain && !is_everyday),
@@ -89,7 +89,7 @@ pub(super) fn compare(registry: &Registry, release: &Release, findings: &mut Fin
             were_required.extend(heirs.into_iter().map(|id| registry.setting(id).key()));
         }
     }
-    for setting in registry.settings().filter(|setting| setting.field.default.is_none()) {
+    for setting in registry.settings().filter(|setting| setting.is_required()) {
         if !were_required.contains(setting.key()) {
             findings.stops_start(setting.key(), None, "it is `required`", "give it a `default`");
         }

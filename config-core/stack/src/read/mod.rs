@@ -312,7 +312,7 @@ impl<'a> LayerReader<'a> {
         }
         // In text that does not parse there is no telling where a secret starts and ends.
         let secrets = self.registry.settings().filter(|setting| setting.is_secret());
-        let mut names = secrets.flat_map(|s| s.field.aliases.iter().chain([&s.field.key]));
+        let mut names = secrets.flat_map(|s| s.aliases().chain([s.name()]));
         let may_quote =
             !names.any(|name| document.text.contains(name.rsplit('.').next().unwrap_or(name)));
         for error in errors {

@@ -15,12 +15,13 @@ use crate::declare::setting::{SettingInfo, ShapeCache};
 use crate::declare::settings::Settings;
 use crate::declare::variable_name;
 use crate::declare::{CONDITIONS, PRESETS, WHEN};
+use crate::problem::Problem;
 use crate::value::check::unknown_part;
 use crate::value::shape::{Form, Shape};
 use crate::value::suggest::nearest;
 use crate::value::{MAX_DEPTH, Path, ValueError, path};
 use sections::Sections;
-pub use sections::{Entry, SectionId, is_within};
+pub use sections::{Entry, SectionId, check_name, is_within};
 use variable_names::VariableNames;
 
 #[derive(Clone, Default)]
@@ -33,6 +34,8 @@ pub struct Registry {
     pub presets: Vec<SettingId>,
     /// The modules above version 1.
     pub versioned: Vec<Arc<Module>>,
+    /// The mistakes for which declarations as data were left out.
+    pub problems: Vec<Problem>,
     /// Whether a section takes unknown keys, by its name as variables spell it. It is true for a passthrough
     /// section, and false for the section of a late module.
     is_open_by_variable: HashMap<String, bool>,
@@ -51,7 +54,15 @@ pub struct Address {
 }
 
 impl Registry {
-    pub fn new(Modules { mounts, passthrough }: Modules) -> Result<Self, String> {
+    pub fn new(modules: Modules) -> Result<Self, String> {
+        Self::adjusted(modules, &mut |_| Ok(()))
+    }
+
+    /// `adjust` may change each module before it is added.
+    pub fn adjusted(
+        Modules { mounts, passthrough }: Modules,
+        adjust: &mut dyn FnMut(&mut Module) -> Result<(), String>,
+    ) -> Result<Self, String> {
         let mut this = Self::default();
         this.mounted.reserve(mounts.len());
         this.by_type.reserve(mounts.len());
@@ -62,7 +73,9 @@ impl Registry {
         let mut shapes = ShapeCache::default();
         for mount in mounts {
             if !this.has(&mount) {
-                this.add(Arc::new(Module::new(mount, &mut shapes)?))?;
+                let mut module = Module::new(mount, &mut shapes)?;
+                adjust(&mut module)?;
+                this.add(Arc::new(module))?;
             }
         }
         Ok(this)
@@ -70,6 +83,41 @@ impl Registry {
 
     pub fn has(&self, mount: &Mount) -> bool {
         self.module_at(mount.type_id, &mount.path).is_some()
+    }
+
+    /// Whether `module`, which is declared as data, has been added already.
+    pub fn has_from_same_text(&self, module: &Module) -> bool {
+        let known = self.module_at(module.mount.type_id, &module.mount.path);
+        let text = |module: &Module| module.data.as_ref().map(|data| data.text.clone());
+        known.is_some_and(|known| text(&self.modules[known]) == text(module))
+    }
+
+    /// Fails unless adding `module`, which is declared as data, is sure to succeed.
+    pub fn check_room_for(&self, module: &Module) -> Result<(), String> {
+        let path = &module.mount.path;
+        sections::check_section(path)?;
+        if self.module_at(module.mount.type_id, path).is_some() {
+            return Err(format!("`{path}` is declared already, by another text"));
+        }
+        if let Some(Entry::Section(section)) = self.sections.entry(path)
+            && self.sections.version(section) > Some(1)
+        {
+            return Err(format!("`{path}` belongs to a module that has a `version`"));
+        }
+        let former = module.all_former_keys().into_iter().map(|(_, key)| key);
+        let mut keys = module.settings.iter().map(|it| it.key().to_owned()).chain(former);
+        match keys.find(|key| key == WHEN || self.sections.follow(key).is_some()) {
+            Some(key) => Err(format!("`{key}` is taken by another declaration")),
+            None => Ok(()),
+        }
+    }
+
+    /// Lets a section that nothing declares take any keys.
+    pub fn open_if_free(&mut self, path: &str) {
+        if !path.is_empty() && self.sections.follow(path).is_none() {
+            // It fails only for a bad name, which no layer has then.
+            let _ = self.set_open(path, true);
+        }
     }
 
     /// Adds a module after the load. Its section no longer takes unknown keys. After an error the
@@ -91,7 +139,7 @@ impl Registry {
     fn add(&mut self, module: Arc<Module>) -> Result<(), String> {
         let (index, mount) = (self.modules.len(), &module.mount);
         let section = self.sections.make(&mount.path)?;
-        self.sections.add_module(section, &mount.path, index, mount.declaration)?;
+        self.sections.add_module(section, index, &module)?;
         self.mounted.insert((mount.type_id, section), index);
         self.by_type.entry(mount.type_id).or_default().push(index);
         self.modules.push(module.clone());
@@ -113,13 +161,17 @@ impl Registry {
 
         let presets = module.settings.iter().enumerate().filter(|(_, setting)| setting.is_preset());
         self.presets.extend(presets.map(|(field, _)| SettingId { module: index, field }));
-        self.variables.add_module(&self.modules)?;
+        // One mod must not keep another out by a name such as `a_b.c` beside `a.b_c`. The earlier has the variable.
+        let may_share_variables = module.data.is_some();
+        self.variables.add_module(&self.modules, may_share_variables)?;
         for (field, former) in module.all_former_keys() {
             let id = SettingId { module: index, field };
             let (path, name) = former.rsplit_once('.').unwrap_or(("", &former));
             let section = self.sections.make(path)?;
             self.sections.add(section, path, name, Entry::FormerKey(id))?;
-            self.variables.add_former_key(&self.modules, former, id)?;
+            if !may_share_variables {
+                self.variables.add_former_key(&self.modules, former, id)?;
+            }
         }
         Ok(())
     }

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use crate::declare::table::Declaration;
-use crate::declare::{SettingId, VERSION, WHEN};
+use crate::declare::{Module, SettingId, VERSION, WHEN};
 use crate::value::{Text, path};
 
 const NAME_RULE: &str = "a name has no `.` or `=`, only plain spaces and none at its ends, and does \
@@ -114,11 +114,7 @@ impl Sections {
         if path.is_empty() {
             return Ok(SectionId::TOP);
         }
-        if !path.split('.').all(is_name) || is_within(path, WHEN) {
-            return Err(format!(
-                "`{path}` cannot be a section: use names joined by dots, and not `{WHEN}`; {NAME_RULE}"
-            ));
-        }
+        check_section(path)?;
         let (mut section, mut length) = (SectionId::TOP, 0);
         for name in path.split('.') {
             length += name.len() + 1;
@@ -136,14 +132,14 @@ impl Sections {
         Ok(section)
     }
 
-    /// Adds the keys of a module, whose section is at `path`.
+    /// Adds the keys of `declared`, which is the registry's module number `module`.
     pub fn add_module(
         &mut self,
         section: SectionId,
-        path: &str,
         module: usize,
-        declaration: &'static Declaration,
+        declared: &Module,
     ) -> Result<(), String> {
+        let (path, declaration) = (&declared.mount.path, declared.mount.declaration);
         let held = &mut self.0[section.0];
         if held.version.is_some_and(|other| other.max(declaration.version) > 1) {
             return Err(format!(
@@ -154,12 +150,16 @@ impl Sections {
         held.version = Some(declaration.version);
         // In an empty section nothing can collide, but at the top a key could be `when`.
         let has_when = section == SectionId::TOP && declaration.key_index.field(WHEN).is_some();
-        if held.first_module.is_none() && held.names.is_empty() && !has_when {
+        if held.first_module.is_none()
+            && held.names.is_empty()
+            && !has_when
+            && declared.data.is_none()
+        {
             held.first_module = Some((module, declaration));
             return Ok(());
         }
-        for (field, declared) in declaration.fields.iter().enumerate() {
-            self.add(section, path, declared.key, Entry::Setting(SettingId { module, field }))?;
+        for (field, setting) in declared.settings.iter().enumerate() {
+            self.add(section, path, setting.name(), Entry::Setting(SettingId { module, field }))?;
         }
         Ok(())
     }
@@ -191,6 +191,19 @@ impl Sections {
 pub fn is_within(key: &str, section: &str) -> bool {
     let rest = key.strip_prefix(section);
     section.is_empty() || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+}
+
+pub(super) fn check_section(path: &str) -> Result<(), String> {
+    if path.is_empty() || path.split('.').all(is_name) && !is_within(path, WHEN) {
+        return Ok(());
+    }
+    Err(format!(
+        "`{path}` cannot be a section: use names joined by dots, and not `{WHEN}`; {NAME_RULE}"
+    ))
+}
+
+pub fn check_name(name: &str) -> Result<(), String> {
+    if is_name(name) { Ok(()) } else { Err(NAME_RULE.into()) }
 }
 
 /// Whether `name` can be one part of a key, as `Opacity (%)` can. The derive has the same rule.

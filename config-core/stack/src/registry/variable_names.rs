@@ -21,8 +21,8 @@ pub(super) struct VariableNames {
 }
 
 impl VariableNames {
-    /// Adds the last of `modules`. Fails if two settings would then share a variable.
-    pub fn add_module(&mut self, modules: &[Arc<Module>]) -> Result<(), String> {
+    /// Adds the last of `modules`. Fails if two settings would then share a variable, unless they `may_share`.
+    pub fn add_module(&mut self, modules: &[Arc<Module>], may_share: bool) -> Result<(), String> {
         let Some((module, earlier)) = modules.split_last() else { return Ok(()) };
         let (index, path) = (earlier.len(), &module.mount.path);
         let start = if path.is_empty() { String::new() } else { variable_name(path) + "_" };
@@ -33,7 +33,7 @@ impl VariableNames {
         self.note_starts(&start);
         self.modules.entry(start.into()).or_default().push(index);
 
-        if has_neighbours || module.mount.declaration.has_similar_keys {
+        if !may_share && (has_neighbours || module.mount.declaration.has_similar_keys) {
             for (field, setting) in module.settings.iter().enumerate() {
                 self.check(modules, setting.key(), SettingId { module: index, field })?;
             }

@@ -164,7 +164,7 @@ impl Salvage<'_> {
 
     fn decode(&mut self, whole: &Value) -> Option<Result<Erased, SerdeError>> {
         self.questions_left = self.questions_left.checked_sub(1)?;
-        Some((self.value_place.setting.codec.decode)(whole))
+        Some(self.value_place.setting.decode(whole))
     }
 
     /// The type accepted the value, so only the unknown keys that it ignored remain to be reported. To tell an ignored

@@ -1,6 +1,7 @@
 //! The plugin in a headless app.
 
 mod comparison;
+mod console;
 
 use std::time::Duration;
 

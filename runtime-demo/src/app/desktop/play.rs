@@ -63,8 +63,9 @@ impl Play {
         if let Some(path) = &self.record_audio {
             game.audio.record(path)?;
         }
-        let tools = Tools::start(&game.config, &self.tools)?;
-        let mut session = Session::new(game);
+        let console = self.tools.console(&game.config)?;
+        let mut session = Session::new(game, console);
+        let tools = Tools::start(&session.game.config, &self.tools)?;
         (session.tools, session.steps_left) = (Some(tools), self.frames);
         session.is_interrupted = interrupt::flag()?;
         let mut game = match display {

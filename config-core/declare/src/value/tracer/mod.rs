@@ -149,7 +149,7 @@ impl Tracer {
         let mut required = Vec::new();
         while let Err(error) = self.try_value(&only(&samples, &required))
             && let SerdeReason::MissingField(name) = error.reason()
-            && !required.contains(name)
+            && let Some(&name) = names.iter().find(|it| name == **it && !required.contains(*it))
         {
             required.push(name);
         }

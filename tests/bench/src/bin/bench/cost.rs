@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use anyhow::Result;
-use config_core_bench::cost::{LATE_MODULES, long_list, register, save, tags, typos};
+use config_core_bench::cost::{LATE_MODULES, long_list, mods, register, save, tags, typos};
 use config_core_bench::race::race;
 use config_core_bench::workload::{LARGE, SMALL};
 
@@ -30,6 +30,14 @@ pub fn run() -> Result<()> {
         ("50 modules", || register(seconds, LATE_MODULES / 10)),
         12.0,
     )?;
+    for (work, is_late) in [("Load with 500 mods", false), ("Declare 500 mods while running", true)]
+    {
+        row(
+            (work, || mods(seconds, LATE_MODULES, is_late)),
+            ("50 mods", || mods(seconds, LATE_MODULES / 10, is_late)),
+            12.0,
+        )?;
+    }
     row(
         ("Save 1,000 values into 8,000 TOML keys", || save(seconds, LARGE * 8 / 10)),
         ("100 values into 800 keys", || save(seconds, SMALL * 8 / 10)),

@@ -1,0 +1,137 @@
+//! One table of a schema, whose keywords are read with their places in the text.
+
+use super::Mistake;
+use crate::value::suggest::{did_you_mean, nearest};
+use crate::value::{Number, Order, Path, Table, Text, Value};
+
+/// Those that mean something here, and those that only other tools read. Any other is a mistake, since a misspelt
+/// `maximum` would otherwise do nothing.
+const KNOWN: &str = "$comment $defs $id $ref $schema additionalItems additionalProperties allowComments \
+    allowTrailingCommas anyOf const default definitions deprecated deprecationMessage description doNotSuggest enum \
+    enumDescriptions examples exclusiveMaximum exclusiveMinimum format items markdownDescription maxItems maxLength \
+    maximum minItems minLength minimum oneOf pattern prefixItems properties propertyNames readOnly required title type \
+    uniqueItems writeOnly x-build-variable x-cargo-features x-cheat x-confirm x-control x-device x-env x-group x-hidden \
+    x-label x-merge x-merge-deep x-order x-persist x-preset x-remote x-replicated x-requires x-restart x-secret x-step \
+    x-tier x-unit x-whole";
+
+#[derive(Clone)]
+pub(super) struct Keywords<'a> {
+    table: &'a Table,
+    /// From the top of the text.
+    pub path: Path,
+}
+
+impl<'a> Keywords<'a> {
+    pub fn new(value: &'a Value, path: Path) -> Result<Self, Mistake> {
+        let Some(table) = value.as_table() else {
+            return Err(Mistake::new(
+                &path,
+                "expected a table of keywords, such as `type` and `default`",
+            ));
+        };
+        let this = Self { table, path };
+        match table.keys().find(|name| KNOWN.split(' ').all(|known| known != *name)) {
+            Some(name) => {
+                let mut mistake = this.mistake(name, "is no keyword that a declaration can have");
+                mistake.error.help = nearest(name, KNOWN.split(' ')).map(did_you_mean);
+                Err(mistake)
+            }
+            None => Ok(this),
+        }
+    }
+
+    pub fn get(&self, name: &str) -> Option<&'a Value> {
+        self.table.get(name)
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &'a Text> {
+        self.table.keys()
+    }
+
+    pub fn flag(&self, name: &str) -> Result<bool, Mistake> {
+        let as_flag =
+            |value: &Value| if let Value::Bool(is_on) = value { Some(*is_on) } else { None };
+        Ok(self.read(name, "true or false", as_flag)?.unwrap_or(false))
+    }
+
+    pub fn text(&self, name: &str) -> Result<Option<&'a str>, Mistake> {
+        self.read(name, "text", Value::as_text)
+    }
+
+    pub fn number(&self, name: &str) -> Result<Option<Number>, Mistake> {
+        self.read(name, "a number", |value| match value {
+            Value::Number(number) if number.is_finite() => Some(*number),
+            _ => None,
+        })
+    }
+
+    pub fn count(&self, name: &str) -> Result<Option<usize>, Mistake> {
+        self.read(name, "a whole number of 0 or more", |value| match value {
+            Value::Number(number) => usize::try_from(number.as_integer()?).ok(),
+            _ => None,
+        })
+    }
+
+    pub fn list(&self, name: &str) -> Result<Option<Vec<&'a Value>>, Mistake> {
+        self.read(name, "a list", |value| match value {
+            Value::List(list) => Some(list.values().collect()),
+            _ => None,
+        })
+    }
+
+    /// The schema under `name`, unless that is absent, `true` or `false`.
+    pub fn inner(&self, name: &str) -> Result<Option<Self>, Mistake> {
+        let value = self.get(name).filter(|value| !matches!(value, Value::Bool(_)));
+        value.map(|value| Self::new(value, self.path_to(&[name]))).transpose()
+    }
+
+    /// The schemas in the list under `name`.
+    pub fn inner_list(&self, name: &str) -> Result<Option<Vec<Self>>, Mistake> {
+        let inner = |(index, value): (usize, _)| {
+            Self::new(value, self.path_to(&[name, &index.to_string()]))
+        };
+        self.list(name)?.map(|all| all.into_iter().enumerate().map(inner).collect()).transpose()
+    }
+
+    /// By their `x-order`, or else as they are written. `is_left_out` is asked before one is read.
+    pub fn properties(
+        &self,
+        is_left_out: impl Fn(&str, &Value) -> bool,
+    ) -> Result<Vec<(&'a Text, Self)>, Mistake> {
+        let all =
+            self.read("properties", "a table", Value::as_table)?.into_iter().flat_map(Table::iter);
+        let mut properties = Vec::new();
+        for (name, value) in all.filter(|(name, value)| !is_left_out(name, value)) {
+            let inner = Self::new(value, self.path_to(&["properties", name]))?;
+            properties.push((inner.count("x-order")?, name, inner));
+        }
+        properties.order_by_key(|(order, ..)| order.unwrap_or(usize::MAX));
+        Ok(properties.into_iter().map(|(_, name, inner)| (name, inner)).collect())
+    }
+
+    pub fn doc(&self) -> Result<Option<String>, Mistake> {
+        Ok(self.text("description")?.or(self.text("title")?).map(str::to_owned))
+    }
+
+    /// At the keyword `name`. `complaint` goes on from that name.
+    pub fn mistake(&self, name: &str, complaint: &str) -> Mistake {
+        Mistake::new(
+            &self.path_to(&[name]),
+            format!("`{}` {complaint}", crate::value::shorten(name, 60)),
+        )
+    }
+
+    pub fn path_to(&self, names: &[&str]) -> Path {
+        self.path.iter().cloned().chain(names.iter().copied().map(Text::from)).collect()
+    }
+
+    fn read<T>(
+        &self,
+        name: &str,
+        expected: &str,
+        read: impl FnOnce(&'a Value) -> Option<T>,
+    ) -> Result<Option<T>, Mistake> {
+        let wrong = || self.mistake(name, &format!("must be {expected}"));
+        self.get(name).map(|value| read(value).ok_or_else(wrong)).transpose()
+    }
+}
