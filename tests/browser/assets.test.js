@@ -213,6 +213,21 @@ test("a batch goes on past a refused name and a file that the game refuses", asy
   await page.getByText("Uploaded audio/empty.wav").waitFor();
 });
 
+test("a level's declaration is checked before it is stored", async (t) => {
+  const name = "levels/2.settings.toml";
+  const { shop, press, state, area } = await studio(t, { [`studio/${name}`]: bundled(name) });
+  await press(`Edit ${name}`);
+  await until(async () => (await area.inputValue()).includes("maximum"));
+  const text = await area.inputValue();
+  await area.fill(text.replace("maximum", "maximun"));
+  await press("Save");
+  await press(`Go to line ${text.split("\n").findIndex((line) => line.includes("maximum")) + 1}`);
+  assert.equal(shop.read(`studio/${name}`), text);
+  await area.fill(text.replace("maximum = 1.5", "maximum = 2.5"));
+  await press("Save");
+  await state("Saved");
+});
+
 test("the game's check names the line of a broken script or of bad tuning", async (t) => {
   const { shop, page, press, state, area } = await studio(t, { "studio/levels/1.rhai": bundled("levels/1.rhai") });
   await press("Edit levels/1.rhai");

@@ -155,7 +155,12 @@ fn a_choice_survives_the_mods_absence_a_new_range_and_another_player() {
 fn a_mistake_has_a_line_and_costs_only_that_mod() {
     let doubling: String = (0..15).map(|n| format!("'$defs'.t{n}.anyOf = [{{ '$ref' = '#/$defs/t{0}' }}, {{ '$ref' = '#/$defs/t{0}' }}]\n", n + 1)).collect();
     let many: String = (0..5000).map(|n| format!("properties.p{n}.type = 'boolean'\n")).collect();
+    let copies: String =
+        (0..99).map(|n| format!("properties.p{n}.'$ref' = '#/$defs/t'\n")).collect();
+    let copies =
+        format!("{copies}'$defs'.t = {{ type = 'string', title = '{}' }}", "a".repeat(900_000));
     for (text, line, words) in [
+        (copies.as_str(), 19, "16 MiB"),
         ("[properties.a]\ntype = 'number'\nmaximun = 3", 3, "did you mean `maximum`"),
         ("[properties.a]\ntype = 'float'", 2, "`type` must be"),
         ("[properties.a]\ndefault = 1", 1, "needs a `type`"),
@@ -163,6 +168,28 @@ fn a_mistake_has_a_line_and_costs_only_that_mod() {
             "[properties.a]\ntype = 'integer'\nmaximum = 3\ndefault = 4",
             4,
             "the default is not valid",
+        ),
+        (
+            "[properties.a]\ntype = 'array'\nitems.type = 'boolean'\nitems.x-cheat = true",
+            4,
+            "nothing on a part",
+        ),
+        (
+            "[properties.a]\nx-persist = true\nproperties.b.type = 'boolean'",
+            2,
+            "nothing on a section",
+        ),
+        ("x-hidden = true\nproperties.a.type = 'boolean'", 1, "nothing on a section"),
+        (
+            "properties.a.type = 'boolean'\nproperties.b.deprecationMessage = 'Renamed to `c`.'",
+            2,
+            "same section",
+        ),
+        ("properties.a.deprecationMessage = 'Renamed to a'", 1, "same section"),
+        (
+            "[properties.a]\ntype = 'boolean'\ndefault = 4",
+            3,
+            "not valid: expected true or false, found 4",
         ),
         ("[properties.a]\ntype = 'boolean'\nx-persist = 'yes'", 3, "true or false"),
         ("[properties.a]\ntype = 'string'\nx-merge = true", 1, "not a map"),
@@ -346,5 +373,42 @@ fn an_adjustment_shows_everywhere_and_is_checked_at_the_load() {
         (game().adjust(compile_time.key(), |it| it.hidden()), "cannot be adjusted"),
     ] {
         assert_has(builder.load().unwrap_err(), words);
+    }
+}
+
+#[test]
+fn a_default_may_come_from_a_shared_type_or_from_the_fields() {
+    let text = "'$defs'.far = { type = 'number', default = 1e300 }\nproperties.a.'$ref' = '#/$defs/far'
+        [properties.b]\ntype = 'object'\nx-persist = true\nproperties.v = { type = 'integer', default = 3 }";
+    let config = with_mod(text).strict().load().unwrap();
+    assert_eq!(
+        ["a", "b"].map(|it| value(&config, &format!("mods.grapple.{it}"))),
+        [json!(1e300), json!({"v": 3})]
+    );
+    assert_eq!(config.live::<f32>("mods.grapple.a").unwrap().get(), f32::MAX);
+}
+
+#[test]
+fn a_choice_follows_two_renames() {
+    let data = UserData::temporary().unwrap();
+    let launch = |text: &str| with_mod(text).user_data(data.clone()).load().unwrap();
+    launch(GRAPPLE).set("mods.grapple.reach", 20).unwrap();
+    let former = "[properties.reach]\ndeprecationMessage = 'Renamed to `span`.'
+        [properties.span]\ndeprecationMessage = 'Renamed to length.'";
+    let config = launch(&(GRAPPLE.replace("reach", "length") + former));
+    assert_eq!(value(&config, "mods.grapple.length"), 20.0);
+}
+
+#[test]
+fn an_update_of_a_mod_that_the_game_adjusts_does_not_stop_the_game() {
+    for (from, to, words, keeps_the_rest) in [
+        ("reach", "length", "no setting", true),
+        ("default = 8", "default = 25", "range that the game allows", false),
+        ("30.0", "10.0", "only be narrowed", false),
+    ] {
+        let builder = with_mod(&GRAPPLE.replace(from, to));
+        let config = builder.adjust("mods.grapple.reach", |it| it.range(..=20.0)).load().unwrap();
+        assert_has(&config.warnings()[0], words);
+        assert_eq!(config.setting("mods.grapple.hooks").is_ok(), keeps_the_rest);
     }
 }

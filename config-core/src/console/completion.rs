@@ -26,7 +26,10 @@ impl<S: 'static> Interpreter<S> {
         let (Some(start), typed) = (line.strip_suffix(typed), typed.to_lowercase()) else {
             return Vec::new();
         };
-        all.retain(|it| it.to_lowercase().starts_with(&typed));
+        let without_quote = |it: &str| it.trim_start_matches('"').to_lowercase();
+        all.retain(|it| {
+            it.to_lowercase().starts_with(&typed) || without_quote(it).starts_with(&typed)
+        });
         let mut seen = foldhash::HashSet::default();
         all.into_iter()
             .filter(|it| seen.insert(it.clone()))

@@ -30,7 +30,7 @@ impl Adjustment {
         Self { changes: Vec::new() }
     }
 
-    /// Narrows the range, which may not grow. If the declared default is then outside, the setting becomes `required`:
+    /// Narrows the range, which may not grow. If the declared default is then outside, a derived setting becomes `required`:
     /// give it another in an [`embedded`](crate::Builder::embedded) file.
     pub fn range<N: RangeEnd + Copy>(self, range: impl RangeBounds<N>) -> Self {
         let end = |end: Bound<&N>| match end {
@@ -119,6 +119,12 @@ impl Adjustment {
                 Change::Text(place, text) => *place(setting.field_mut()) = Some(text.clone()),
                 Change::Step(step) => setting.field_mut().step = Some(*step),
             }
+        }
+        if setting.is_data() && setting.default().is_none() {
+            return Err(format!(
+                "the default of `{}` is outside the range that the game allows",
+                setting.key()
+            ));
         }
         setting.check_options()
     }

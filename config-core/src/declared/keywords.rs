@@ -14,6 +14,10 @@ const KNOWN: &str = "$comment $defs $id $ref $schema additionalItems additionalP
     x-label x-merge x-merge-deep x-order x-persist x-preset x-remote x-replicated x-requires x-restart x-secret x-step \
     x-tier x-unit x-whole";
 
+/// Those of them that say something about a whole setting. On a section, or on a part of a value, they would do nothing.
+const OF_A_SETTING: &str = "x-cheat x-confirm x-device x-group x-hidden x-label x-merge x-merge-deep x-persist x-preset \
+    x-remote x-replicated x-secret x-step x-tier x-unit x-whole";
+
 #[derive(Clone)]
 pub(super) struct Keywords<'a> {
     table: &'a Table,
@@ -46,6 +50,15 @@ impl<'a> Keywords<'a> {
 
     pub fn names(&self) -> impl Iterator<Item = &'a Text> {
         self.table.keys()
+    }
+
+    /// `place` says what this table is, in place of a setting.
+    pub fn refuse_those_of_a_setting(&self, place: &str) -> Result<(), Mistake> {
+        match self.names().find(|name| OF_A_SETTING.split(' ').any(|it| it == *name)) {
+            Some(name) => Err(self
+                .mistake(name, &format!("belongs on a setting, and would do nothing on {place}"))),
+            None => Ok(()),
+        }
     }
 
     pub fn flag(&self, name: &str) -> Result<bool, Mistake> {

@@ -71,7 +71,8 @@ impl Builder {
     }
 
     /// Changes what a library has declared about the setting `key`. The load fails if there is no such setting, if it
-    /// is decided at compile time, or if the change does not suit it.
+    /// is decided at compile time, or if the change does not suit it. For a setting that is [declared as data](Self::declare), that is
+    /// only a warning, and an unsuited change is a mistake of its declaration.
     ///
     /// ```
     /// # use config_core::{Config, Settings};
@@ -115,11 +116,17 @@ impl Additions {
         let mut registry = Registry::adjusted(modules, &mut |module| adjusting.apply(module))?;
         let mut broken = Vec::new();
         for declaration in &self.declarations {
-            match declaration.new_modules(&registry) {
-                Ok(modules) => modules.into_iter().try_for_each(|mut module| {
-                    adjusting.apply(&mut module)?;
-                    registry.add_late(Arc::new(module))
-                })?,
+            // A mod can change after the game has shipped, so an adjustment that no longer fits costs only that mod.
+            let adjusted = declaration.new_modules(&registry).and_then(|mut modules| {
+                let adjusted = modules.iter_mut().try_for_each(|module| adjusting.apply(module));
+                adjusted
+                    .map(|()| modules)
+                    .map_err(|reason| declaration.problems(Mistake::new(&[], reason)))
+            });
+            match adjusted {
+                Ok(modules) => {
+                    modules.into_iter().try_for_each(|it| registry.add_late(Arc::new(it)))?
+                }
                 Err(problems) => {
                     registry.problems.extend(problems);
                     broken.push(&declaration.section);
@@ -128,12 +135,16 @@ impl Additions {
         }
         // A mod's mistake is told once. Neither its keys in the layers nor an adjustment of them adds to that.
         broken.iter().for_each(|section| registry.open_if_free(section));
-        let mut unused =
-            adjusting.unused().filter(|key| !broken.iter().any(|it| is_within(key, it)));
-        match unused.next() {
-            Some(key) => Err(adjustment::no_such_setting(&registry, key)),
-            None => Ok(registry),
+        for key in adjusting.unused().filter(|key| !broken.iter().any(|it| is_within(key, it))) {
+            let reason = adjustment::no_such_setting(&registry, key);
+            match self.declarations.iter().find(|it| is_within(key, &it.section)) {
+                Some(declaration) => {
+                    registry.problems.extend(declaration.problems(Mistake::new(&[], reason)))
+                }
+                None => return Err(reason),
+            }
         }
+        Ok(registry)
     }
 }
 
@@ -155,7 +166,8 @@ impl Declaration {
             Self { section: section.into(), source: source.into(), modules: Ok(Vec::new()) };
         this.modules = match document {
             Ok(ref document) if let Some(error) = document.errors.first() => {
-                let finding = Finding::in_syntax(&this.source, document, error, true);
+                let finding =
+                    Finding::in_syntax(&this.source, document, error, true).with_key(section);
                 Err(list_problems(vec![finding], Mode::Normal))
             }
             Ok(document) => sections::read(section, &document).map_err(|it| this.problems(it)),

@@ -3,6 +3,8 @@
 use std::ops::Bound::Unbounded;
 use std::sync::Arc;
 
+use foldhash::HashMap;
+
 use super::Mistake;
 use super::keywords::Keywords;
 use super::shapes::{MAX_DEPTH, Shapes, bounds};
@@ -18,8 +20,6 @@ use crate::value::shape::{Form, Shape};
 use crate::value::{Text, Value};
 
 const MAX_SETTINGS: usize = 4096;
-/// How many values a default may have in it.
-const MAX_DEFAULT: usize = 1024;
 const MAX_NAME_BYTES: usize = 128;
 
 struct Reader<'a> {
@@ -46,6 +46,7 @@ impl<'a> Reader<'a> {
                 format!("sections may be nested {MAX_DEPTH} deep"),
             ));
         }
+        schema.refuse_those_of_a_setting("a section")?;
         let (mut settings, mut sections, mut former) = (Vec::new(), Vec::new(), Vec::new());
         for (name, property) in schema.properties(is_about_files)? {
             let is_short = name.len() <= MAX_NAME_BYTES;
@@ -56,7 +57,7 @@ impl<'a> Reader<'a> {
             };
             checked.map_err(|reason| Mistake::new(&property.path, reason))?;
             if let Some(new_name) = renamed_to(&property)? {
-                former.push((name, new_name));
+                former.push((name, new_name, property));
             } else if is_section(&property) {
                 sections.push((name, property));
             } else {
@@ -64,8 +65,7 @@ impl<'a> Reader<'a> {
             }
         }
 
-        let mut aliases: foldhash::HashMap<&str, Vec<Text>> = Default::default();
-        former.into_iter().for_each(|(old, new)| aliases.entry(new).or_default().push(old.clone()));
+        let mut aliases = aliases(&former, &settings)?;
         let mut fields = Vec::new();
         for (name, property) in &settings {
             self.settings += 1;
@@ -101,6 +101,9 @@ impl<'a> Reader<'a> {
         let mut shape = self.shapes.of_setting(schema)?;
         // `settings schema` always writes the tier, also for a setting that takes any value.
         if shape.form == Form::Any && schema.get("x-tier").is_none() {
+            if schema.get("properties").is_some() {
+                schema.refuse_those_of_a_setting("a section")?;
+            }
             return Err(Mistake::new(&schema.path, "a setting needs a `type` or an `enum`"));
         }
         let is_number = matches!(shape.bare(), Form::Number { .. });
@@ -115,11 +118,8 @@ impl<'a> Reader<'a> {
             shape = without_removals(&shape, field.rest.merging == Merging::DeepEntries);
         }
         field.doc = shape.doc.clone().unwrap_or_default();
-        let default =
-            schema.get("default").cloned().unwrap_or_else(|| least(&shape, &Bounds::NONE));
-        if default.size() > MAX_DEFAULT {
-            return Err(schema.mistake("default", &format!("may have {MAX_DEFAULT} values in it")));
-        }
+        let default = self.shapes.default_of(schema, &shape)?;
+        let default = default.unwrap_or_else(|| least(&shape, &Bounds::NONE));
         let setting = module.add_data_setting(field, shape);
         let narrowed = range.map_or(Ok(()), |range| setting.narrow(&range));
         narrowed
@@ -131,10 +131,9 @@ impl<'a> Reader<'a> {
             } else {
                 schema.path.clone()
             };
-            let message = format!("the default is not valid: {}", error.message());
             Mistake {
                 path: [path, error.path.clone()].concat(),
-                error: error.with_message(message),
+                error: error.with_opening("the default is not valid: "),
             }
         })
     }
@@ -195,10 +194,33 @@ fn is_about_files(name: &str, schema: &Value) -> bool {
 
 /// For a former name, the last part of the key in its message, "Renamed to `mods.grapple.reach`."
 fn renamed_to<'a>(schema: &Keywords<'a>) -> Result<Option<&'a str>, Mistake> {
-    let key = schema
-        .text("deprecationMessage")?
-        .and_then(|it| it.strip_prefix("Renamed to `")?.split('`').next());
-    Ok(key.and_then(|key| key.rsplit('.').next()))
+    let key = schema.text("deprecationMessage")?.and_then(|it| it.strip_prefix("Renamed to "));
+    let key = key.and_then(|it| it.trim_start_matches('`').split(['`', ' ']).next());
+    Ok(key.and_then(|key| key.trim_end_matches('.').rsplit('.').next()))
+}
+
+/// The former names of each setting of a section. One may lead to it through others, after two renames.
+fn aliases<'a>(
+    former: &[(&'a Text, &'a str, Keywords)],
+    settings: &[(&'a Text, Keywords)],
+) -> Result<HashMap<&'a str, Vec<Text>>, Mistake> {
+    let next: HashMap<_, _> = former.iter().map(|(old, new, _)| (old.as_str(), *new)).collect();
+    let mut aliases: HashMap<_, _> =
+        settings.iter().map(|(name, _)| (name.as_str(), Vec::new())).collect();
+    for (old, new, schema) in former {
+        let names = std::iter::successors(Some(*new), |name| next.get(name).copied());
+        match names.take(MAX_DEPTH).last().and_then(|newest| aliases.get_mut(newest)) {
+            Some(all) => all.push((*old).clone()),
+            // `settings schema` writes these under a module's former name.
+            None if schema.flag("doNotSuggest")? => {}
+            None => {
+                return Err(
+                    schema.mistake("deprecationMessage", "must name a setting of the same section")
+                );
+            }
+        }
+    }
+    Ok(aliases)
 }
 
 /// In the schema of a map that merges, an entry may be `null`, which removes it. That is no value of its type.

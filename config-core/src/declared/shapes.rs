@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::Mistake;
 use super::keywords::Keywords;
 use crate::value::bounds::{Bounds, included};
+use crate::value::least::least;
 use crate::value::shape::{Field, Form, Keys, Length, Shape};
 use crate::value::shape_reader::one_of;
 use crate::value::{Text, Value};
@@ -16,26 +17,64 @@ pub(super) const MAX_DEPTH: usize = 16;
 /// Fields, items and choices, in one setting's type and in a whole declaration. A `$ref` counts each time it is used.
 const MAX_PARTS_OF_ONE: usize = 2048;
 const MAX_PARTS: usize = 50_000;
+/// Each use of a `$ref` copies its texts and its default, so a small file could otherwise fill the memory.
+const MAX_COPIED_BYTES: usize = 16 << 20;
+/// How many values a default may have in it.
+const MAX_DEFAULT: usize = 1024;
 
 pub(super) struct Shapes<'a> {
     root: &'a Value,
     parts: usize,
     /// The count at which the present setting's type is too large.
     limit: usize,
+    copied_bytes: usize,
 }
 
 impl<'a> Shapes<'a> {
     pub fn new(root: &'a Value) -> Self {
-        Self { root, parts: 0, limit: 0 }
+        Self { root, parts: 0, limit: 0, copied_bytes: 0 }
     }
 
     pub fn of_setting(&mut self, schema: &Keywords<'a>) -> Result<Arc<Shape>, Mistake> {
-        self.limit = MAX_PARTS.min(self.parts + MAX_PARTS_OF_ONE);
+        // The type itself is counted too, and is none of its parts.
+        self.limit = MAX_PARTS.min(self.parts + 1 + MAX_PARTS_OF_ONE);
         self.shape(schema, 0)
+    }
+
+    /// The `default` of a schema that has given `shape`. Without one, it is that of the type that it refers to, or is made
+    /// of those of its fields.
+    pub fn default_of(
+        &self,
+        schema: &Keywords<'a>,
+        shape: &Shape,
+    ) -> Result<Option<Value>, Mistake> {
+        if let Some(default) = schema.get("default") {
+            if default.size() > 1 + MAX_DEFAULT {
+                return Err(
+                    schema.mistake("default", &format!("may have {MAX_DEFAULT} values in it"))
+                );
+            }
+            return Ok(Some(default.clone()));
+        }
+        if let Some(reference) = schema.text("$ref")? {
+            return self.default_of(&self.referred(schema, reference)?, shape);
+        }
+        let Form::Struct { fields, .. } = &shape.form else { return Ok(None) };
+        let mut whole = None;
+        for ((name, inner), field) in schema.properties(|_, _| false)?.into_iter().zip(fields) {
+            if let Some(part) = self.default_of(&inner, &field.shape)? {
+                let whole = whole.get_or_insert_with(|| least(shape, &Bounds::NONE));
+                whole.make_table().insert(name.clone(), part);
+            }
+        }
+        Ok(whole)
     }
 
     fn shape(&mut self, schema: &Keywords<'a>, depth: usize) -> Result<Arc<Shape>, Mistake> {
         self.count(schema, 1)?;
+        if depth > 0 {
+            schema.refuse_those_of_a_setting("a part of its value or on a shared type")?;
+        }
         if depth > MAX_DEPTH {
             let message =
                 format!("a type may be nested {MAX_DEPTH} deep, and cannot contain itself");
@@ -43,7 +82,14 @@ impl<'a> Shapes<'a> {
         }
         let mut shape = match schema.text("$ref")? {
             Some(reference) => {
-                Arc::unwrap_or_clone(self.shape(&self.referred(schema, reference)?, depth + 1)?)
+                let referred = self.referred(schema, reference)?;
+                self.copied_bytes += self.root.at(&referred.path).map_or(0, bytes);
+                if self.copied_bytes > MAX_COPIED_BYTES {
+                    let complaint =
+                        format!("may bring in {} MiB, in all its uses", MAX_COPIED_BYTES >> 20);
+                    return Err(schema.mistake("$ref", &complaint));
+                }
+                Arc::unwrap_or_clone(self.shape(&referred, depth + 1)?)
             }
             None => Shape { form: self.form(schema, depth + 1)?, doc: None, control: None },
         };
@@ -259,4 +305,14 @@ fn as_variant(option: Arc<Shape>) -> Arc<Shape> {
         }
         _ => option,
     }
+}
+
+/// About how much memory `value` takes.
+fn bytes(value: &Value) -> usize {
+    let inner = match value {
+        Value::List(list) => list.values().map(bytes).sum(),
+        Value::Table(table) => table.iter().map(|(name, value)| name.len() + bytes(value)).sum(),
+        other => other.as_text().map_or(0, str::len),
+    };
+    size_of::<Value>() + inner
 }

@@ -62,3 +62,14 @@ test("the demo draws, sounds, takes keys, and keeps gold and options over a relo
   await second.goto(origin);
   await second.getByText("in use by another tab").waitFor();
 });
+
+test("what a player types into the console is a choice", async (t) => {
+  const origin = await serve(t, "demo");
+  const page = await open(t, `${origin}/`, { viewport: { width: 640, height: 480 } });
+  await drawn(page);
+  assert.ok((await look(page)).hasBars);
+  await page.keyboard.press("Backquote");
+  await page.keyboard.type("toggle view.fi");
+  for (const key of ["Tab", "Enter", "Backquote"]) await page.keyboard.press(key);
+  await until(async () => !(await look(page)).hasBars);
+});

@@ -58,6 +58,11 @@ impl ValueError {
         self
     }
 
+    pub fn with_opening(mut self, opening: &str) -> Self {
+        self.message.insert_str(0, opening);
+        self
+    }
+
     pub fn with_help(mut self, help: Option<String>) -> Self {
         self.help = help;
         self

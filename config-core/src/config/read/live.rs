@@ -9,7 +9,7 @@ use crate::declare::codec::{Codec, typed};
 use crate::declare::erased::Erased;
 use crate::declare::{SettingId, Tier, data};
 use crate::handles::{AnyCell, Backend, SettingRef, live_with_cell};
-use crate::value::{ProblemKind, Value, ValueError};
+use crate::value::{Number, ProblemKind, Value, ValueError};
 use crate::{Error, Live};
 
 /// The cell of a setting that is declared as data. It has a cell for each type that a handle was asked for.
@@ -101,6 +101,12 @@ impl AnyCell for CellsByType {
 }
 
 fn converted(codec: &Codec, value: &Erased) -> Erased {
-    (codec.decode)(typed::<Value>(&**value))
-        .expect("a handle's type holds every value of its setting")
+    let mut value = typed::<Value>(&**value).clone();
+    // The nearest `f32` to 1e300 is the largest one, and not infinity.
+    if let Value::Number(number) = &mut value
+        && (codec.identity)().value_type == TypeId::of::<f32>()
+    {
+        *number = Number::Float(number.as_f64().clamp(f32::MIN.into(), f32::MAX.into()));
+    }
+    (codec.decode)(&value).expect("a handle's type holds every value of its setting")
 }
