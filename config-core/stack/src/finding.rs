@@ -248,7 +248,7 @@ impl Underline {
     }
 }
 
-/// The findings in the order of the layers and their lines, cut short at [`MAX_LISTED`].
+/// The findings in the order of the layers and their lines, cut short at `MAX_LISTED`.
 pub fn list_problems(findings: Vec<Finding>, mode: Mode) -> Vec<Problem> {
     #[derive(Default)]
     struct Tally {

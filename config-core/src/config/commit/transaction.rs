@@ -18,12 +18,12 @@ pub struct Transaction<'a> {
 }
 
 impl Transaction<'_> {
-    /// As [`Live::set`] or [`Config::set`].
+    /// As [`Live::set`](crate::Live::set) or [`Config::set`].
     pub fn set<V>(&mut self, target: impl Target<V>, value: V) -> Result<(), Error> {
         self.give(target, value, Action::Set)
     }
 
-    /// As [`Live::set_temporary`] or [`Config::set_temporary`].
+    /// As [`Live::set_temporary`](crate::Live::set_temporary) or [`Config::set_temporary`].
     pub fn set_temporary<V>(&mut self, target: impl Target<V>, value: V) -> Result<(), Error> {
         self.give(target, value, |input| Action::Show(LayerId::TEMPORARY, input))
     }
