@@ -2,28 +2,8 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import test from "node:test";
-import { open, repository, until, workshop } from "./fixture.js";
-
-const bundled = (name) => fs.readFileSync(`${repository}/runtime-demo/assets/${name}`);
-
-async function studio(t, files) {
-  const shop = workshop(t, files);
-  const server = shop.start("assets serve studio --listen 127.0.0.1:0");
-  const [url, page] = [await server.after("assets on "), await open(t, await server.after("page on "))];
-  await page.locator(".drop").waitFor();
-  const press = (name) => page.getByRole("button", { name, exact: true }).click();
-  const state = (text) => until(async () => (await page.locator("#state").textContent()) === text);
-  return { shop, server, url, page, press, state, area: page.locator("#mine") };
-}
-
-async function drop(page, selector, files) {
-  const dataTransfer = await page.evaluateHandle((files) => {
-    const transfer = new DataTransfer();
-    for (const [name, bytes] of files) transfer.items.add(new File([new Uint8Array(bytes)], name));
-    return transfer;
-  }, Object.entries(files).map(([name, bytes]) => [name, [...Buffer.from(bytes)]]));
-  await page.dispatchEvent(selector, "drop", { dataTransfer });
-}
+import { until } from "./fixture.js";
+import { bundled, drop, studio } from "./studio.js";
 
 /** Holds the page's next change back, until the function that this gives is called. */
 async function stall(page) {
@@ -77,7 +57,7 @@ test("assets are shown, replaced and deleted, and their names and contents stay 
   await drop(page, ".drop", { "<img src=x onerror=alert(1)>": "" });
   await page.getByText("Windows cannot hold").waitFor();
   assert.equal(await page.locator("img").count(), 1);
-  assert.deepEqual(fs.readdirSync(shop.at("studio")), ["a.png"]);
+  assert.deepEqual(fs.readdirSync(shop.at("studio")), [".studio-history", "a.png"]);
 });
 
 test("the state is unsaved, saving, saved or failed, and always true", async (t) => {

@@ -20,13 +20,13 @@ async function edit(t, files, line, program, options) {
 const live = (t) => edit(t, { "t.json": TUNING }, "--headless --settings t.json --console 127.0.0.1:0 --editor 127.0.0.1:0");
 const large = (t, text, options) => edit(t, { "t.json": text }, "--settings t.json settings edit", "examples/large_game", options);
 
-test("a slider changes the running game, and the console changes the page", async (t) => {
+test("a slider changes the running game, and the row says what the console has set", async (t) => {
   const { game, field, row } = await live(t);
   await field("physics.gravity slider").press("ArrowRight");
   await until(async () => (await game.ask("physics.gravity")).includes("= -8.9"));
   await row("physics.gravity").getByText("overrides t.json (-9)").waitFor();
   await game.ask("physics.gravity = -3");
-  await until(async () => (await field("physics.gravity slider").inputValue()) === "-3");
+  await row("physics.gravity").getByText("The console or the game has set -3 for now. The file gives -8.9.").waitFor();
   for (const [button, value] of [["Undo", "-9"], ["Reset", "-9.8"]]) {
     await field(`${button} physics.gravity`).click();
     await until(async () => (await field("physics.gravity").inputValue()) === value);
@@ -254,15 +254,17 @@ test("the profile is followed, reset and counted, and a save that half fails say
   assert.doesNotMatch(shop.read("p.toml"), /profiling|max_effects/);
   await page.getByText("cargo build --features physics-swept", { exact: true }).waitFor();
   await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+  await page.route("**/api*", (route) => setTimeout(() => route.continue().catch(() => {}), 200));
+  await field("view.profiling").check();
   await field("Copy the command").click();
-  await page.getByText("Copied").waitFor();
-  assert.equal(await page.evaluate(() => navigator.clipboard.readText()), "cargo build --features physics-swept");
+  await page.getByText("Copied", { exact: true }).waitFor();
+  assert.equal(await page.evaluate(() => navigator.clipboard.readText()), "cargo build --features physics-swept,profiling");
 });
 
 test("a search finds features, fields and other spellings", async (t) => {
   const { page, field } = await offline(t, { "t.json": "{}" }, WITH_PROFILE);
   const shown = () => page.locator("section:not([hidden]) article:not([hidden])").evaluateAll((all) => all.map((it) => it.ariaLabel));
-  for (const [typed, key] of [["anti-alias", "view.anti_alias"], ["width", "view.design_resolution"], ["swept", "physics.backend"]]) {
+  for (const [typed, key] of [["anti-alias", "view.anti_alias"], ["width", "view.design_resolution"], ["KeyA", "input.bindings"], ["swept", "physics.backend"]]) {
     await field("Search").fill(typed);
     assert.ok((await shown()).includes(`Setting ${key}`) && (await shown()).length < 6, typed);
   }
@@ -272,6 +274,11 @@ test("a search finds features, fields and other spellings", async (t) => {
 test("the demo refuses a server without a scheme and a binding to no key", async (t) => {
   const { field, type, row } = await offline(t, { "t.json": "{}" });
   await field("assets.server is set").check();
+  await type("physics.gravity", "-4");
+  await field("Undo physics.gravity").waitFor();
+  assert.equal(await row("assets.server").getByRole("alert").count(), 0);
+  await type("New key of input.bindings", "KeyA");
+  await row("input.bindings").getByText("KeyA is there already.").waitFor();
   await type("assets.server", "localhost:8700");
   await row("assets.server").getByText('"localhost:8700", must start with http://').waitFor();
   await type("New key of input.bindings", "W");
@@ -297,4 +304,38 @@ test("presets and forced values show, and a large map keeps other people's entri
   await until(async () => (await field("kinds.prices as JSON").inputValue()).includes("theirs"));
   await save();
   assert.deepEqual(json(shop).kinds, { prices: { ...prices, item7: 7, theirs: 2 }, mood: "Wild", greeting: "Hi" });
+});
+
+test("a preset shows what will load, and a value of the file's own stays", async (t) => {
+  const { shop, page, field, save } = await offline(t, { "t.json": "{}" });
+  await field("view.quality").selectOption("low");
+  await until(async () => !(await field("view.anti_alias").isChecked()));
+  await field("view.scenery").selectOption("full");
+  await page.getByText("Save (2)").waitFor();
+  await save();
+  assert.deepEqual(json(shop), { view: { quality: "low", scenery: "full" } });
+});
+
+test("a section and a preset's table are edited, and another machine is shown", async (t) => {
+  const when = { linux: { physics: { gravity: -2 } }, small: { physics: { gravity: -1 } } };
+  const file = { conditions: { small: { memory_mb: { max: 100 } } }, when };
+  const { shop, page, field, type, row } = await offline(t, { "t.json": JSON.stringify(file) });
+  const shows = (key, text) => until(async () => (await field(key).inputValue()) === text);
+  await row("physics.gravity").getByText(/linux.* decides this/).waitFor();
+  await field("System").selectOption("android");
+  await shows("physics.gravity", "-9.8");
+  await type("Tags and facts", "memory_mb=50");
+  await shows("physics.gravity", "-1");
+  await field("Edit when.small for physics.gravity").click();
+  await type("physics.gravity", "-3");
+  await field("Table to edit").selectOption("preset view.quality = low");
+  await shows("view.quality", "low");
+
+  // One click both ends the typing and saves.
+  await field("view.design_resolution.width").fill("640");
+  await page.getByRole("button", { name: /^Save/ }).click();
+  await field("Write").click();
+  await until(() => json(shop).presets);
+  when.small.physics.gravity = -3;
+  assert.deepEqual(json(shop), { ...file, presets: { "view.quality": { low: { view: { design_resolution: { width: 640 } } } } } });
 });

@@ -11,6 +11,8 @@ import { chromium } from "playwright-core";
 
 export const repository = path.resolve(import.meta.dirname, "../..");
 
+export const binary = (program) => path.resolve(process.env.CARGO_TARGET_DIR ?? `${repository}/target`, "debug", program);
+
 export async function until(check) {
   for (const end = Date.now() + 30_000; Date.now() < end; await sleep(25)) {
     const found = await check();
@@ -32,8 +34,7 @@ export function workshop(t, files = {}) {
     fs.rmSync(root, { recursive: true });
   });
   function start(line, program = "runtime-demo") {
-    const binary = path.resolve(process.env.CARGO_TARGET_DIR ?? `${repository}/target`, "debug", program);
-    const child = spawn(binary, ["--data-dir", ".", ...line.split(" ")], { cwd: root });
+    const child = spawn(binary(program), ["--data-dir", ".", ...line.split(" ")], { cwd: root });
     const ended = once(child, "close");
     let log = "";
     for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (log += text));

@@ -106,7 +106,7 @@ fn before_and_after_read_a_file_alike() -> anyhow::Result<()> {
 fn the_page_shows_this_code() {
     let squeezed = |text: &str| String::from_iter(text.split_whitespace());
     let blocks: Vec<_> = include_str!("../../docs/moving.md").split("```rust\n").skip(1).collect();
-    assert_eq!(blocks.len(), 6);
+    assert_eq!(blocks.len(), 5);
     for code in blocks.iter().filter_map(|block| block.split("```").next()) {
         assert!(squeezed(include_str!("moving.rs")).contains(&squeezed(code)), "{code}");
     }

@@ -26,7 +26,11 @@ impl EditorClient {
     }
 
     #[track_caller]
-    fn call(&self, call: Value) -> Value {
+    pub fn call(&self, call: Value) -> Value {
+        self.try_call(call).unwrap()
+    }
+
+    pub fn try_call(&self, call: Value) -> Result<Value, String> {
         let (address, (_, query)) = (self.0.address(), self.0.url().split_once('?').unwrap());
         let body = call.to_string();
         let request = format!(
@@ -37,7 +41,15 @@ impl EditorClient {
         let (mut stream, mut answer) = (TcpStream::connect(address).unwrap(), String::new());
         stream.write_all(request.as_bytes()).unwrap();
         stream.read_to_string(&mut answer).unwrap();
-        assert!(answer.starts_with("HTTP/1.1 200"), "{answer}");
-        serde_json::from_str(answer.split_once("\r\n\r\n").unwrap().1).unwrap()
+        let body = answer.split_once("\r\n\r\n").unwrap().1;
+        if answer.starts_with("HTTP/1.1 200") {
+            Ok(serde_json::from_str(body).unwrap())
+        } else {
+            Err(body.into())
+        }
+    }
+
+    pub fn state(&self) -> Value {
+        self.call(json!({"state": {}}))
     }
 }

@@ -12,6 +12,7 @@ mod declaring;
 mod diagnostics;
 mod editor;
 mod editor_client;
+mod editor_view;
 mod edits;
 mod explaining;
 mod fixture;

@@ -50,7 +50,7 @@ fn each_saves_only_its_own_parts() {
     let (mut console, editor) = (Console::new(config.clone()), EditorClient::start(&config));
     config.set_temporary("net.port", 1).unwrap();
     run(&mut console, "view.size.width = 8");
-    editor.set("view.size", json!({"width": 8, "height": 9}));
+    editor.set("view.size.height", json!(9));
 
     editor.save();
     assert_eq!(fs::read_to_string(&path).unwrap(), "[view.size]\nheight = 9\n");

@@ -51,6 +51,16 @@ impl Document {
         Self::of_text(name, decode(bytes))
     }
 
+    /// Whether the table at `path` is written only through its members, as TOML allows.
+    pub fn is_implied(&self, path: &[crate::value::Text]) -> bool {
+        let Some((name, parents)) = path.split_last() else { return false };
+        let table = parents.iter().try_fold(&self.root, |table, name| table.get(name)?.as_table());
+        let member = table
+            .and_then(|table| table.member(name))
+            .filter(|_| self.format == crate::Format::Toml);
+        member.is_some_and(|it| crate::toml::is_headerless(&self.text, &it.value, it.span))
+    }
+
     pub fn of_text(name: Arc<str>, text: Result<String, Unreadable>) -> Result<Self, Unreadable> {
         let format = Format::of(Path::new(&*name)).map_err(|_| Unreadable::UnknownExtension)?;
         let text = text?;

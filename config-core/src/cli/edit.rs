@@ -23,9 +23,10 @@ pub(super) struct Edit {
 impl Edit {
     pub fn run(self, mut game: Game, streams: &mut Streams) -> Outcome {
         // Lenient, so that the page can mend a bad value. Only for reading, so that the game can run.
+        let mode = game.builder.mode();
         game.builder = game.builder.lenient().last_file_optional();
         let config = game.load_for_reading()?;
-        let mut editor = Editor::new(&config).title(game.name).without_game();
+        let mut editor = Editor::new(&config).title(game.name).without_game(mode);
         editor = self.profile.into_iter().fold(editor, Editor::profile);
         editor = self.manifest_path.into_iter().fold(editor, Editor::manifest_path);
         let server = editor.listen(&self.listen);

@@ -3,6 +3,8 @@
 
 mod backend;
 mod commit;
+#[cfg(feature = "editor")]
+mod draft;
 mod edit;
 mod layers;
 mod load;
@@ -13,6 +15,8 @@ mod state;
 
 pub use commit::target::{ResetTarget, Target};
 pub use commit::transaction::Transaction;
+#[cfg(feature = "editor")]
+pub(crate) use draft::{Draft, PlannedSave, SYSTEMS, Viewpoint};
 pub use edit::Edit;
 pub use edit::trial::Trial;
 pub use layers::LayerUpdate;
@@ -20,11 +24,11 @@ pub use layers::forced::{Following, Forced, Replicated};
 #[cfg(feature = "watch")]
 pub(crate) use layers::reload::Follower;
 pub use load::builder::Builder;
-#[cfg(any(feature = "console", feature = "editor"))]
+#[cfg(feature = "console")]
 pub(crate) use overlay::Overlay;
 #[cfg(feature = "console")]
 pub(crate) use overlay::OverlayState;
-#[cfg(any(feature = "console", feature = "editor"))]
+#[cfg(feature = "console")]
 pub(crate) use overlay::save::Save;
 pub use read::build_settings::BuildSettings;
 pub use read::changes::{Change, Changes};

@@ -9,9 +9,9 @@ use crate::value::{Number, Order, Path, Table, Text, Value};
 const KNOWN: &str = "$comment $defs $id $ref $schema additionalItems additionalProperties allowComments \
     allowTrailingCommas anyOf const default definitions deprecated deprecationMessage description doNotSuggest enum \
     enumDescriptions examples exclusiveMaximum exclusiveMinimum format items markdownDescription maxItems maxLength \
-    maximum minItems minLength minimum oneOf pattern prefixItems properties propertyNames readOnly required title type \
+    maximum minItems minLength minimum oneOf pattern patternProperties prefixItems properties propertyNames readOnly required title type \
     uniqueItems writeOnly x-build-variable x-cargo-features x-cheat x-confirm x-control x-device x-env x-group x-hidden \
-    x-label x-merge x-merge-deep x-order x-persist x-preset x-remote x-replicated x-requires x-restart x-secret x-step \
+    x-label x-merge x-merge-deep x-open x-order x-persist x-preset x-remote x-replicated x-requires x-restart x-secret x-step \
     x-tier x-unit x-whole";
 
 /// Those of them that say something about a whole setting. On a section, or on a part of a value, they would do nothing.
@@ -40,8 +40,17 @@ impl<'a> Keywords<'a> {
                 mistake.error.help = nearest(name, KNOWN.split(' ')).map(did_you_mean);
                 Err(mistake)
             }
+            None if this.has_own_patterns() => {
+                Err(this.mistake("patternProperties", "is not supported"))
+            }
             None => Ok(this),
         }
+    }
+
+    /// `settings schema` uses them only for the keys that start with `$`, which every loader knows.
+    fn has_own_patterns(&self) -> bool {
+        let patterns = self.get("patternProperties").and_then(Value::as_table);
+        patterns.is_some_and(|all| all.keys().any(|pattern| !pattern.starts_with(r"^\$")))
     }
 
     pub fn get(&self, name: &str) -> Option<&'a Value> {
@@ -123,7 +132,9 @@ impl<'a> Keywords<'a> {
     }
 
     pub fn doc(&self) -> Result<Option<String>, Mistake> {
-        Ok(self.text("description")?.or(self.text("title")?).map(str::to_owned))
+        // The titles that `settings schema` writes only repeat the names.
+        let title = self.text("title")?.filter(|_| self.get("x-order").is_none());
+        Ok(self.text("description")?.or(title).map(str::to_owned))
     }
 
     /// At the keyword `name`. `complaint` goes on from that name.

@@ -36,6 +36,8 @@ struct Declaration {
     section: String,
     source: Arc<Source>,
     modules: Result<Vec<Module>, Vec<Problem>>,
+    /// The sections with `x-open`, which are as those of `passthrough`.
+    open: Vec<String>,
 }
 
 /// What is wrong with a declaration, and where in its text.
@@ -112,6 +114,8 @@ impl Config {
 
 impl Additions {
     fn registry(&self, modules: Modules) -> Result<Registry, String> {
+        let modules =
+            self.declarations.iter().flat_map(|it| &it.open).fold(modules, Modules::passthrough);
         let mut adjusting = adjustment::Adjusting::new(&self.adjustments);
         let mut registry = Registry::adjusted(modules, &mut |module| adjusting.apply(module))?;
         let mut broken = Vec::new();
@@ -162,15 +166,25 @@ impl Declaration {
         };
         let document = document.map(Arc::new);
         source.text = document.clone().map_or(SourceText::None, SourceText::Document);
-        let mut this =
-            Self { section: section.into(), source: source.into(), modules: Ok(Vec::new()) };
+        let mut this = Self {
+            section: section.into(),
+            source: source.into(),
+            modules: Ok(Vec::new()),
+            open: Vec::new(),
+        };
         this.modules = match document {
             Ok(ref document) if let Some(error) = document.errors.first() => {
                 let finding =
                     Finding::in_syntax(&this.source, document, error, true).with_key(section);
                 Err(list_problems(vec![finding], Mode::Normal))
             }
-            Ok(document) => sections::read(section, &document).map_err(|it| this.problems(it)),
+            Ok(document) => match sections::read(section, &document) {
+                Ok((modules, open)) => {
+                    this.open = open;
+                    Ok(modules)
+                }
+                Err(mistake) => Err(this.problems(mistake)),
+            },
             Err(error) => Err(this.problems(Mistake { path: Path::new(), error })),
         };
         this

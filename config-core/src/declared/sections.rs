@@ -17,7 +17,7 @@ use crate::value::bounds::Bounds;
 use crate::value::least::least;
 use crate::value::merge::Merging;
 use crate::value::shape::{Form, Shape};
-use crate::value::{Text, Value};
+use crate::value::{Number, Text, Value};
 
 const MAX_SETTINGS: usize = 4096;
 const MAX_NAME_BYTES: usize = 128;
@@ -27,15 +27,19 @@ struct Reader<'a> {
     text: Arc<str>,
     settings: usize,
     modules: Vec<Module>,
+    open: Vec<String>,
 }
 
-/// A module for each section of `document` that has settings. The outermost is at `section`.
-pub(super) fn read(section: &str, document: &Document) -> Result<Vec<Module>, Mistake> {
+/// A module for each section of `document` that has settings, and the sections that take any key. The outermost is at `section`.
+pub(super) fn read(
+    section: &str,
+    document: &Document,
+) -> Result<(Vec<Module>, Vec<String>), Mistake> {
     let root = Value::Table(document.root.clone());
     let (shapes, text) = (Shapes::new(&root), document.text.as_str().into());
-    let mut reader = Reader { shapes, text, settings: 0, modules: Vec::new() };
+    let mut reader = Reader { shapes, text, settings: 0, modules: Vec::new(), open: Vec::new() };
     reader.section(section, &Keywords::new(&root, Vec::new())?, 0)?;
-    Ok(reader.modules)
+    Ok((reader.modules, reader.open))
 }
 
 impl<'a> Reader<'a> {
@@ -47,6 +51,7 @@ impl<'a> Reader<'a> {
             ));
         }
         schema.refuse_those_of_a_setting("a section")?;
+        self.open.extend(schema.flag("x-open")?.then(|| path.to_owned()));
         let (mut settings, mut sections, mut former) = (Vec::new(), Vec::new(), Vec::new());
         for (name, property) in schema.properties(is_about_files)? {
             let is_short = name.len() <= MAX_NAME_BYTES;
@@ -81,6 +86,10 @@ impl<'a> Reader<'a> {
         if !fields.is_empty() {
             let mut module =
                 Module::of_data(path, schema.doc()?.unwrap_or_default(), &self.text, &fields);
+            let stamp = schema.get("properties").and_then(|all| all.at(&["$version", "default"]));
+            if let Some(Value::Number(Number::Unsigned(version @ 2..))) = stamp {
+                module.set_data_version(u32::try_from(*version).unwrap_or(u32::MAX));
+            }
             for (field, (_, property)) in fields.into_iter().zip(&settings) {
                 self.add_setting(&mut module, field, property)?;
             }
@@ -182,13 +191,15 @@ fn options(schema: &Keywords) -> Result<OwnedField, Mistake> {
 fn is_section(schema: &Keywords) -> bool {
     let is_of_setting =
         |name: &Text| name == "default" || name.starts_with("x-") && name != "x-order";
-    schema.get("properties").is_some() && !schema.names().any(is_of_setting)
+    schema.get("x-open").is_some()
+        || schema.get("properties").is_some() && !schema.names().any(is_of_setting)
 }
 
 /// What `settings schema` writes about a file's own keys, and about the keys that belong in another file.
 fn is_about_files(name: &str, schema: &Value) -> bool {
-    let is_reserved = ["$schema", "$version", "when", "presets", "conditions"].contains(&name);
+    let is_reserved = ["when", "presets", "conditions"].contains(&name);
     *schema == Value::Bool(false)
+        || ["$schema", "$version"].contains(&name)
         || is_reserved && schema.child("x-order").is_none() && schema.child("default").is_none()
 }
 

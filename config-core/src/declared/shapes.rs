@@ -229,6 +229,12 @@ impl<'a> Shapes<'a> {
     }
 
     fn keys(&mut self, names: &Keywords) -> Result<Keys, Mistake> {
+        // The second is `$replace`.
+        if let Some([own, _]) = names.inner_list("anyOf")?.as_deref()
+            && own.get("anyOf").is_none()
+        {
+            return self.keys(own);
+        }
         if let Some(all) = names.list("enum")? {
             self.count(names, all.len())?;
             let texts: Option<_> = all.iter().map(|name| name.as_text().map(Text::from)).collect();

@@ -3,7 +3,7 @@
 use std::io::ErrorKind;
 
 use crate::config::Follower;
-use crate::{Config, Error, Problem};
+use crate::{Config, Error};
 
 pub(super) struct Files(Vec<(Follower, Option<Trouble>)>);
 
@@ -30,7 +30,8 @@ impl Files {
         }
     }
 
-    pub fn warnings(&self, config: &Config) -> Vec<String> {
+    /// `shows_last` tells whether the page has the last file's present content, even if the game has refused it.
+    pub fn warnings(&self, config: &Config, shows_last: bool) -> Vec<String> {
         let mut warnings = Vec::new();
         for (index, (path, (_, trouble))) in config.files().iter().zip(&self.0).enumerate() {
             let (name, is_edited) =
@@ -39,20 +40,12 @@ impl Files {
                 Some(Trouble::Missing) if is_edited => {
                     Some(format!("{name} does not exist. Save will create it."))
                 }
-                Some(Trouble::Refused(error)) => {
+                Some(Trouble::Refused(error)) if !(is_edited && shows_last) => {
                     Some(format!("The last good values of {name} are shown.\n{error}"))
                 }
                 _ => None,
             });
         }
         warnings
-    }
-
-    /// Of content that was refused, so that no layer has it.
-    pub fn problems(&self) -> impl Iterator<Item = &Problem> {
-        self.0.iter().flat_map(|(_, trouble)| match trouble {
-            Some(Trouble::Refused(Error::Load(problems))) => &problems[..],
-            _ => &[],
-        })
     }
 }

@@ -12,6 +12,7 @@ use std::net::ToSocketAddrs;
 use std::path::PathBuf;
 
 use crate::Config;
+use crate::stack::Mode;
 pub use server::Server;
 
 /// Serves a page with a control for every visible setting. A change there is temporary, and reaches
@@ -32,13 +33,22 @@ pub struct Editor {
     profile: Option<PathBuf>,
     manifest_path: Option<PathBuf>,
     has_game: bool,
+    /// How the game itself loads, if `config` was loaded otherwise.
+    mode: Option<Mode>,
 }
 
 impl Editor {
     /// An editor of `config`.
     pub fn new(config: &Config) -> Self {
         let title = "Settings".into();
-        Self { config: config.clone(), title, profile: None, manifest_path: None, has_game: true }
+        Self {
+            config: config.clone(),
+            title,
+            profile: None,
+            manifest_path: None,
+            has_game: true,
+            mode: None,
+        }
     }
 
     /// Names the game in the page.
@@ -62,11 +72,11 @@ impl Editor {
     /// # Errors
     /// If the address is not loopback, or cannot be bound.
     pub fn listen(self, address: impl ToSocketAddrs) -> io::Result<Server> {
-        Server::start(session::Session::new(self), address)
+        Server::start(session::Session::new(self).map_err(io::Error::other)?, address)
     }
 
     #[cfg(feature = "cli")]
-    pub(crate) fn without_game(self) -> Self {
-        Self { has_game: false, ..self }
+    pub(crate) fn without_game(self, mode: Mode) -> Self {
+        Self { has_game: false, mode: Some(mode), ..self }
     }
 }

@@ -4,10 +4,11 @@ use std::collections::HashMap;
 
 use serde_json::{Map, Value, json};
 
+use super::Editor;
 use super::controls::controls;
-use crate::config::Overlay;
+use crate::config::Draft;
 use crate::menu::{Lock, Menu};
-use crate::{Config, Contribution, Error, Origin, Problem, SettingInfo, Standing, Tier};
+use crate::{Config, Contribution, Error, Origin, Problem, SettingInfo, Standing};
 
 /// Of the parts that the file gives, so many get a Reset of their own.
 const MAX_PARTS_LISTED: usize = 24;
@@ -22,15 +23,15 @@ pub(super) struct Rows {
 impl Rows {
     pub fn since(
         &mut self,
-        config: &Config,
-        unsaved: &Overlay,
+        editor: &Editor,
+        draft: &Draft,
         known: Option<u64>,
     ) -> Result<Value, Error> {
-        let revision = config.revision();
+        let (config, revision) = (&editor.config, editor.config.revision() + draft.revision);
         if self.revision != Some(revision) {
             let locks = locks(config);
-            for setting in config.settings().iter().filter(|s| !s.is_compile_time()) {
-                let mut row = row(config, unsaved, setting)?;
+            for setting in draft.unsaved.config.settings().iter().filter(|s| !s.is_compile_time()) {
+                let mut row = row(editor, draft, setting)?;
                 row["lock"] = locks.get(setting.key()).cloned().unwrap_or_default();
                 if self.rows.get(setting.key()).is_none_or(|(_, old)| *old != row) {
                     self.rows.insert(setting.key().into(), (revision, row));
@@ -88,42 +89,62 @@ pub(super) fn by_setting<'a>(
     found
 }
 
-fn row(config: &Config, unsaved: &Overlay, setting: &SettingInfo) -> Result<Value, Error> {
-    let mut explanation = config.explain(setting.key())?;
-    // An unsaved change is kept by parts, and shown as one.
-    explanation.layers.reverse();
-    explanation.layers.dedup_by(|a, b| a.origin == Origin::Temporary && b.origin == a.origin);
-    let layers = explanation.layers.iter().map(|layer| {
-        let (origin, standing) = (layer.origin.to_string(), format!("{:?}", layer.standing));
-        let part = layer.key.get(setting.key().len() + 1..);
-        json!({"origin": origin, "part": part, "value": layer.value, "standing": standing})
-    });
-    let mut row = json!({"layers": layers.collect::<Value>(), "missing": setting.missing_feature(), "frozen": setting.is_frozen()});
-    if !setting.is_secret() {
-        let file_view = unsaved.file_view(setting.key())?;
-        row["changed"] =
-            (file_view.top != file_view.beneath_file || !file_view.in_file.is_empty()).into();
-        let parts = file_view.in_file.iter().filter(|part| !part.is_empty()).take(MAX_PARTS_LISTED);
-        row["parts"] = parts.map(|part| setting.key_at(part)).collect();
-        row["custom"] = explanation.is_custom.into();
+fn row(editor: &Editor, draft: &Draft, setting: &SettingInfo) -> Result<Value, Error> {
+    let (key, value) = (setting.key(), draft.unsaved.value(setting));
+    let mut row = json!({"layers": layers(draft, setting)?, "missing": setting.missing_feature(), "frozen": setting.is_frozen()});
+    if setting.is_secret() {
+        return Ok(row);
+    }
+    let given = draft.given_parts(setting)?;
+    row["changed"] = (!given.is_empty()).into();
+    let parts = given.iter().filter(|part| !part.is_empty()).take(MAX_PARTS_LISTED);
+    row["parts"] = parts.map(|part| setting.key_at(part)).collect();
+    row["custom"] = (setting.is_preset() && draft.is_custom(key)).into();
+    row["unsaved"] = draft.is_unsaved(key).into();
+    row["value"] = value.to_json();
+    if let Some(decider) = draft.decider(key) {
+        let is_in_file = matches!(&decider, Origin::File { name, .. } if draft.file().is_some_and(|it| it.name == *name));
+        row["decider"] =
+            json!({"name": decider.to_string(), "section": decider.tag().filter(|_| is_in_file)});
+    }
+    if draft.viewpoint.is_here() {
+        let in_game = editor.config.explain(key)?;
         let counts = |layer: &&Contribution| {
-            layer.origin != Origin::Temporary
-                && !matches!(layer.standing, Standing::Inactive | Standing::Rejected)
+            !matches!(layer.standing, Standing::Inactive | Standing::Rejected)
         };
-        row["outrankedBy"] = match explanation.layers.iter().find(counts).map(|layer| &layer.origin)
-        {
+        let mut origins = in_game.layers.iter().rev().filter(counts).map(|layer| &layer.origin);
+        let is_tuned = origins
+            .clone()
+            .next()
+            .is_some_and(|it| matches!(it, Origin::Temporary | Origin::Runtime));
+        row["outrankedBy"] = match origins.find(|origin| **origin != Origin::Temporary) {
             Some(Origin::Player) => "The player's choice".into(),
             Some(Origin::Environment { .. }) => "A variable".into(),
             Some(Origin::Override) => "An override".into(),
             _ => Value::Null,
         };
-        row["unsaved"] = file_view.has_changes.into();
-        let top = file_view.top.to_json();
-        if explanation.value != top && setting.tier() == Tier::ReadOnly {
-            row["running"] = explanation.value;
+        if editor.has_game && in_game.value != row["value"] {
+            row[if is_tuned { "tuned" } else { "running" }] = in_game.value;
         }
-        row["value"] = top;
-        row["controls"] = controls(config, setting, file_view.top)?;
     }
+    row["controls"] = controls(&editor.config, setting, value)?;
     Ok(row)
+}
+
+/// Highest first. An unsaved change is shown as a layer of its own, over those of the saved files.
+fn layers(draft: &Draft, setting: &SettingInfo) -> Result<Value, Error> {
+    let is_unsaved = draft.is_unsaved(setting.key());
+    let shown = if is_unsaved { &draft.saved } else { &draft.unsaved };
+    let all = shown.config.explain(setting.key())?.layers;
+    let layer = |layer: &Contribution| {
+        let standing = if is_unsaved && layer.standing == Standing::Won {
+            Standing::Overridden
+        } else {
+            layer.standing
+        };
+        let part = layer.key.get(setting.key().len() + 1..);
+        json!({"origin": layer.origin.to_string(), "part": part, "value": layer.value, "standing": format!("{standing:?}")})
+    };
+    let change = is_unsaved.then(|| json!({"origin": "temporary", "standing": "Won"}));
+    Ok(change.into_iter().chain(all.iter().rev().map(layer)).collect())
 }

@@ -13,7 +13,7 @@ use axum::{Json, Router};
 use super::session::{Call, Session};
 use crate::http::{Guard, HTML, SCRIPT, STYLE, Serving, with_files};
 
-const FILES: [(&str, &str, &str); 9] = [
+const FILES: [(&str, &str, &str); 10] = [
     ("/", HTML, include_str!("page/index.html")),
     ("/style.css", STYLE, include_str!("page/style.css")),
     ("/api.js", SCRIPT, include_str!("page/api.js")),
@@ -23,6 +23,7 @@ const FILES: [(&str, &str, &str); 9] = [
     ("/row.js", SCRIPT, include_str!("page/row.js")),
     ("/save.js", SCRIPT, include_str!("page/save.js")),
     ("/search.js", SCRIPT, include_str!("page/search.js")),
+    ("/viewpoint.js", SCRIPT, include_str!("page/viewpoint.js")),
 ];
 
 /// An editor that is being served.
@@ -65,6 +66,10 @@ impl std::fmt::Debug for Server {
 async fn call(State(session): State<Arc<Mutex<Session>>>, Json(call): Json<Call>) -> Response {
     match session.lock().unwrap_or_else(PoisonError::into_inner).answer(call) {
         Ok(answer) => Json(answer).into_response(),
+        // The page shows it beside a control, where a file's lines would only be in the way.
+        Err(error @ crate::Error::Load(_)) => {
+            (StatusCode::CONFLICT, format!("{error:#}")).into_response()
+        }
         Err(error) => (StatusCode::CONFLICT, error.to_string()).into_response(),
     }
 }

@@ -7,7 +7,8 @@ use super::Editor;
 use super::build::Build;
 use super::files::Files;
 use super::rows::{self, Rows};
-use crate::config::{Overlay, Save};
+use crate::config::{Draft, PlannedSave, SYSTEMS, Viewpoint};
+use crate::declare::WHEN;
 use crate::files::{SettingsFile, TextFile};
 use crate::value::{self, ValueError};
 use crate::{Error, Problem, ProblemKind, SettingInfo};
@@ -21,6 +22,7 @@ pub(super) enum Call {
     Set { key: String, value: value::Value, seen: Option<value::Value> },
     Undo { key: String },
     Reset { key: String },
+    LookFrom(Viewpoint),
     Preview {},
     Save { preview: u64 },
 }
@@ -28,47 +30,48 @@ pub(super) enum Call {
 pub(super) struct Session {
     editor: Editor,
     /// The changes that were made in the page.
-    unsaved: Overlay,
+    draft: Draft,
     files: Files,
     rows: Rows,
     build: Build,
     /// The save that was last shown, and how many have been.
-    previewed: (Option<Save>, Option<TextFile>),
+    previewed: (Option<PlannedSave>, Option<TextFile>),
     previews: u64,
 }
 
 impl Session {
-    pub fn new(editor: Editor) -> Self {
+    pub fn new(editor: Editor) -> Result<Self, Error> {
         let build = Build::new(editor.profile.clone(), editor.manifest_path.clone());
         let (rows, previewed, previews) = Default::default();
-        let (unsaved, files) = (Overlay::new(&editor.config), Files::new(&editor.config));
-        Self { editor, unsaved, files, rows, build, previewed, previews }
+        let draft = Draft::new(&editor.config, editor.mode, editor.has_game)?;
+        let files = Files::new(&editor.config);
+        Ok(Self { editor, draft, files, rows, build, previewed, previews })
     }
 
     pub fn answer(&mut self, call: Call) -> Result<Value, Error> {
         let config = self.editor.config.clone();
-        self.unsaved.forget_saved_resets();
         match call {
             Call::Schemas {} => return Ok(self.schemas()),
             Call::State { since } => return self.state(since),
             Call::Build {} => return self.build.describe(&config),
+            Call::LookFrom(viewpoint) => self.draft.look_from(viewpoint)?,
             Call::Preview {} => return self.preview(),
             Call::Save { preview } => return self.save(preview),
             Call::Set { key, value, seen } => match self.editable(&key, true)? {
                 setting if setting.is_compile_time() => {
                     self.build.choose(&config, &setting, Some(&value))?
                 }
-                _ => self.unsaved.propose(&key, value, seen)?,
+                _ => self.draft.set(&key, value, seen)?,
             },
             Call::Undo { key } if self.editable(&key, false)?.is_compile_time() => {
                 self.build.undo(&key)
             }
-            Call::Undo { key } => self.unsaved.undo(&key)?,
+            Call::Undo { key } => self.draft.undo(&key)?,
             Call::Reset { key } => match self.editable(&key, true)? {
                 setting if setting.is_compile_time() => {
                     self.build.choose(&config, &setting, None)?
                 }
-                _ => self.unsaved.reset(&key)?,
+                _ => self.draft.reset(&key)?,
             },
         }
         Ok(Value::Null)
@@ -81,6 +84,7 @@ impl Session {
             "hasGame": self.editor.has_game,
             "file": file.map(|file| &*file.name),
             "profile": profile.map(|file| &*file.name),
+            "systems": SYSTEMS,
             "settings": rows::offered(schemas.settings().to_value()),
             "features": rows::offered(schemas.features().to_value()),
         })
@@ -89,23 +93,37 @@ impl Session {
     fn state(&mut self, since: Option<u64>) -> Result<Value, Error> {
         let config = &self.editor.config;
         self.files.follow(config, since.is_none());
-        let mut state = self.rows.since(config, &self.unsaved, since)?;
-        let problems = config.warnings();
-        let of_files = |problem: &&Problem| problem.position().is_some();
-        let warnings = self
-            .files
-            .warnings(config)
-            .into_iter()
-            .chain(problems.iter().take(20).map(Problem::to_string));
-        state["warnings"] = warnings.collect();
-        state["problems"] =
-            rows::by_setting(config, self.files.problems().chain(problems.iter().filter(of_files)))
-                .into();
-        let counts = [self.unsaved.settings().len(), self.build.unsaved_count()];
+        // A file that cannot be read or parsed is among the warnings.
+        let _ = self.draft.follow();
+        let mut state = self.rows.since(&self.editor, &self.draft, since)?;
+        let unsaved = &self.draft.unsaved;
+        let of_files = unsaved.problems.iter().filter(|problem| problem.position().is_some());
+        state["problems"] = rows::by_setting(config, of_files).into();
+        state["warnings"] = self.warnings().into();
+        state["viewpoint"] = json!(self.draft.viewpoint);
+        let sections = unsaved.root.child(WHEN).and_then(value::Value::as_table).into_iter();
+        state["sections"] = sections.flat_map(|all| all.keys()).map(|tag| tag.as_str()).collect();
+        let counts = [self.draft.count(), self.build.unsaved_count()];
         let savable = self.targets().into_iter().zip(counts).filter(|(file, _)| file.is_some());
         state["unsaved"] = savable.map(|(_, count)| count).sum::<usize>().into();
         state["build"] = self.build.revision().into();
         Ok(state)
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        let (config, problems) = (&self.editor.config, &self.draft.unsaved.problems);
+        let mut warnings = Vec::from_iter(self.draft.obstacle());
+        warnings.extend(self.files.warnings(config, self.draft.is_current));
+        if problems.iter().any(Problem::is_error) {
+            warnings.push("The game will not start with these files.".into());
+        }
+        // The game's own warnings about the files are from before the changes.
+        let is_of_files = |it: &Problem| {
+            self.draft.saved.problems.iter().any(|of_file| of_file.message() == it.message())
+        };
+        let others = config.warnings().into_iter().filter(|it| !is_of_files(it));
+        warnings.extend(problems.iter().cloned().chain(others).take(20).map(|it| it.to_string()));
+        warnings
     }
 
     fn editable(&self, key: &str, may_be_part: bool) -> Result<SettingInfo, Error> {
@@ -118,8 +136,7 @@ impl Session {
 
     fn preview(&mut self) -> Result<Value, Error> {
         self.files.follow(&self.editor.config, true);
-        let file = self.editor.config.last_file().filter(|_| !self.unsaved.settings().is_empty());
-        let save = file.map(|file| Save::plan(&self.unsaved, file)).transpose()?;
+        let save = self.draft.plan()?;
         let profile = self.build.plan(&self.editor.config)?;
         let text = |value: Option<value::Value>| value.map(|value| value.to_string());
         let describe = |file: &TextFile| {
@@ -140,14 +157,14 @@ impl Session {
             return Err(Error::not_writable("this save", ProblemKind::ChangedMeanwhile, reason));
         }
         let (save, profile) = std::mem::take(&mut self.previewed);
-        let warnings = save.map_or(Ok(Vec::new()), |save| save.write(&self.unsaved))?;
-        self.files.follow(&self.editor.config, true);
+        let reload = || self.files.follow(&self.editor.config, true);
+        save.map_or(Ok(()), |save| self.draft.save(&save, reload))?;
         profile.map_or(Ok(()), |profile| self.build.save(&profile))?;
-        Ok(warnings.into())
+        Ok(Value::Null)
     }
 
     /// The settings file and the profile that a save writes.
     fn targets(&self) -> [Option<&SettingsFile>; 2] {
-        [self.editor.config.last_file(), self.build.file.as_ref()]
+        [self.draft.file(), self.build.file.as_ref()]
     }
 }

@@ -29,6 +29,27 @@ impl SettingsFile {
         Self { name: shown.into(), path: self.path.with_file_name(name), ..*self }
     }
 
+    /// What a new file starts with: the line by which text editors find the schema, if that is in one of its usual places.
+    #[cfg(any(feature = "console", feature = "editor"))]
+    pub fn first_text(&self) -> String {
+        // The file's own folder may not exist yet, so the system could not follow a `..` from there.
+        let folders = ["./", "../"].into_iter().zip(self.path.ancestors().skip(1));
+        let schema = folders
+            .flat_map(|it| {
+                ["settings.schema.json", "schemas/settings.schema.json"].map(|name| (it, name))
+            })
+            .find_map(|((way, folder), name)| {
+                folder.join(name).is_file().then(|| format!("{way}{name}"))
+            });
+        match (schema, self.path.extension().and_then(|it| it.to_str())) {
+            (Some(schema), Some("toml")) => format!("#:schema {schema}\n\n"),
+            (Some(schema), Some("json" | "jsonc")) => {
+                format!("{{\n  \"$schema\": \"{schema}\"\n}}\n")
+            }
+            _ => String::new(),
+        }
+    }
+
     pub fn read(&self) -> io::Result<Vec<u8>> {
         read_file(&self.path)
     }

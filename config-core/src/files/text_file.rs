@@ -31,7 +31,7 @@ pub(crate) struct TextFile {
 
 impl TextFile {
     /// `modules` are those whose values may be read or changed in it.
-    #[cfg(any(feature = "cli", feature = "console", feature = "editor"))]
+    #[cfg(any(feature = "cli", feature = "editor"))]
     pub fn open(file: &SettingsFile, modules: &[Arc<Module>]) -> Result<Self, Error> {
         Self::open_part(file, modules, |bytes| bytes)
     }
@@ -45,6 +45,29 @@ impl TextFile {
         let original = read_if_there(file)?;
         let document =
             Document::parse(file.name.clone(), intact(original.as_deref().unwrap_or_default()));
+        Self::of(file, original, document, modules)
+    }
+
+    /// A settings file that has the content `original`. A new one starts with the line that names its schema.
+    #[cfg(any(feature = "console", feature = "editor"))]
+    pub fn of_settings(
+        file: &SettingsFile,
+        original: Option<Vec<u8>>,
+        modules: &[Arc<Module>],
+    ) -> Result<Self, Error> {
+        let document = match &original {
+            Some(bytes) => Document::parse(file.name.clone(), bytes),
+            None => Document::parse(file.name.clone(), file.first_text().as_bytes()),
+        };
+        Self::of(file, original, document, modules)
+    }
+
+    fn of(
+        file: &SettingsFile,
+        original: Option<Vec<u8>>,
+        document: Result<Document, crate::format::Unreadable>,
+        modules: &[Arc<Module>],
+    ) -> Result<Self, Error> {
         let document = document
             .map_err(|reason| failure(file, unreadable_file(&reason).kind.clone(), reason))?;
         document
@@ -75,8 +98,17 @@ impl TextFile {
     /// Takes a key out, if it is there. Its section stays, and so do the comments in that.
     #[cfg(any(feature = "console", feature = "editor"))]
     pub fn remove(&mut self, key: &[Text]) {
-        if self.root.at(key).is_some() {
-            self.root.put(key, None);
+        if self.root.at(key).is_none() {
+            return;
+        }
+        self.root.put(key, None);
+        // `input` has no line of its own in `[input.bindings]`, and should not get one now that it is empty.
+        let (parent, document) =
+            (&key[..key.len() - 1], self.migrated.as_ref().unwrap_or(&self.document));
+        let is_empty =
+            self.root.at(parent).and_then(Value::as_table).is_some_and(|it| it.is_empty());
+        if is_empty && document.is_implied(parent) {
+            self.remove(parent);
         }
     }
 
@@ -214,7 +246,7 @@ impl TextFile {
     }
 }
 
-fn read_if_there(file: &SettingsFile) -> Result<Option<Vec<u8>>, Error> {
+pub(crate) fn read_if_there(file: &SettingsFile) -> Result<Option<Vec<u8>>, Error> {
     match file.read() {
         Ok(bytes) => Ok(Some(bytes)),
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),

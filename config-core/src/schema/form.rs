@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::value::Number;
 use crate::value::bounds::{Bounds, included};
-use crate::value::merge::{MergeRule, Merging};
+use crate::value::merge::{MergeRule, Merging, REPLACE};
 use crate::value::shape::{Form, Keys, Length, Shape};
 
 /// A version of JSON Schema.
@@ -108,9 +108,21 @@ pub(super) fn schema(rule: MergeRule, range: &Bounds, draft: Draft) -> Value {
         }
         Form::Optional(shape) => nullable(self::schema(MergeRule { shape, ..rule }, range, draft)),
     };
+    let is_table = matches!(shape.form, Form::Struct { .. } | Form::Map { .. });
+    if is_table && rule.joins() {
+        allow_replacing(&mut schema, inner(shape, Merging::Whole));
+    }
     shape.doc.iter().for_each(|doc| schema["description"] = json!(doc));
     shape.control.iter().for_each(|control| schema["x-control"] = json!(control));
     schema
+}
+
+/// Lets a table that merges be given as `{"$replace": whole}`. Forms and completion pass over `patternProperties`.
+fn allow_replacing(schema: &mut Value, whole: Value) {
+    schema["patternProperties"] = json!({r"^\$replace$": whole});
+    if let Some(names) = schema.get_mut("propertyNames") {
+        *names = json!({"anyOf": [names.take(), {"const": REPLACE}]});
+    }
 }
 
 /// A struct. One that merges may lack any field.

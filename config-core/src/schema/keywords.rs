@@ -14,6 +14,10 @@ use crate::value::merge::Merging;
 use crate::value::shape::Form;
 use crate::{SettingInfo, Tier};
 
+/// What a game writes into a player's file beside the choices. Under `patternProperties`, editors take them and do not offer them.
+const STORED_MARKS_AT_TOP: &str = r"^\$(imported|importing|player|v[0-9]+)$";
+const STORED_MARKS: &str = r"^\$ignore_shared$";
+
 pub(super) struct Writer<'a> {
     pub registry: &'a Registry,
     /// Of the variables, with its `_`.
@@ -47,7 +51,7 @@ impl Writer<'_> {
         }
         properties.insert(
             "$schema".into(),
-            json!({"description": "The schema that editors check this file with."}),
+            json!({"description": "The schema that editors check this file with.", "type": "string"}),
         );
         let mut properties = Value::from(properties);
         // Another crate may have made serde_json keep the order of insertion.
@@ -60,6 +64,7 @@ impl Writer<'_> {
             "additionalProperties": false,
             "allowComments": true,
             "allowTrailingCommas": true,
+            "patternProperties": {STORED_MARKS_AT_TOP: {}},
             "properties": properties,
             "title": if self.part == Part::Settings { "Settings" } else { "Build profile" },
             "type": "object",
@@ -95,6 +100,7 @@ impl Writer<'_> {
                 "description": "The version of the module that this table was written for.",
                 "type": "integer",
                 "minimum": 1,
+                "default": section.version,
             });
             properties.insert(VERSION.into(), stamp);
         }
@@ -104,9 +110,13 @@ impl Writer<'_> {
     }
 
     fn section(&self, section: &Section) -> Value {
-        let mut schema = json!({"properties": self.properties(section)});
-        if !section.is_open {
-            (schema["type"], schema["additionalProperties"]) = ("object".into(), false.into());
+        let mut schema = json!({"properties": self.properties(section), "title": title(&section.name), "type": "object"});
+        let (keyword, value) =
+            if section.is_open { ("x-open", true) } else { ("additionalProperties", false) };
+        schema[keyword] = value.into();
+        // Only where it can occur, since beside a pattern Tombi no longer names a misspelt key.
+        if section.keys.iter().any(|key| key.setting.is_per_device()) {
+            schema["patternProperties"] = json!({STORED_MARKS: {}});
         }
         if !section.doc.is_empty() {
             schema["description"] = json!(section.doc);
@@ -141,13 +151,14 @@ impl Writer<'_> {
     }
 
     /// `null` leaves a keyword out.
-    fn metadata(&self, setting: &SettingInfo) -> [(&'static str, Value); 27] {
+    fn metadata(&self, setting: &SettingInfo) -> [(&'static str, Value); 28] {
         let flag = |on: bool| json!(on.then_some(true));
         let list = |names: Vec<&str>| json!(Some(names).filter(|names| !names.is_empty()));
         let (doc, tier) = (prose::doc(setting), setting.tier());
         let variable = self.prefix.to_owned() + &variable_name(setting.key());
         [
             ("description", json!(Some(&doc).filter(|doc| !doc.is_empty()))),
+            ("title", title(setting.name()).into()),
             ("markdownDescription", format!("{doc}\n\n{}", prose::facts(setting)).trim().into()),
             ("doNotSuggest", flag(setting.is_hidden())),
             ("writeOnly", flag(setting.is_secret())),
@@ -178,9 +189,15 @@ impl Writer<'_> {
     }
 }
 
+/// `Anti alias` for `anti_alias`.
+fn title(name: &str) -> String {
+    let (first, rest) = name.split_at(name.ceil_char_boundary(1));
+    first.to_uppercase() + &rest.replace(['_', '-'], " ")
+}
+
 fn conditions() -> Value {
     let (value, share) = (
-        json!({"type": ["boolean", "number", "string"]}),
+        json!({"anyOf": [{"type": "boolean"}, {"type": "number"}, {"type": "string"}]}),
         json!({"type": "number", "minimum": 0, "maximum": 100}),
     );
     let tests = json!({

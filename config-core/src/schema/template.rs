@@ -32,12 +32,24 @@ pub(super) fn template(registry: &Registry, format: Format) -> String {
         (Template { format, lines: Vec::new() }, Section::tree(registry, Part::Settings));
     let layout = template.layout(&top);
     let indent = if layout.brackets.is_some() { layout.step } else { "" };
+    template.lines.extend(schema_line(format));
     template.section(&top, indent);
     template.presets(registry, layout, indent);
     let body = template.lines.join("\n");
     match layout.brackets {
         Some([open, close]) => format!("{open}\n{body}\n{close}\n"),
         None => format!("{}\n", body.trim_start()),
+    }
+}
+
+/// By which a text editor finds the schema, if that lies beside the file. RON has no such line.
+fn schema_line(format: Format) -> Option<String> {
+    let schema = "./settings.schema.json";
+    match format {
+        Format::Toml => Some(format!("#:schema {schema}")),
+        #[cfg(feature = "yaml")]
+        Format::Yaml => Some(format!("# yaml-language-server: $schema={schema}")),
+        _ => (format == Format::Json).then(|| format!("  \"$schema\": \"{schema}\",")),
     }
 }
 
@@ -102,7 +114,16 @@ impl Template {
                 path.iter().map(|name| self.format.key_text(name)).collect::<Vec<_>>().join(".")
             ),
         });
+        let header = self.lines.len() - 1;
         write_inside(self, &format!("{indent}{}", layout.step));
+        // In YAML, a key with only comments under it would be null, and no table.
+        let is_comment = |line: &String| line.is_empty() || line.trim_start().starts_with('#');
+        if layout.brackets.is_none()
+            && self.format != Format::Toml
+            && self.lines[header + 1..].iter().all(is_comment)
+        {
+            self.lines[header].insert_str(indent.len(), "# ");
+        }
         self.lines.extend(layout.brackets.map(|[_, close]| format!("{indent}{close},")));
     }
 
@@ -126,6 +147,13 @@ impl Template {
                 key.setting.default_value().and_then(|default| crate::value::encode(&default).ok());
             // Leaving a key out is plainer than our own spelling of null.
             let value = default.filter(|value| format.has_null() || !value.is_null());
+            let value = value.map(|value| {
+                let rule = key.setting.merge_rule();
+                let is_null = |path: &[_]| value.at(path).is_some_and(crate::value::Value::is_null);
+                value.without(&|path| {
+                    !format.has_null() && is_null(path) && !rule.is_inside_leaf(&value, path)
+                })
+            });
             let shown =
                 value.as_ref().map_or("…".into(), |value| format.value_text(key.setting, value));
             let line = format!("{}{assign}{shown}{end}", self.key(layout, &key.name));

@@ -34,5 +34,5 @@ pub use read::{LayerReader, not_a_table};
 pub use resolve::explain::{Contribution, Explanation, Standing};
 pub use resolve::fold::{Folded, Resolved, fold};
 pub use resolve::{ModuleStack, Selection};
-pub use source::{Origin, Source, SourceText};
+pub use source::{Origin, PresetRole, Source, SourceText};
 pub use tags::{Facts, Tags};

@@ -27,7 +27,10 @@ impl Map {
         let (mut coins, mut spikes) = (Vec::new(), Vec::new());
         for (number, (text, row)) in (1..).zip(rows.iter().zip(ROWS - rows.len()..)) {
             for (column, tile) in text.as_ref().chars().enumerate() {
-                ensure!(column < COLUMNS, "row {number} is longer than {COLUMNS} tiles");
+                ensure!(
+                    column < COLUMNS,
+                    BadRow(number, format!("is longer than {COLUMNS} tiles"))
+                );
                 let feet = point(column as f32 + 0.5, row as f32 + 1.0);
                 match tile {
                     '.' | ' ' => {}
@@ -36,8 +39,11 @@ impl Map {
                     '^' => spikes.push(Area::standing(feet, 0.6, 0.4)),
                     'P' if start.is_none() => start = Some(feet),
                     'F' if flag.is_none() => flag = Some(Area::standing(feet, 0.5, 2.0)),
-                    'P' | 'F' => bail!("row {number} has a second `{tile}`"),
-                    _ => bail!("row {number} has `{tile}`, and the tiles are . # o ^ P F"),
+                    'P' | 'F' => bail!(BadRow(number, format!("has a second `{tile}`"))),
+                    _ => bail!(BadRow(
+                        number,
+                        format!("has `{tile}`, and the tiles are . # o ^ P F")
+                    )),
                 }
             }
         }
@@ -62,5 +68,25 @@ impl Map {
             })
             .map(|(column, row)| area(column as f32, row as f32, 1.0, 1.0))
             .filter(move |tile| tile.overlaps(within))
+    }
+}
+
+/// A row's number, counted from 1, and what is wrong with it.
+#[derive(Debug)]
+pub struct BadRow(usize, String);
+
+impl BadRow {
+    /// Its line in the `script` that gave these `rows`, if that spells them out, each on a line of its own.
+    pub fn line_in(&self, script: &str, rows: &[String]) -> Option<usize> {
+        let mut lines = (1..).zip(script.lines());
+        let mut line_of =
+            |row: &String| lines.find(|(_, line)| line.split(['"', '`']).any(|it| it == row));
+        rows[..self.0].iter().try_fold(0, |_, row| Some(line_of(row)?.0))
+    }
+}
+
+impl std::fmt::Display for BadRow {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "row {} {}", self.0, self.1)
     }
 }

@@ -68,11 +68,16 @@ impl Level {
     /// Compiles and tries the script. `name` is for messages.
     pub fn load(name: &str, bytes: &[u8], settings: Option<LevelSettings>) -> Result<Self> {
         let settings = settings.map(Arc::new);
-        let script = Script::compile(name, &encoding_rs::UTF_8.decode(bytes).0, settings.clone())?;
+        let text = encoding_rs::UTF_8.decode(bytes).0;
+        let script = Script::compile(name, &text, settings.clone())?;
         let (layout, _) = script.call::<Layout>("layout", ())?;
         let Layout { title, map, colors } =
             layout.with_context(|| format!("{name} has no `fn layout()`"))?;
-        let map = Map::parse(&map).with_context(|| format!("{name}: the map is not valid"))?;
+        let map = Map::parse(&map).map_err(|error| {
+            let line = error.downcast_ref::<map::BadRow>().and_then(|row| row.line_in(&text, &map));
+            let place = line.map_or(String::new(), |line| format!(" (line {line})"));
+            anyhow::anyhow!("{name}: the map is not valid: {error}{place}")
+        })?;
         let level = Self { title, map, colors, script, settings };
         level.platforms(0.0)?;
         level.on_coin(1)?;

@@ -18,7 +18,7 @@ pub static DECLARATION: Declaration = Declaration {
     requires: None,
     rule: None,
     version: 1,
-    migrate: None,
+    migrate: Some(|_, _| Err("a declaration as data has no migrations".into())),
     fields: &[],
     key_index: KeyIndex { text: "", places: &[[0; 3]] },
     has_similar_keys: false,

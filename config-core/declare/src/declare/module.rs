@@ -30,6 +30,7 @@ pub struct Module {
 
 /// What a module that is declared as data has in place of the derive's table.
 pub struct Data {
+    version: u32,
     /// Of the whole declaration.
     pub text: Arc<str>,
     doc: String,
@@ -66,8 +67,14 @@ impl Module {
             build: |_| Box::new(()),
         };
         let (settings, depends_on_build, by_variable, last_struct) = Default::default();
-        let data = Some(Arc::new(Data { text: text.clone(), doc, info, fields }));
+        let data = Some(Arc::new(Data { text: text.clone(), doc, info, fields, version: 1 }));
         Self { mount, settings, depends_on_build, by_variable, last_struct, data }
+    }
+
+    /// It has no migrations, so a table of another version cannot be read.
+    pub fn set_data_version(&mut self, version: u32) {
+        self.data.as_mut().and_then(Arc::get_mut).expect("it was just made by `of_data`").version =
+            version;
     }
 
     pub fn add_data_setting(&mut self, field: OwnedField, shape: Arc<Shape>) -> &mut SettingInfo {
@@ -104,7 +111,7 @@ impl Module {
     }
 
     pub fn version(&self) -> u32 {
-        self.mount.declaration.version
+        self.data.as_ref().map_or(self.mount.declaration.version, |data| data.version)
     }
 
     /// The names that lead to its section.

@@ -103,7 +103,7 @@ impl Editor<'_> {
         let mut added = new_members(old, new);
         for (name, member) in old.members() {
             let Some(value) = new.get(name) else {
-                self.remove(&member.value, member.span);
+                self.remove_but_for_comments(&member.value, member.span);
                 continue;
             };
             self.path.push(name.clone());
@@ -183,6 +183,18 @@ impl Editor<'_> {
                 self.splices.separate_sections(at);
             }
         }
+    }
+
+    /// As for a single key, a comment above a table's header stays: it may be about what follows, too.
+    fn remove_but_for_comments(&mut self, value: &Value, span: Span) {
+        let parts = self.layout.parts(value, span);
+        let comment = parts.first().filter(|part| part.is_header).map(|part| {
+            let lines = self.text[part.lines.clone()].split_inclusive('\n');
+            lines.take_while(|line| line.trim_start().starts_with('#')).map(str::len).sum::<usize>()
+        });
+        let Some(comment @ 1..) = comment else { return self.remove(value, span) };
+        self.splices.remove(parts[0].lines.start + comment..parts[0].lines.end);
+        parts.into_iter().skip(1).for_each(|part| self.splices.remove(part.lines));
     }
 
     fn remove(&mut self, value: &Value, span: Span) {

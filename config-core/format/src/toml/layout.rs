@@ -156,3 +156,7 @@ pub(super) fn last_entry(text: &str, table: &Table) -> Option<Span> {
     });
     spans.max_by_key(|span| span.end)
 }
+
+pub fn is_headerless(text: &str, value: &Value, span: Span) -> bool {
+    matches!(Form::of(text, value, span), Form::Headerless(_))
+}

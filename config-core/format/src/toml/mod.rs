@@ -9,6 +9,7 @@ mod read;
 mod tables;
 
 use super::syntax::{Syntax, Writing};
+pub(crate) use layout::is_headerless;
 
 pub(crate) const SYNTAX: Syntax =
     Syntax { extensions: &["toml"], has_null: false, parse: read::parse_file, with_types: None };

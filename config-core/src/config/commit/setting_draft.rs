@@ -79,15 +79,6 @@ impl SettingDraft {
                 patches.into_iter().for_each(|patch| self.patches.add(patch));
                 Ok(())
             }
-            #[cfg(feature = "editor")]
-            Action::Undo(layer) => {
-                let mut is_later = false;
-                self.patches.retain(|patch| {
-                    is_later |= patch.is_of(layer);
-                    !is_later || patch.source.layer.has_guard()
-                });
-                Ok(())
-            }
         }
     }
 

@@ -39,9 +39,6 @@ pub(in crate::config) enum Action {
     /// Replaces all of the overlay's patches for the setting with the given ones.
     #[cfg(any(feature = "console", feature = "editor"))]
     Restore(LayerId, Vec<Patch>),
-    /// Takes the overlay's patches away, with the temporary ones that were written over them.
-    #[cfg(feature = "editor")]
-    Undo(LayerId),
 }
 
 /// What an action asks of a setting.
@@ -172,8 +169,6 @@ impl Action {
             Self::Tune { takes_readonly, .. } => needs(true, !takes_readonly),
             #[cfg(any(feature = "console", feature = "editor"))]
             Self::Restore(_, patches) => needs(!patches.is_empty(), false),
-            #[cfg(feature = "editor")]
-            Self::Undo(_) => needs(false, false),
         }
     }
 }

@@ -339,6 +339,11 @@ impl Builder {
         self.facts.iter().map(|(name, _)| &**name)
     }
 
+    #[cfg(all(feature = "cli", feature = "editor"))]
+    pub(crate) fn mode(&self) -> Mode {
+        self.mode
+    }
+
     /// For an editor, whose save creates that file.
     #[cfg(all(feature = "cli", feature = "editor"))]
     pub(crate) fn last_file_optional(mut self) -> Self {

@@ -3,9 +3,9 @@
 //! Each owner has a temporary layer of its own, so none lists, saves or takes back another's
 //! changes. Where two change the same part, the later change is in force.
 
-#[cfg(feature = "editor")]
-pub(super) mod file_edits;
 #[cfg(any(feature = "console", feature = "editor"))]
+pub(super) mod record;
+#[cfg(feature = "console")]
 pub(super) mod save;
 
 #[cfg(any(feature = "console", feature = "editor"))]
@@ -22,15 +22,12 @@ use crate::value::Path;
 #[cfg(feature = "console")]
 pub(crate) use tuning::OverlayState;
 #[cfg(any(feature = "console", feature = "editor"))]
-pub(super) use tuning::{Removal, TunedSetting};
+pub(super) use tuning::TunedSetting;
 
 /// Dropping it leaves its changes in force.
 pub(crate) struct Overlay {
     pub(super) config: Config,
     pub(super) layer: LayerId,
-    /// The parts that a save is to take out of the file.
-    #[cfg(any(feature = "console", feature = "editor"))]
-    pub(super) removals: Vec<Removal>,
 }
 
 impl Overlay {
@@ -38,8 +35,6 @@ impl Overlay {
         Self {
             config: config.clone(),
             layer: LayerId { owner: config.new_owner(), ..LayerId::TEMPORARY },
-            #[cfg(any(feature = "console", feature = "editor"))]
-            removals: Vec::new(),
         }
     }
 

@@ -3,19 +3,17 @@
 use std::fs;
 use std::sync::Arc;
 
-use super::{Overlay, Removal, TunedSetting};
+use super::record::{add_tuned, record};
+use super::{Overlay, TunedSetting};
 use crate::Error;
 use crate::config::commit::Commit;
 use crate::config::commit::write::{Action, Write};
 use crate::config::state::Config;
 use crate::declare::PRESETS;
-use crate::files::{SettingsFile, TextFile};
-use crate::stack::record::{Recording, SeenChange};
+use crate::files::{SettingsFile, TextFile, read_if_there};
 use crate::stack::versions::roots_of_file;
-use crate::stack::written::without_command_line;
 use crate::stack::{Layer, LayerId, LayerKind, Origin, Patch, Source, View};
-use crate::value::diff::changed_paths;
-use crate::value::{Path, Value, path};
+use crate::value::{Path, Value};
 
 /// A save that is ready to be written.
 pub(crate) struct Save {
@@ -26,13 +24,6 @@ pub(crate) struct Save {
     layer: Option<LayerId>,
 }
 
-impl Config {
-    /// The file that a save goes to unless another is named.
-    pub(crate) fn last_file(&self) -> Option<&SettingsFile> {
-        self.inner.files.last().map(|(_, file)| file)
-    }
-}
-
 impl Save {
     /// Reads the file as it is now, and works out its new content.
     pub fn plan(owner: &Overlay, file: &SettingsFile) -> Result<Self, Error> {
@@ -41,10 +32,9 @@ impl Save {
         };
         let loaded =
             owner.config.inner.files.iter().rfind(|(_, loaded)| real(loaded) == real(file));
-        let mut file = TextFile::open(
-            loaded.map_or(file, |(_, file)| file),
-            &owner.config.registry().modules,
-        )?;
+        let file = loaded.map_or(file, |(_, file)| file);
+        let mut file =
+            TextFile::of_settings(file, read_if_there(file)?, &owner.config.registry().modules)?;
         let (layer, settings) = (loaded.map(|(layer, _)| *layer), owner.settings());
         // A file that was not loaded is taken to go on top of those that were.
         let place = layer.unwrap_or(LayerId::new(LayerKind::File, u32::MAX));
@@ -55,8 +45,13 @@ impl Save {
             file.upgrade(module, &roots, module.version())?;
         }
         for changed in &settings {
-            let removals: Vec<_> = owner.removals.iter().filter(|it| it.id == changed.id).collect();
-            write_setting(&mut file, &source, changed, &removals)?;
+            let (setting, Some(after)) = (changed.setting(), changed.after()?) else { continue };
+            let keys: Vec<_> = changed.stack.module.spellings(setting).collect();
+            let patches = &changed.stack.fields[changed.id.field];
+            let beneath = patches.only(|patch| View::NEXT_START.below(place).sees(patch));
+            record(&mut file, &keys, setting, beneath, source.clone(), |it| {
+                add_tuned(it, changed, &after)
+            })?;
         }
         Ok(Self { bytes: file.new_bytes()?, file, settings, layer })
     }
@@ -102,53 +97,6 @@ impl Save {
         }
         Ok(commit)
     }
-}
-
-fn write_setting(
-    file: &mut TextFile,
-    source: &Arc<Source>,
-    changed: &TunedSetting,
-    removals: &[&Removal],
-) -> Result<(), Error> {
-    let (setting, module) = (changed.setting(), &changed.stack.module);
-    let Some(after) = changed.after()? else { return Ok(()) };
-    // The file keeps a former key, if that is what it has.
-    let key = module.spellings(setting).find(|key| file.root.at(key).is_some());
-    let key = key.unwrap_or_else(|| path::split(setting.key()));
-
-    let patches = &changed.stack.fields[changed.id.field];
-    let mut lasting = patches.only(|patch| View::NEXT_START.below(source.layer).sees(patch));
-    let mut recording = Recording::new(setting, &mut lasting, source.clone());
-    recording.avoids_null = !file.has_null();
-    recording.hold(file.root.at(&key).cloned());
-    let (invalid, mut before) = (|error| Error::invalid(setting, error), changed.before());
-    for Removal { path, beneath, .. } in removals {
-        recording.forget(path).map_err(invalid)?;
-        before.put(path, beneath.at(path).cloned());
-    }
-    // After a reset, only what has been changed again since is written.
-    let paths: Vec<Path> = match removals {
-        [] => changed.patches.iter().map(|patch| patch.path.clone()).collect(),
-        _ => changed_paths(&setting.shape, &before, &setting.tree(&after)),
-    };
-    let keepable = recording.next_start().tree(setting);
-    let change = SeenChange {
-        paths: &paths,
-        before: &before,
-        keepable: &keepable,
-        without_command_line: &without_command_line(setting, patches, &before),
-        after: &after,
-    };
-    if !paths.is_empty() {
-        recording.add(&change).map_err(invalid)?;
-    }
-    let says_nothing =
-        |held: &Value| setting.merges_entries() && held.as_table().is_some_and(|it| it.is_empty());
-    match recording.held().filter(|held| !says_nothing(held)) {
-        Some(held) => file.root.put(&key, Some(held)),
-        None => module.spellings(setting).for_each(|key| file.remove(&key)),
-    }
-    Ok(())
 }
 
 /// Says so if a higher layer, or a `when` section of the file, decides a part that was saved.

@@ -11,14 +11,9 @@ use crate::declare::{Checked, SettingId, SettingInfo};
 use crate::stack::written::Input;
 use crate::stack::written::value_with;
 use crate::stack::{ModuleStack, Patch, View};
-use crate::value::{Path, Value};
-
-pub(in crate::config) struct Removal {
-    pub id: SettingId,
-    pub path: Path,
-    /// The setting's value without the file, which the owner was shown for that part.
-    pub beneath: Value,
-}
+#[cfg(feature = "console")]
+use crate::value::Path;
+use crate::value::Value;
 
 /// One setting that an owner has changed, as of one moment.
 pub(crate) struct TunedSetting {

@@ -6,6 +6,7 @@ import { button, make } from "./dom.js";
 /**
  * @typedef {object} Host
  * @property {(key: string, value: Value, seen?: Value) => void} send
+ * @property {(key: string, value: Value) => void} guess as `send`, for a value that the user has not given
  * @property {(key: string, change: (items: Value[]) => Value[]) => void} changeList for the list as it is once the
  *   earlier changes have been made
  * @property {(key: string) => Value} latest a part's value, which may have changed since it was drawn
@@ -60,7 +61,8 @@ function optional(control, inner, host) {
   inner.hidden = control.value === null;
   const isSet = toggle({ ...control, key: `${control.key} is set`, value: !inner.hidden }, (on) => {
     inner.hidden = !on;
-    host.send(control.key, on ? control.newValue : null);
+    if (on) host.guess(control.key, control.newValue);
+    else host.send(control.key, null);
   });
   return make("div", { className: "stack" }, make("label", { className: "line" }, isSet, "Set"), inner);
 }
@@ -85,12 +87,14 @@ function adder({ key, kind, newItems = [], newValue }, host) {
   if (newItems.length > 0) return [button("Add", `Add to ${key}`, () => host.changeList(key, (items) => [...items, ...newItems]))];
   if (kind !== "map" || newValue === null) return [];
   const name = make("input", { ariaLabel: `New key of ${key}`, placeholder: "New key" });
+  const error = make("p", { className: "error", role: "alert" });
   const add = () => {
-    if (name.value === "" || Object.hasOwn(host.latest(key), name.value)) return name.focus();
+    error.textContent = Object.hasOwn(host.latest(key), name.value) ? `${name.value} is there already.` : "";
+    if (name.value === "" || error.textContent) return name.focus();
     host.send(`${key}.${JSON.stringify(name.value)}`, newValue);
   };
   name.onkeydown = (event) => event.key !== "Enter" || (add(), false);
-  return [make("div", { className: "line" }, name, button("Add", `Add to ${key}`, add))];
+  return [make("div", { className: "line" }, name, button("Add", `Add to ${key}`, add)), error];
 }
 
 /** @param {Control} control @param {Host} host */

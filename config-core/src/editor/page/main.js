@@ -1,16 +1,17 @@
 // The page around the rows: sidebar, filters, the Cargo command, and keeping up with the game.
 /** @import { Schema, State } from "./api.js" */
-import { call, needsRebuild, ordered } from "./api.js";
+import { call, needsRebuild, ordered, spell } from "./api.js";
 import { button, make, prose, reason } from "./dom.js";
 import { Row } from "./row.js";
 import { review } from "./save.js";
 import { plain } from "./search.js";
+import { ViewpointBar } from "./viewpoint.js";
 
 const POLL_MS = 300;
 /** No module can have this name. */
 const FEATURES = ".features";
 
-/** @type {{ title: string, hasGame: boolean, file?: string, profile?: string, settings: Schema, features: Schema }} */
+/** @type {{ title: string, hasGame: boolean, file?: string, profile?: string, systems: string[], settings: Schema, features: Schema }} */
 const game = await call("schemas");
 /** @type {Map<string, Row>} */
 const rows = new Map();
@@ -24,16 +25,21 @@ let view = "";
 let since = null;
 /** The revision of the profile and its unsaved changes: the latest, and the one that is shown. */
 const buildRevision = { latest: 0, shown: -1 };
+/** The latest request for the Cargo command. */
+let building = Promise.resolve();
 let unsaved = 0;
 
 const search = make("input", { type: "search", placeholder: "Search", ariaLabel: "Search", oninput: () => (filter(), refresh()) });
 const changedOnly = make("input", { type: "checkbox", role: "switch", onchange: filter });
-const save = make("button", { className: "primary", disabled: true, onclick: () => review(async () => (await refresh(), unsaved)) }, "Save");
+// Never disabled, since a click on it may be what ends the typing of the first change.
+const save = make("button", { onclick: () => review(async () => (await refresh(), unsaved)) }, "Save");
 const offline = make("p", { className: "error", role: "alert" });
 const warnings = make("pre", { className: "note" });
 const command = make("pre", { className: "command" });
 const problem = make("pre", { className: "error" });
 const copy = button("Copy", "Copy the command", async () => {
+  copy.textContent = "Wait…";
+  await refresh();
   copy.textContent = await navigator.clipboard.writeText(command.textContent ?? "").then(() => "Copied", () => "Not copied");
 });
 const build = make("div", {}, make("h2", {}, "Cargo command"), make("div", { className: "line" }, command, copy), problem);
@@ -45,7 +51,7 @@ function addSection(schema, path, shownIn) {
   const children = ordered(schema);
   // A setting that a profile can freeze is in both schemas, and has its row among the live ones.
   const own = children.filter(([, inner]) => inner["x-tier"] && needsRebuild(inner) === (shownIn === FEATURES));
-  const made = own.map(([name, inner]) => new Row([...path, name].join("."), inner, { hasGame: game.hasGame, refresh }));
+  const made = own.map(([name, inner]) => new Row([...path, name].join("."), inner, { hasGame: game.hasGame, refresh, editSection }));
   made.forEach((row) => rows.set(row.key, row));
   if (made.length > 0) {
     const heading = make("h2", {}, path.join(" › ").replaceAll("_", " "));
@@ -53,6 +59,11 @@ function addSection(schema, path, shownIn) {
     sections.push({ element, view: shownIn ?? path[0], rows: made });
   }
   for (const [name, inner] of children) if (!inner["x-tier"]) addSection(inner, [...path, name], shownIn);
+}
+
+/** @param {string} when */
+function editSection(when) {
+  return bar.change({ table: { when } });
 }
 
 /** @param {string} name @param {string} text */
@@ -72,17 +83,19 @@ function filter() {
   const shown = words.length > 0 ? "" : view;
   for (const section of sections) {
     const isInView = words.length > 0 || (shown === "" ? section.view !== FEATURES : section.view === shown);
-    for (const { element, state, words: text } of section.rows) {
+    for (const { element, state, words: about } of section.rows) {
+      const text = words.length > 0 ? `${about} ${plain(spell(state.value))}` : "";
       const passes = !changedOnly.checked || state.changed || state.unsaved || element.contains(document.activeElement);
       element.hidden = !passes || !words.every((word) => text.includes(word));
     }
     section.element.hidden = !isInView || section.rows.every((row) => row.element.hidden);
   }
   links.forEach((link, name) => (link.ariaCurrent = String(name === shown)));
+  bar.element.hidden = shown === FEATURES;
   nothing.hidden = sections.some((section) => !section.element.hidden);
   build.hidden = shown !== FEATURES && sections.every((section) => section.view !== FEATURES || section.element.hidden);
-  const [file, option] = view === FEATURES ? [game.profile, "a build profile"] : [game.file, "a settings file"];
-  target.textContent = file ? "" : `These changes cannot be saved: the editor was started without ${option}.`;
+  const [file, option] = view === FEATURES ? [game.profile, "build profile"] : [game.file, "settings file"];
+  target.textContent = file ? "" : `These changes cannot be saved: the editor has no ${option} to write.`;
 }
 
 /** @param {{ rows: Record<string, State>, problems?: Record<string, string> }} answer @param {boolean} isOfBuild */
@@ -103,14 +116,19 @@ async function refresh() {
     [since, unsaved, buildRevision.latest] = [state.revision, state.unsaved, state.build];
     if (warnings.textContent !== state.warnings.join("\n\n")) warnings.textContent = state.warnings.join("\n\n");
     const label = unsaved ? `Save (${unsaved})` : "Save";
-    if (save.textContent !== label) [save.disabled, save.textContent] = [unsaved === 0, label];
+    if (save.textContent !== label) [save.className, save.textContent] = [unsaved ? "primary" : "", label];
+    bar.show(state.viewpoint, state.sections);
     show(state, false);
     offline.textContent = "";
   } catch (error) {
     offline.textContent = reason(error);
   }
   // Cargo is not asked until the features are looked at.
-  if (build.hidden || buildRevision.shown === buildRevision.latest) return;
+  if (!build.hidden && buildRevision.shown !== buildRevision.latest) building = showBuild();
+  await building;
+}
+
+async function showBuild() {
   buildRevision.shown = buildRevision.latest;
   const answer = await call("build").catch((error) => ({ rows: {}, problem: reason(error) }));
   [command.textContent, problem.textContent] = [answer.command ?? "", answer.problem ?? ""];
@@ -120,6 +138,9 @@ async function refresh() {
 
 addSection(game.settings, []);
 addSection(game.features, [], FEATURES);
+const presets = [...rows.values()].filter(({ schema }) => schema["x-preset"]);
+const tables = presets.flatMap(({ key, schema }) => (schema.enum ?? []).map((it) => /** @type {[string, string]} */ ([key, it])));
+const bar = new ViewpointBar(game.systems, tables, refresh);
 addLink("", "All settings");
 for (const name of new Set(sections.map((section) => section.view))) {
   addLink(name, name === FEATURES ? "Features" : name.replaceAll("_", " "));
@@ -132,7 +153,7 @@ const mode = [game.hasGame ? "running game" : "", game.file, game.profile].filte
 document.body.append(
   make("header", {}, make("h1", {}, game.title, make("small", {}, mode)), search, make("label", { className: "line" }, changedOnly, "Changed only"), save),
   make("nav", { ariaLabel: "Modules" }, ...links.values()),
-  make("main", {}, offline, warnings, target, build, nothing, ...sections.map((section) => section.element)),
+  make("main", {}, bar.element, offline, warnings, target, build, nothing, ...sections.map((section) => section.element)),
 );
 for (;;) {
   await new Promise((resume) => setTimeout(resume, POLL_MS));

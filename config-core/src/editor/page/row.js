@@ -5,7 +5,7 @@ import { draw, look } from "./controls.js";
 import { button, make, prose, reason, redraw } from "./dom.js";
 import { plain, wordsOf } from "./search.js";
 
-/** @typedef {{ key: string, value?: Value, seen?: Value, change?: (items: Value[]) => Value[] }} Change */
+/** @typedef {{ key: string, value?: Value, seen?: Value, isGuess?: boolean, change?: (items: Value[]) => Value[] }} Change */
 
 const TIERS = { read_write: "live", readonly: "needs a restart", feature: "needs a rebuild", constant: "constant: needs a rebuild" };
 /** @type {Record<string, string | undefined>} */
@@ -36,6 +36,8 @@ export class Row {
   #waiting = [];
   /** The field whose text has not been sent. A redraw would take that away, and so waits. @type {EventTarget | null} */
   #typedIn = null;
+  /** Whether an optional value was switched on, and has to be typed since our first guess was refused. */
+  #awaitsValue = false;
   #isBehind = false;
   #isSending = false;
   #host;
@@ -45,7 +47,7 @@ export class Row {
   /**
    * @param {string} key
    * @param {Schema} schema
-   * @param {{ hasGame: boolean, refresh: () => Promise<void> }} host
+   * @param {{ hasGame: boolean, refresh: () => Promise<void>, editSection: (tag: string) => unknown }} host
    */
   constructor(key, schema, host) {
     this.key = key;
@@ -81,7 +83,9 @@ export class Row {
     this.#parts.replaceChildren(...(state.parts?.length ? ["Reset one part:", ...state.parts.map(reset)] : []));
     const winnerFirst = state.layers.toSorted((a, b) => Number(a.standing in STANDINGS) - Number(b.standing in STANDINGS));
     this.#origin.replaceChildren(...winnerFirst.map((layer) => this.#describe(layer)));
-    this.#note.textContent = this.#remark();
+    const tag = state.decider?.section;
+    const editing = tag ? [" ", button(`Edit when.${tag}`, `Edit when.${tag} for ${this.key}`, () => this.#host.editSection(tag))] : [];
+    this.#note.replaceChildren(...[this.#remark()].filter(Boolean), ...editing);
     if (!this.#isSending) this.#follow();
   }
 
@@ -105,20 +109,23 @@ export class Row {
     const holder = needsRebuild(this.schema) ? "This build" : this.#host.hasGame && "The running game";
     const running = "running" in state && holder && `${holder} has ${brief(state.running)}.`;
     const outranked = state.outrankedBy && `${state.outrankedBy} wins over the file on this machine.`;
-    return [state.lock?.reason, running, outranked].filter(Boolean).join(" ");
+    const tuned = "tuned" in state && `The console or the game has set ${brief(state.tuned)} for now. The file gives ${brief(state.value)}.`;
+    const decided = state.decider && `${state.decider.name} decides this.`;
+    return [decided, state.lock?.reason, running, tuned, outranked].filter(Boolean).join(" ");
   }
 
   /** Shows the server's value, but leaves a refused one to be corrected. */
   #follow() {
     const [spelled, controls] = [spell(this.state.value), this.state.controls ?? []];
-    if (spelled !== this.#known) this.#error.textContent = "";
+    if (spelled !== this.#known) [this.#error.textContent, this.#awaitsValue] = ["", false];
     const isOutdated = look(controls) !== look(this.#drawn) || !this.#control.firstChild;
     this.#isBehind = isOutdated && this.#typedIn === document.activeElement;
-    if (isOutdated && !this.#isBehind && !this.#error.textContent) {
+    if (isOutdated && !this.#isBehind && !this.#error.textContent && !this.#awaitsValue) {
       const secret = () => make("small", {}, `Secret. Set it in a file, or with ${this.schema["x-env"]}.`);
       /** @type {Host} */
       const host = {
         send: (key, value, seen) => this.#send({ key, value, seen }),
+        guess: (key, value) => this.#send({ key, value, isGuess: true }),
         changeList: (key, change) => this.#send({ key, change }),
         latest: (key) => this.#latest(key),
       };
@@ -148,7 +155,9 @@ export class Row {
       const { key, seen, change } = waiting;
       if (change) await this.#host.refresh();
       const value = change ? change(this.#latest(key) ?? []) : waiting.value;
-      this.#error.textContent = await call("set", { key, value, seen }).then(() => "", refusal);
+      const refused = await call("set", { key, value, seen }).then(() => "", refusal);
+      this.#awaitsValue = !!refused && !!waiting.isGuess;
+      this.#error.textContent = this.#awaitsValue ? "" : refused;
       if (this.#error.textContent) this.#boxOf(key)?.append(this.#error);
       if (this.#waiting.length === 0) await this.#host.refresh();
     }

@@ -27,16 +27,15 @@ export async function review(refresh) {
     dialog.querySelectorAll("button").forEach((each) => (each.disabled = true));
     const before = await refresh();
     try {
-      /** @type {string[]} */
-      const warnings = await call("save", { preview });
+      await call("save", { preview });
       await refresh();
-      if (warnings.length === 0) return dialog.close();
-      show("Saved", warnings.map((warning) => make("p", {}, warning)), [close()]);
+      dialog.close();
     } catch (error) {
       fail(error, (await refresh()) < before ? files[0].name : undefined);
     }
   };
   await call("preview").then(({ preview, files }) => {
+    if (files.length === 0) return show("Nothing to save", [], [close()]);
     const confirm = Object.assign(button("Write", "Write", () => write(preview, files)), { className: "primary" });
     show("Save these changes?", files.map(difference), [close("Cancel"), confirm]);
   }, fail);

@@ -57,6 +57,7 @@ pub(super) async fn put(
         }
         let blob = Blob::of_file(&new.name.0)?;
         fs::create_dir_all(path.with_file_name(""))?;
+        served.history.keep(&name, &path)?;
         new.finish(&path)?;
         let tag = tag_of(&blob.sha256);
         served.folder.assets.insert(name, blob);
@@ -71,19 +72,22 @@ pub(super) async fn delete(
     headers: HeaderMap,
 ) -> Result<StatusCode, Refusal> {
     let work = move |served: &mut Served| {
-        fs::remove_file(existing(served, &name, &headers)?)?;
+        let path = existing(served, &name, &headers)?;
+        served.history.keep(&name, &path)?;
+        fs::remove_file(path)?;
         served.folder.assets.remove(&name);
         Ok(StatusCode::NO_CONTENT)
     };
     with_folder(shared, work).await
 }
 
-/// It never replaces another asset.
+/// It never replaces another asset. The query `check` is as for [`put`].
 pub(super) async fn rename(
     State(shared): State<Shared>,
+    uri: Uri,
     headers: HeaderMap,
     Json(Rename { from, to }): Json<Rename>,
-) -> Result<StatusCode, Refusal> {
+) -> Result<Response, Refusal> {
     let work = move |served: &mut Served| {
         let (old, new) = (existing(served, &from, &headers)?, place(served, &to)?);
         check_portable(&to).map_err(|why| Refusal(StatusCode::BAD_REQUEST, why))?;
@@ -92,9 +96,27 @@ pub(super) async fn rename(
             return Err(Refusal(StatusCode::CONFLICT, format!("there is an asset {to} already")));
         }
         check_new_name(served, &to, Some(&from))?;
+        let read = |name: &str| {
+            served.folder.read(if name == to { &from } else { name }).filter(|_| name != from)
+        };
+        if uri.query() == Some("check")
+            && let Some(objection) = served.publisher.objection(&to, &read)?
+        {
+            return Ok((StatusCode::UNPROCESSABLE_ENTITY, Json(objection)).into_response());
+        }
         fs::create_dir_all(new.with_file_name(""))?;
         System::rename(&old, &new)?;
-        Ok(served.folder.scan().map(|()| StatusCode::NO_CONTENT)?)
+        Ok(served.folder.scan().map(|()| StatusCode::NO_CONTENT.into_response())?)
+    };
+    with_folder(shared, work).await
+}
+
+/// Tells whether a file could be saved under `name`, before anything is typed into it.
+pub(super) async fn check_name(State(shared): State<Shared>, name: String) -> Result<(), Refusal> {
+    let work = move |served: &mut Served| {
+        place(served, &name)?;
+        check_portable(&name).map_err(|why| Refusal(StatusCode::BAD_REQUEST, why))?;
+        check_new_name(served, &name, served.folder.assets.get_key_value(&name).map(|it| it.0))
     };
     with_folder(shared, work).await
 }
@@ -149,6 +171,10 @@ fn check_conditions(headers: &HeaderMap, name: &str, path: &FilePath) -> Result<
 fn check_new_name(served: &Served, name: &str, leaving: Option<&String>) -> Result<(), Refusal> {
     let conflict = |reason: String| Refusal(StatusCode::CONFLICT, reason);
     let path = place(served, name)?;
+    // A folder that has been emptied gives its name up. One that has a file in it cannot be removed in this way.
+    for entry in walkdir::WalkDir::new(&path).contents_first(true).into_iter().flatten() {
+        let _ = fs::remove_dir(entry.path());
+    }
     if path.is_dir() || path.ancestors().skip(1).any(FilePath::is_file) {
         return Err(conflict(format!("{name} would be both a file and a folder")));
     }

@@ -2,6 +2,7 @@
 
 mod changes;
 mod conditions;
+mod history;
 mod reading;
 mod served;
 
@@ -19,7 +20,7 @@ use super::publish::Publisher;
 use crate::http::{Guard, HTML, SCRIPT, STYLE, Serving, with_files};
 use served::Served;
 
-const FILES: [(&str, &str, &str); 8] = [
+const FILES: [(&str, &str, &str); 9] = [
     ("/", HTML, include_str!("page/index.html")),
     ("/page.css", STYLE, include_str!("page/page.css")),
     ("/page.js", SCRIPT, include_str!("page/page.js")),
@@ -27,6 +28,7 @@ const FILES: [(&str, &str, &str); 8] = [
     ("/dom.js", SCRIPT, include_str!("page/dom.js")),
     ("/drafts.js", SCRIPT, include_str!("page/drafts.js")),
     ("/editor.js", SCRIPT, include_str!("page/editor.js")),
+    ("/history.js", SCRIPT, include_str!("page/history.js")),
     ("/upload.js", SCRIPT, include_str!("page/upload.js")),
 ];
 
@@ -80,6 +82,11 @@ impl Studio {
             .route("/blobs/{sha256}", get(reading::content))
             .route("/left-out", get(reading::left_out))
             .route("/tuning-template", get(reading::tuning_template))
+            .route("/folder", get(reading::folder_id))
+            // What was deleted is not for everybody, and a POST needs the token.
+            .route("/history", post(history::list))
+            .route("/history/{time}", post(history::content))
+            .route("/check-name", post(changes::check_name))
             .route("/access", post(StatusCode::NO_CONTENT))
             .route("/files/{*name}", put(changes::put).delete(changes::delete))
             .route("/rename", post(changes::rename))

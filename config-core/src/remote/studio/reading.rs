@@ -50,6 +50,10 @@ pub(super) async fn content(
     Ok(([(CONTENT_TYPE, "application/octet-stream")], response).into_response())
 }
 
+pub(super) async fn folder_id(State(shared): State<Shared>) -> String {
+    shared.lock().await.id.clone()
+}
+
 pub(super) async fn left_out(State(shared): State<Shared>) -> Json<Vec<String>> {
     Json(shared.lock().await.folder.left_out.iter().take(20).cloned().collect())
 }

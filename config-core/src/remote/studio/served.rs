@@ -8,6 +8,8 @@ use axum::body::Bytes;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 
+use super::history::History;
+use crate::atomic_file::is_unfinished;
 use crate::remote::blob::Blob;
 use crate::remote::error::Error;
 use crate::remote::publish::Publisher;
@@ -19,6 +21,9 @@ pub(super) struct Served {
     pub folder: Folder,
     pub publisher: Publisher,
     pub listing: Listing,
+    pub history: History,
+    /// Tells this folder from another that is served on the same port later, without giving its path away.
+    pub id: String,
 }
 
 /// The manifest. It is made anew only after a change, so an idle poll hashes nothing.
@@ -37,8 +42,22 @@ pub(super) struct Refusal(pub StatusCode, pub String);
 
 impl Served {
     pub fn open(root: &Path, publisher: Publisher) -> Result<Self, Error> {
-        let mut served =
-            Self { folder: Folder::open(root)?, publisher, listing: Listing::default() };
+        let (folder, history) = (Folder::open(root)?, History::of(root));
+        let path = root.canonicalize().map_err(Error::at(root))?;
+        let id = Blob::of(path.as_os_str().as_encoded_bytes(), |_| Ok(()))
+            .map(|it| it.sha256)
+            .unwrap_or_default();
+        // A server that was stopped in an upload has left its file. One that cannot be removed does no harm.
+        for entry in walkdir::WalkDir::new(root).into_iter().flatten() {
+            if entry
+                .file_name()
+                .to_str()
+                .is_some_and(|it| it.starts_with(".upload.") && is_unfinished(it))
+            {
+                let _ = std::fs::remove_file(entry.path());
+            }
+        }
+        let mut served = Self { folder, publisher, listing: Listing::default(), history, id };
         served.list().map(|()| served)
     }
 

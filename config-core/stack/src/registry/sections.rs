@@ -141,13 +141,13 @@ impl Sections {
     ) -> Result<(), String> {
         let (path, declaration) = (&declared.mount.path, declared.mount.declaration);
         let held = &mut self.0[section.0];
-        if held.version.is_some_and(|other| other.max(declaration.version) > 1) {
+        if held.version.is_some_and(|other| other.max(declared.version()) > 1) {
             return Err(format!(
                 "two modules share the section `{path}`, and a file has one `{VERSION}` there: \
                  give the one with a `version` a section of its own"
             ));
         }
-        held.version = Some(declaration.version);
+        held.version = Some(declared.version());
         // In an empty section nothing can collide, but at the top a key could be `when`.
         let has_when = section == SectionId::TOP && declaration.key_index.field(WHEN).is_some();
         if held.first_module.is_none()

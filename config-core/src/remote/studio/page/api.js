@@ -2,6 +2,7 @@
 
 /** @typedef {{ name: string, size: number, sha256: string }} Asset */
 /** @typedef {string | null} Version */
+/** @typedef {{ name: string, size: number, time: number }} EarlierVersion */
 
 const PATIENCE_MS = 10_000;
 /** An upload gets more time, as if it went at this rate. */
@@ -73,9 +74,26 @@ export async function remove({ name, sha256 }) {
   await change("DELETE", `files/${encodeURIComponent(name)}`, sha256);
 }
 
-/** @param {Asset} asset @param {string} to */
-export async function rename({ name, sha256 }, to) {
-  await change("POST", "rename", sha256, new Blob([JSON.stringify({ from: name, to })], { type: "application/json" }));
+/** @param {Asset} asset @param {string} to @param {boolean} [anyway] skips the game's check */
+export async function rename({ name, sha256 }, to, anyway) {
+  const body = new Blob([JSON.stringify({ from: name, to })], { type: "application/json" });
+  await change("POST", `rename${anyway ? "" : "?check"}`, sha256, body);
+}
+
+/** Fails if no file can have this name. @param {string} name */
+export async function checkName(name) {
+  await request("check-name", { method: "POST", body: new Blob([name]) });
+}
+
+/** The newest first. @returns {Promise<EarlierVersion[]>} */
+export async function earlierVersions() {
+  return JSON.parse(await (await request("history", { method: "POST" })).body.text());
+}
+
+/** What it replaces becomes an earlier version in turn. @param {EarlierVersion} version */
+export async function restore({ name, time }) {
+  const { body } = await request(`history/${time}`, { method: "POST" });
+  await put(name, body, { replaces: (await latest(name))?.sha256 ?? null, anyway: true });
 }
 
 /** A free name for a copy, such as `levels/1 copy.rhai`. @param {string} name */

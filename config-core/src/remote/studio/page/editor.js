@@ -9,6 +9,8 @@ import * as drafts from "./drafts.js";
  * @property {drafts.Draft} draft what is typed
  * @property {string | null} saved the text of the draft's version, or null if that is not on the server
  * @property {boolean} isSaving
+ * @property {boolean} [isOutdated] whether the server has another version by now
+ * @property {boolean} [triedCopy] whether the last save was that of a copy
  * @property {unknown} [failure] of the last save
  * @property {drafts.Draft} [theirs] the version that was in the way of the last save
  */
@@ -17,6 +19,8 @@ export const MAX_EDITED = 1 << 20;
 export const dialog = find("dialog", HTMLDialogElement);
 const area = find("#mine", HTMLTextAreaElement);
 const lines = find("#lines", HTMLElement);
+const theirArea = find("#theirs textarea", HTMLTextAreaElement);
+const theirLines = find("#theirs pre", HTMLElement);
 
 /** @type {OpenFile | undefined} */
 let shown;
@@ -35,6 +39,14 @@ export async function open(name, start = "") {
   area.setSelectionRange(0, 0);
   draw();
   dialog.showModal();
+}
+
+/** Notes whether the open file is still the server's. @param {api.Asset[]} assets */
+export function follow(assets) {
+  if (!shown || shown.isSaving || !dialog.open) return;
+  const { name, draft, isOutdated = false } = shown;
+  shown.isOutdated = (assets.find((asset) => asset.name === name)?.sha256 ?? null) !== draft.version;
+  if (shown.isOutdated !== isOutdated) draw();
 }
 
 /** @param {string} name @returns {Promise<drafts.Draft | undefined>} */
@@ -58,7 +70,7 @@ function encode({ text, hasBom, hasCrlf }) {
 /** @param {OpenFile} file @param {() => Promise<void>} work */
 async function whileSaving(file, work) {
   if (file.isSaving) return;
-  Object.assign(file, { isSaving: true, failure: undefined, theirs: undefined });
+  Object.assign(file, { isSaving: true, failure: undefined, theirs: undefined, triedCopy: false });
   const { name } = file;
   saving.set(name, file);
   changed(file);
@@ -85,20 +97,22 @@ function save(file, anyway = false) {
   });
 }
 
-/** @param {OpenFile} file */
-function saveCopy(file) {
+/** @param {OpenFile} file @param {boolean} anyway */
+function saveCopy(file, anyway = false) {
+  const { theirs } = file;
   return whileSaving(file, async () => {
+    Object.assign(file, { theirs, triedCopy: true });
     const [sent, copy] = [file.draft, await api.nameForCopy(file.name)];
-    const version = await api.put(copy, encode(sent), { replaces: null, anyway: true });
+    const version = await api.put(copy, encode(sent), { replaces: null, anyway });
     drafts.drop(file.name);
-    file.name = copy;
+    [file.name, file.theirs] = [copy, undefined];
     markSaved(file, sent.text, version);
   });
 }
 
 /** @param {OpenFile} file @param {string | null} text @param {api.Version} version */
 function markSaved(file, text, version) {
-  [file.saved, file.draft] = [text, { ...file.draft, version }];
+  [file.saved, file.draft, file.isOutdated] = [text, { ...file.draft, version }, false];
 }
 
 /** @param {OpenFile} file */
@@ -109,9 +123,10 @@ function changed(file) {
 }
 
 /** @param {OpenFile} file */
-function stateOf({ isSaving, failure, draft, saved }) {
+function stateOf({ isSaving, failure, isOutdated, draft, saved }) {
   if (isSaving) return "Saving…";
   if (failure) return "Failed";
+  if (isOutdated) return "Somebody else has changed this file";
   return draft.text === saved ? "Saved" : "Unsaved";
 }
 
@@ -121,19 +136,23 @@ function draw() {
   const { failure, theirs } = file;
   const refusal = failure instanceof api.Refusal ? failure : undefined;
   find("#title", HTMLElement).textContent = file.name;
-  Object.assign(find("#state", HTMLElement), { textContent: stateOf(file), className: failure ? "failed" : "" });
+  Object.assign(find("#state", HTMLElement), { textContent: stateOf(file), className: failure || file.isOutdated ? "failed" : "" });
   find("#save", HTMLButtonElement).disabled = file.isSaving || !api.hasAccess();
   find("#discard", HTMLButtonElement).disabled = file.isSaving || stateOf(file) === "Saved";
   find("#theirs", HTMLElement).hidden = !theirs?.version;
-  find("#theirs textarea", HTMLTextAreaElement).value = theirs?.text ?? "";
-  drawLineNumbers(refusal?.line);
+  theirArea.value = theirs?.text ?? "";
+  const [mine, other] = [area.value.split("\n"), theirs?.version ? theirs.text.split("\n") : undefined];
+  drawLineNumbers(lines, mine, other, refusal?.line);
+  drawLineNumbers(theirLines, other ?? [], mine);
+  lines.scrollTop = area.scrollTop;
 
   const obstacle = find("#obstacle", HTMLElement);
   obstacle.hidden = !failure;
   obstacle.replaceChildren(make("span", failure ? messageOf(failure) : ""));
   const line = refusal?.line;
   if (line) obstacle.append(button(`Go to line ${line}`, () => goTo(line)));
-  if (refusal?.status === api.OBJECTION) obstacle.append(button("Save anyway", () => save(file, true)));
+  const insist = file.triedCopy ? button("Copy anyway", () => saveCopy(file, true)) : button("Save anyway", () => save(file, true));
+  if (refusal?.status === api.OBJECTION) obstacle.append(insist);
   if (theirs) {
     const overwrite = () => {
       markSaved(file, theirs.version && theirs.text, theirs.version);
@@ -144,13 +163,21 @@ function draw() {
   }
 }
 
-/** @param {number} [marked] */
-function drawLineNumbers(marked = 0) {
-  const numbers = area.value.split("\n").map((_, index) => `${index + 1}\n`);
-  const [before, after] = [numbers.slice(0, Math.max(marked - 1, 0)), numbers.slice(marked)];
+/**
+ * Marks the line `faulty`, and those that the `other` version lacks.
+ * @param {HTMLElement} gutter @param {string[]} text @param {string[]} [other] @param {number} [faulty]
+ */
+function drawLineNumbers(gutter, text, other, faulty) {
+  const known = new Set(other);
+  /** @type {(string | HTMLElement)[]} */
+  const runs = [""];
+  text.forEach((line, index) => {
+    if (index + 1 === faulty || (other && !known.has(line))) runs.push(make("mark", `${index + 1}\n`), "");
+    else runs[runs.length - 1] += `${index + 1}\n`;
+  });
+  gutter.replaceChildren();
   // The last two lines leave room for the text's scroll bar.
-  lines.replaceChildren(before.join(""), make("mark", numbers[marked - 1] ?? ""), after.join(""), "\n\n");
-  lines.scrollTop = area.scrollTop;
+  for (const run of [...runs, "\n\n"]) gutter.append(run);
 }
 
 /** @param {number} line */
@@ -165,8 +192,11 @@ function goTo(line) {
 area.oninput = () => {
   if (!shown) return;
   shown.draft = { ...shown.draft, text: area.value };
+  // Back at the saved text, a refusal of the other text no longer applies.
+  if (area.value === shown.saved && !shown.theirs) shown.failure = undefined;
   changed(shown);
 };
+theirArea.onscroll = () => (theirLines.scrollTop = theirArea.scrollTop);
 area.onscroll = () => (lines.scrollTop = area.scrollTop);
 dialog.addEventListener("keydown", (event) => {
   if (event.key !== "s" || !(event.ctrlKey || event.metaKey)) return;

@@ -3,6 +3,7 @@ import * as api from "./api.js";
 import { button, find, make, messageOf } from "./dom.js";
 import * as drafts from "./drafts.js";
 import * as editor from "./editor.js";
+import "./history.js";
 import { extension, upload } from "./upload.js";
 
 const MAX_ROWS = 300;
@@ -33,12 +34,15 @@ async function refresh() {
   const footnote = find("#footnote", HTMLElement);
   drawDrafts();
   try {
+    drafts.setFolder(await (await api.read("folder")).text());
+    drawDrafts();
     await api.checkAccess();
     const latest = await api.list();
     if (latest.version !== listed.version) {
       listed = latest;
       drawAssets();
     }
+    editor.follow(latest.assets);
     const matches = matching().length;
     const more = matches > MAX_ROWS ? ` The first ${MAX_ROWS} are shown: filter to find others.` : "";
     const leftOut = JSON.parse(await (await api.read("left-out")).text());
@@ -82,6 +86,7 @@ function row(asset) {
   part(".size").textContent = `${size.toLocaleString()} bytes`;
   Object.assign(part("code"), { textContent: sha256.slice(0, 12), title: sha256 });
   Object.assign(part(".download"), { href: source, download: name.split("/").pop(), ariaLabel: `Download ${name}` });
+  part(".download").onclick = part(".download").oncontextmenu = () => drafts.noteTransfer(name, sha256);
   const image = () => Object.assign(new Image(), { loading: "lazy", src: source, alt: name, tabIndex: 0 });
   part(".preview").append(IMAGES.includes(kind) ? image() : kind);
 
@@ -102,7 +107,10 @@ function row(asset) {
   offer(".rename", true, async () => {
     const to = prompt(`A new name for ${name}`, name)?.trim();
     if (!to || to === name) return "";
-    await api.rename(asset, to);
+    await api.rename(asset, to).catch((error) => {
+      const insists = error.status === api.OBJECTION && confirm(`${messageOf(error)}\n\nRename it anyway?`);
+      return insists ? api.rename(asset, to, true) : Promise.reject(error);
+    });
     return `Renamed ${name} to ${to}`;
   });
   offer(".delete", true, async () => {
@@ -146,9 +154,14 @@ filter.oninput = () => {
   drawAssets();
   refresh();
 };
-find("#create", HTMLElement).onclick = () => {
-  const name = prompt("The new file's name, such as news/today.txt")?.trim();
-  if (name) attempt(() => edit(name));
+find("#create", HTMLElement).onclick = async () => {
+  let [name, fault] = ["", ""];
+  do {
+    name = prompt(`${fault}The new file's name, such as news/today.txt`, name)?.trim() ?? "";
+    if (!name) return;
+    fault = await api.checkName(name).then(() => "", (error) => `${messageOf(error)}\n\n`);
+  } while (fault);
+  await attempt(() => edit(name));
 };
 find("#tuning", HTMLElement).onclick = () =>
   attempt(async () => edit("tuning.json", await (await api.read("tuning-template")).text()));

@@ -1,6 +1,7 @@
 // Files that are dropped or picked. Each has a line of its own, so one refusal stops no other.
 import * as api from "./api.js";
 import { button, find, make, messageOf } from "./dom.js";
+import * as drafts from "./drafts.js";
 
 const MAX_SIZE = 512 << 20;
 /** Where a file goes if no folder is given. @type {Record<string, string | undefined>} */
@@ -25,7 +26,8 @@ export async function upload(files, target) {
   for (const { file, line } of batch) {
     const folder = chosen || FOLDERS[extension(file.name)];
     const name = target?.name ?? (folder ? `${folder}/${file.name}` : file.name);
-    await send(line, name, file, { replaces: target?.sha256 ?? null });
+    // The file was probably made from the last download, and not from what the row has come to show since.
+    await send(line, name, file, { replaces: target ? (drafts.lastTransferred(name) ?? target.sha256) : null });
   }
 }
 
@@ -40,7 +42,7 @@ async function send(line, name, file, options) {
   unfinished++;
   try {
     if (file.size > MAX_SIZE) throw new Error(`It is over ${MAX_SIZE >> 20} MiB.`);
-    await api.put(name, file, options);
+    drafts.noteTransfer(name, await api.put(name, file, options));
     [line.textContent, line.className] = [`Uploaded ${name}`, "done"];
   } catch (error) {
     const status = error instanceof api.Refusal ? error.status : undefined;
