@@ -38,7 +38,7 @@ test("Tombi finds the schema from the TOML template", (t) => {
     const { shop, run } = withSchemas(t, program);
     const lint = (text) => {
       fs.writeFileSync(shop.at("s.toml"), text);
-      return spawnSync(installed("tombi"), ["lint", "--offline", "s.toml"], { cwd: shop.at(""), encoding: "utf8" });
+      return spawnSync(installed("../@tombi-toml/cli-linux-x64/tombi"), ["lint", "--offline", "s.toml"], { cwd: shop.at(""), encoding: "utf8" });
     };
     // Without a catalogue, it has nothing to ask the network for.
     fs.writeFileSync(shop.at("tombi.toml"), "[schema]\ncatalog.paths = []\n");

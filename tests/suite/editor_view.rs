@@ -187,3 +187,15 @@ fn a_new_file_gets_its_folder_and_names_its_schema() {
         assert_has(fs::read_to_string(folder.path().join(name)).unwrap(), line);
     }
 }
+
+#[test]
+fn a_presets_table_names_the_files_own_value_that_wins_over_it() {
+    let (_folder, _, editor) = start("s.toml", "g.trees = 7");
+    editor.call(json!({"look_from": {"table": {"preset": ["g.level", "Low"]}}}));
+    let rows = &editor.state()["rows"];
+    assert_has(rows["g.trees"]["decider"]["name"].to_string(), "s.toml");
+    assert_eq!(
+        (&rows["g.trees"]["value"], &rows["g.smooth"]["decider"]),
+        (&json!(0), &Value::Null)
+    );
+}

@@ -5,13 +5,13 @@ use std::io;
 
 use rustix::fs::{FlockOperation, flock};
 
-use super::Platform;
+use super::{Platform, of_lock};
 
 pub struct Android;
 
 impl Platform for Android {
     fn try_lock(file: &File) -> io::Result<()> {
-        Ok(flock(file, FlockOperation::NonBlockingLockExclusive)?)
+        flock(file, FlockOperation::NonBlockingLockExclusive).map_err(|error| of_lock(error.into()))
     }
 
     fn unlock(file: &File) -> io::Result<()> {

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use rustix::io::Errno;
 
-use super::{Platform, unless_unsupported};
+use super::{Platform, of_lock, unless_unsupported};
 
 pub struct Apple;
 
@@ -21,7 +21,7 @@ impl Platform for Apple {
     }
 
     fn try_lock(file: &File) -> io::Result<()> {
-        file.try_lock().map_err(|error| with_known_kind(error.into()))
+        file.try_lock().map_err(|error| with_known_kind(of_lock(error.into())))
     }
 }
 

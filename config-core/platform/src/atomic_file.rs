@@ -32,7 +32,7 @@ fn write(path: &Path, bytes: &[u8], is_private: bool) -> io::Result<()> {
     let path = target(path)?;
     let mut new = Unfinished::beside(&path)?;
     if let Some(replaced) = existing {
-        new.file.set_permissions(replaced.permissions())?;
+        System::set_permissions(&new.file, replaced.permissions())?;
     }
     if is_private {
         System::close_to_others(&new.name.0);
@@ -103,10 +103,11 @@ fn unfinished_start(path: &Path) -> String {
     format!(".{}.", &name[..name.floor_char_boundary(200)])
 }
 
-/// Where `path` leads, even if nothing is there yet.
+/// Where `path` leads, even if nothing is there yet, or if its disk has no canonical paths, as some RAM disks on Windows.
 fn target(path: &Path) -> io::Result<PathBuf> {
     match (fs::canonicalize(path), fs::read_link(path)) {
-        (Err(error), _) if error.kind() != io::ErrorKind::NotFound => Err(error),
+        // Links that go round in a circle.
+        (Err(error), Ok(_)) if error.kind() != io::ErrorKind::NotFound => Err(error),
         (Err(_), Ok(link)) => target(&path.with_file_name("").join(link)),
         (Err(_), Err(_)) => std::path::absolute(path),
         (found, _) => found,

@@ -75,7 +75,7 @@ pub trait Platform {
 
     /// Fails with `WouldBlock` if another has the lock, and with `Unsupported` on a disk without locks.
     fn try_lock(file: &File) -> io::Result<()> {
-        Ok(file.try_lock()?)
+        file.try_lock().map_err(|error| of_lock(error.into()))
     }
 
     fn unlock(file: &File) -> io::Result<()> {
@@ -99,6 +99,11 @@ pub trait Platform {
     fn take_turn(folder: &Path) -> io::Result<File> {
         let folder = File::open(folder)?;
         Self::try_lock(&folder).map(|()| folder)
+    }
+
+    /// A disk that has no permissions, such as a memory card or some shares, gives every file the same ones.
+    fn set_permissions(file: &File, permissions: fs::Permissions) -> io::Result<()> {
+        unless_refused(file.set_permissions(permissions))
     }
 
     /// Takes a file or folder away from all users but its owner, on a disk that knows of such things.
@@ -130,5 +135,41 @@ fn unless_unsupported(outcome: io::Result<()>) -> io::Result<()> {
     match outcome {
         Err(error) if matches!(error.kind(), InvalidInput | Unsupported) => Ok(()),
         outcome => outcome,
+    }
+}
+
+/// For a step on a file that was just made, where "not permitted" can only be the disk's word for "cannot".
+fn unless_refused(outcome: io::Result<()>) -> io::Result<()> {
+    match unless_unsupported(outcome) {
+        Err(error) if error.kind() == io::ErrorKind::PermissionDenied => Ok(()),
+        outcome => outcome,
+    }
+}
+
+/// A share without a lock service answers `ENOLCK`, for which the standard library has no kind.
+fn of_lock(error: io::Error) -> io::Error {
+    const NO_LOCKS: i32 =
+        if cfg!(any(target_os = "linux", target_os = "android")) { 37 } else { 77 };
+    if cfg!(unix) && error.raw_os_error() == Some(NO_LOCKS) {
+        return io::Error::new(io::ErrorKind::Unsupported, error);
+    }
+    error
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use rustix::io::Errno;
+
+    use super::*;
+
+    #[test]
+    fn what_a_disk_cannot_do_is_told_from_what_failed() {
+        let kinds = [Errno::NOLCK, Errno::WOULDBLOCK].map(|code| of_lock(code.into()).kind());
+        assert_eq!(kinds, [io::ErrorKind::Unsupported, io::ErrorKind::WouldBlock]);
+        let codes = [Errno::PERM, Errno::OPNOTSUPP, Errno::NOSYS, Errno::IO];
+        assert_eq!(
+            codes.map(|code| unless_refused(Err(code.into())).is_ok()),
+            [true, true, true, false]
+        );
     }
 }

@@ -104,8 +104,7 @@ fn row(editor: &Editor, draft: &Draft, setting: &SettingInfo) -> Result<Value, E
     row["value"] = value.to_json();
     if let Some(decider) = draft.decider(key) {
         let is_in_file = matches!(&decider, Origin::File { name, .. } if draft.file().is_some_and(|it| it.name == *name));
-        row["decider"] =
-            json!({"name": decider.to_string(), "section": decider.tag().filter(|_| is_in_file)});
+        row["decider"] = json!({"name": decider.to_string(), "isOverPreset": draft.viewpoint.is_of_preset(), "section": decider.tag().filter(|_| is_in_file)});
     }
     if draft.viewpoint.is_here() {
         let in_game = editor.config.explain(key)?;

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use std::time::Duration;
 use std::{env, io};
 
-use ureq::Proxy;
 use ureq::http::Uri;
 use ureq::tls::{RootCerts, TlsConfig};
+use ureq::{Proxy, ProxyProtocol};
 
 use super::client::{AT_A_TIME, Client};
 use super::error::Error;
@@ -48,6 +48,13 @@ impl Client {
 }
 
 fn get(agent: &ureq::Agent, Request { url, headers }: &Request) -> io::Result<Response> {
+    // ureq would panic. Going round the proxy is no answer, since the player may depend on it.
+    let protocol = agent.config().proxy().map(Proxy::protocol);
+    if protocol.is_some_and(|it| !matches!(it, ProxyProtocol::Http | ProxyProtocol::Https)) {
+        let reason =
+            "a proxy variable names a SOCKS proxy, and only HTTP and HTTPS proxies can be used";
+        return Err(io::Error::new(io::ErrorKind::Unsupported, reason));
+    }
     let request =
         headers.iter().fold(agent.get(url), |request, (name, value)| request.header(name, value));
     let (head, body) = request.call().map_err(ureq::Error::into_io)?.into_parts();
@@ -68,4 +75,19 @@ fn proxy_for(uri: &Uri) -> Option<Proxy> {
     let names = [format!("{}_proxy", uri.scheme_str()?), "all_proxy".into()];
     let mut names = names.into_iter().flat_map(|name| [name.clone(), name.to_uppercase()]);
     names.find_map(|name| Proxy::new(&env::var(name).ok()?).ok())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_socks_proxy_is_an_error() {
+        let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+        let address = listener.local_addr().unwrap();
+        let proxy = Proxy::new(&format!("socks5://{address}")).ok();
+        let agent = ureq::Agent::config_builder().proxy(proxy).build().into();
+        let request = Request { url: format!("http://{address}/"), headers: Vec::new() };
+        assert!(get(&agent, &request).unwrap_err().to_string().contains("SOCKS"));
+    }
 }

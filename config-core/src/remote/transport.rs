@@ -4,7 +4,7 @@ use std::fmt;
 use std::io::{self, ErrorKind, Read};
 use std::time::{Duration, Instant, SystemTime};
 
-use flate2::read::GzDecoder;
+use flate2::read::MultiGzDecoder;
 
 /// A body that averages fewer bytes a second counts as stalled.
 const MIN_RATE: u64 = 4096;
@@ -68,13 +68,13 @@ impl Response {
 
     /// The decoded body. It ends one byte past `limit`, and fails once it is `grace` behind the lowest rate.
     pub(super) fn into_body(self, limit: u64, grace: Duration) -> impl Read {
-        let is_gzipped =
-            self.header("content-encoding").is_some_and(|it| it.eq_ignore_ascii_case("gzip"));
+        let encoding = self.header("content-encoding").unwrap_or_default().to_ascii_lowercase();
+        let is_gzipped = matches!(&*encoding, "gzip" | "x-gzip");
         // Compressing can also make a file a little longer.
         let raw = Paced { body: self.body, start: Instant::now(), grace, received: 0 }
             .take(limit + limit / 100 + 4096);
         let decoded: Box<dyn Read> =
-            if is_gzipped { Box::new(GzDecoder::new(raw)) } else { Box::new(raw) };
+            if is_gzipped { Box::new(MultiGzDecoder::new(raw)) } else { Box::new(raw) };
         decoded.take(limit + 1)
     }
 }
@@ -111,6 +111,18 @@ impl fmt::Debug for Response {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn every_member_of_a_gzip_body_is_decoded() {
+        let member =
+            |text: &'static str| flate2::read::GzEncoder::new(text.as_bytes(), Default::default());
+        let response = Response::new(200, member("a").chain(member("b")))
+            .with_header("Content-Encoding", "X-Gzip");
+        assert_eq!(
+            io::read_to_string(response.into_body(9, Duration::from_secs(60))).unwrap(),
+            "ab"
+        );
+    }
 
     #[test]
     fn only_the_rate_decides_whether_a_body_has_stalled() {

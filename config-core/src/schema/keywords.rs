@@ -51,7 +51,7 @@ impl Writer<'_> {
         }
         properties.insert(
             "$schema".into(),
-            json!({"description": "The schema that editors check this file with.", "type": "string"}),
+            json!({"description": "The schema that editors check this file with.", "anyOf": anything_but_usually("string")}),
         );
         let mut properties = Value::from(properties);
         // Another crate may have made serde_json keep the order of insertion.
@@ -114,6 +114,9 @@ impl Writer<'_> {
         let (keyword, value) =
             if section.is_open { ("x-open", true) } else { ("additionalProperties", false) };
         schema[keyword] = value.into();
+        if section.is_open && schema["properties"] == json!({}) {
+            schema = json!({"anyOf": anything_but_usually("object"), "title": title(&section.name), "x-open": true});
+        }
         // Only where it can occur, since beside a pattern Tombi no longer names a misspelt key.
         if section.keys.iter().any(|key| key.setting.is_per_device()) {
             schema["patternProperties"] = json!({STORED_MARKS: {}});
@@ -187,6 +190,11 @@ impl Writer<'_> {
             ("x-unit", json!(setting.unit())),
         ]
     }
+}
+
+/// The options of an `anyOf` that takes every value. A form needs the first, to know what to draw.
+fn anything_but_usually(kind: &str) -> Value {
+    json!([{"type": kind}, {}])
 }
 
 /// `Anti alias` for `anti_alias`.

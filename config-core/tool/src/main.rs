@@ -64,7 +64,14 @@ fn run() -> Result<ExitCode, Box<dyn Error>> {
         );
     }
     let command = cli::Command::Settings(FromArgMatches::from_arg_matches(&matches)?);
-    let name = schema.file_name().unwrap_or_default().to_string_lossy();
+    let name = options
+        .settings
+        .last()
+        .unwrap_or(&schema)
+        .file_name()
+        .unwrap_or_default()
+        .display()
+        .to_string();
     Ok(command.run(options.for_game(name, builder), &mut stdout(), &mut stderr()))
 }
 

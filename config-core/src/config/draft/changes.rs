@@ -146,16 +146,19 @@ impl Draft {
 
     fn decider_in(&self, resolved: &Resolved, id: SettingId) -> Option<Origin> {
         let patches = resolved.config.patches(id);
-        let highest = patches.iter().rfind(|patch| View::NOW.sees(patch))?;
+        let is_of_preset = self.viewpoint.is_of_preset();
+        // A preset's table is shown on top of the files, but their own values win over it where a file picks it.
+        let counts = |patch: &&Patch| {
+            View::NOW.sees(patch) && !(is_of_preset && patch.source.preset.is_some())
+        };
+        let highest = patches.iter().rfind(counts)?;
         let origin = match &highest.source.preset {
             Some(PresetRole::Chosen { by, .. }) => by,
             _ => &highest.source.origin,
         };
         let (layer, edited) = (highest.source.layer, self.basis.layer);
         let is_above = match &self.viewpoint.table {
-            Table::Preset(..) => {
-                highest.source.preset.is_none() && layer.kind == LayerKind::Override
-            }
+            Table::Preset(..) => layer.kind != LayerKind::Override,
             _ if layer != edited => layer.rank() > edited.rank(),
             Table::Top => origin.tag().is_some(),
             Table::When(tag) => {

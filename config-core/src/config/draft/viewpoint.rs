@@ -56,6 +56,10 @@ impl Viewpoint {
         *self == Self::default()
     }
 
+    pub fn is_of_preset(&self) -> bool {
+        matches!(self.table, Table::Preset(..))
+    }
+
     pub(super) fn check(&self, game: &Config) -> Result<(), Error> {
         let Table::Preset(key, choice) = &self.table else { return Ok(()) };
         let setting = game.setting(key)?;

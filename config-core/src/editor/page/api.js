@@ -38,7 +38,7 @@
  * @property {Control[]} [controls]
  * @property {Value} [running] what the game has until a restart or a rebuild, if that differs
  * @property {Value} [tuned] what the game has instead, from the console or its own code
- * @property {{ name: string, section: string | null }} [decider] what wins over the edited table, and its tag in this file
+ * @property {{ name: string, isOverPreset: boolean, section: string | null }} [decider] what wins over the edited table, and its tag in this file
  * @property {Layer[]} layers highest first
  * @property {boolean} [changed]
  * @property {boolean} [unsaved]

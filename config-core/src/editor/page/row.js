@@ -110,7 +110,8 @@ export class Row {
     const running = "running" in state && holder && `${holder} has ${brief(state.running)}.`;
     const outranked = state.outrankedBy && `${state.outrankedBy} wins over the file on this machine.`;
     const tuned = "tuned" in state && `The console or the game has set ${brief(state.tuned)} for now. The file gives ${brief(state.value)}.`;
-    const decided = state.decider && `${state.decider.name} decides this.`;
+    const how = state.decider?.isOverPreset ? "has a value of its own, which wins unless a higher layer picks this preset" : "decides this";
+    const decided = state.decider && `${state.decider.name} ${how}.`;
     return [decided, state.lock?.reason, running, tuned, outranked].filter(Boolean).join(" ");
   }
 

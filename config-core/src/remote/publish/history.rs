@@ -45,7 +45,7 @@ pub fn history(out: impl AsRef<Path>) -> Result<Vec<HistoryEntry>, Error> {
     fs::metadata(out).map_err(Error::at(out))?;
     let (mut all, mut before) = (Vec::new(), Manifest::default());
     for entry in entries(out)? {
-        let manifest = Manifest::parse(&entry.read()?)?;
+        let Some(manifest) = entry.manifest()? else { continue };
         let added = manifest.assets.keys().filter(|name| !before.assets.contains_key(*name));
         let others =
             before.assets.iter().filter(|(name, blob)| manifest.assets.get(*name) != Some(blob));
@@ -100,14 +100,27 @@ pub(super) fn prune(out: &Path) -> Result<(), Error> {
         if index + KEPT < all.len() && was_replaced_long_ago() {
             fs::remove_file(&entry.path).map_err(Error::at(&entry.path))?;
         } else {
-            needed.extend(Manifest::parse(&entry.read()?)?.assets.into_values());
+            needed.extend(entry.manifest()?.into_iter().flat_map(|it| it.assets.into_values()));
         }
     }
     blob::sweep(out, needed.iter());
     Ok(())
 }
 
+/// One for each entry that is skipped, since its file is no manifest.
+pub(super) fn warnings(out: &Path) -> Result<Vec<String>, Error> {
+    let damaged = entries(out)?.into_iter().filter(|entry| matches!(entry.manifest(), Ok(None)));
+    Ok(damaged
+        .map(|entry| format!("warning: {} is damaged, and is skipped", entry.path.display()))
+        .collect())
+}
+
 impl Entry {
+    /// `None` if the file is damaged, as by a copy that was cut short.
+    fn manifest(&self) -> Result<Option<Manifest>, Error> {
+        Ok(Manifest::parse(&self.read()?).ok())
+    }
+
     pub fn read(&self) -> Result<Vec<u8>, Error> {
         fs::read(&self.path).map_err(Error::at(&self.path))
     }

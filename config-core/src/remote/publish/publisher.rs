@@ -291,6 +291,13 @@ impl Publisher {
         mut warnings: Vec<String>,
     ) -> Result<Published, Error> {
         let count = assets.len();
+        warnings.extend(history::warnings(out)?);
+        // Otherwise git's `autocrlf` changes line ends, and with them the checksums and the signed text.
+        let attributes = out.join(".gitattributes");
+        if !attributes.exists() {
+            fs::write(&attributes, "/manifest.json -text\n/blobs/** -text\n/.history/** -text\n")
+                .map_err(Error::at(&attributes))?;
+        }
         if let Some(Served { file, manifest, time }) = &served {
             // It lacks there after a kill, or in a tree of the first release.
             let number = history::record(out, file, *time)?;

@@ -37,3 +37,18 @@ fn an_idle_poll_hashes_nothing() {
         assert_eq!(HASHES.get(), before);
     }
 }
+
+#[test]
+fn a_damaged_file_in_the_history_is_skipped_and_git_is_told_to_change_nothing() {
+    let (assets, site) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    let publisher = Publisher::new("game", Config::builder());
+    publisher.publish(&assets, &site).unwrap();
+    fs::write(site.path().join(".history/2-1.json"), "").unwrap();
+    fs::write(assets.path().join("a.txt"), "1").unwrap();
+    let published = publisher.publish(&assets, &site).unwrap();
+    assert!(matches!(&published.warnings[..], [only] if only.contains("2-1.json is damaged")));
+    assert_eq!(super::history(&site).unwrap().last().unwrap().changed, ["a.txt"]);
+    assert!(
+        fs::read_to_string(site.path().join(".gitattributes")).unwrap().contains("/blobs/** -text")
+    );
+}
