@@ -151,7 +151,7 @@ test("each change names the version that it replaces", async (t) => {
   };
   await page.route("**/files/**", thenByHand, { times: 1 });
   await press("Save");
-  await state("Saved");
+  await state("Somebody else has changed this file");
   await page.getByText("5 bytes").waitFor();
   await area.fill("mine again");
   await press("Save");

@@ -61,6 +61,7 @@ test("a save shows the difference, keeps the comments, and refuses a file that c
   await field("view.anti_alias").uncheck();
   await row("view.anti_alias").getByText("The running game has true").waitFor();
   await field("Remove input.bindings.KeyA").click();
+  await field("Remove input.bindings.KeyA").waitFor({ state: "detached" });
   await type("New key of input.bindings", "KeyW");
   await field("input.bindings.KeyW").selectOption("jump");
   await row("input.bindings").getByText("unsaved change").waitFor();
