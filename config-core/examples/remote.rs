@@ -16,7 +16,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let [_, url, key, folder] = &std::env::args().collect::<Vec<_>>()[..] else {
         return Err("give the URL, the public key and the cache's folder".into());
     };
-    let cache = Cache::new(folder, "my-game", Trust::keys([key])?);
+    let cache =
+        Cache::new(folder, "my-game", Trust::keys([key])?).bundle(env!("CARGO_PKG_VERSION"));
     // This has what the last run downloaded, so it works offline.
     let config = Config::builder().module::<Shop>().remote(&cache).load()?;
 

@@ -16,7 +16,7 @@
 //! | Feature | Adds |
 //! | --- | --- |
 //! | `userdata` | `UserData`: saves, and the player's choices in the same store |
-//! | `web` | for `wasm32-unknown-unknown`: `UserData` in the browser's storage, through wasm-bindgen |
+//! | `web` | for `wasm32-unknown-unknown`: `UserData` and `remote`'s cache in the browser's storage, through wasm-bindgen |
 //! | `cli` | `cli`: options and commands for a game's own clap parser |
 //! | `console` | `console`: tune a running game over telnet |
 //! | `editor` | `editor`: a settings editor in the browser |
@@ -40,7 +40,11 @@ pub mod editor;
 mod files;
 #[cfg(any(feature = "editor", feature = "studio"))]
 mod http;
-#[cfg(feature = "remote")]
+// In a web page its cache is in the browser's storage.
+#[cfg(all(
+    feature = "remote",
+    any(feature = "web", not(all(target_family = "wasm", target_os = "unknown")))
+))]
 pub mod remote;
 pub mod schema;
 #[cfg(feature = "watch")]

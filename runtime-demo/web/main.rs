@@ -25,7 +25,7 @@ struct Arguments {
     #[arg(long, default_value = "release")]
     profile: String,
     /// Cargo's arguments for what to build, if not the demo
-    #[arg(last = true, default_values = ["--package", "runtime-demo", "--no-default-features"])]
+    #[arg(last = true, default_values = ["--package", "runtime-demo", "--no-default-features", "--features", "remote-assets"])]
     what: Vec<String>,
 }
 

@@ -49,11 +49,29 @@ export function workshop(t, files = {}) {
   return { at, start, read: (name) => fs.readFileSync(at(name), "utf8") };
 }
 
-/** A page in Chromium, which can reach only loopback. A script error in any of its tabs fails the test. */
+/** For a Chromium that can reach only loopback. */
+const launching = () => ({
+  executablePath: execSync("command -v chromium").toString().trim(),
+  args: ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"],
+});
+
+/** A Chromium that keeps its data in the folder `profile`. `kill` ends it as a crash would. */
+export async function openOnDisk(profile) {
+  const context = await chromium.launchPersistentContext(profile, launching());
+  async function kill() {
+    const session = await context.browser().newBrowserCDPSession();
+    const { processInfo } = await session.send("SystemInfo.getProcessInfo");
+    const closed = once(context, "close");
+    // Playwright starts it as a process group of its own.
+    process.kill(-processInfo.find(({ type }) => type === "browser").id, "SIGKILL");
+    await closed;
+  }
+  return { page: await context.newPage(), kill, close: () => context.close() };
+}
+
+/** A page in Chromium. A script error in any of its tabs fails the test. */
 export async function open(t, url, options = {}) {
-  const executablePath = execSync("command -v chromium").toString().trim();
-  const args = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"];
-  const browser = await chromium.launch({ executablePath, args });
+  const browser = await chromium.launch(launching());
   const [context, errors] = [await browser.newContext(options), []];
   const page = await context.newPage();
   context.on("weberror", (error) => errors.push(error.error()));

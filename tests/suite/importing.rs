@@ -195,11 +195,7 @@ fn it_fills_in_around_what_is_chosen_already_and_names_what_no_module_takes() {
     for keeping in keepings(folder.path()) {
         keeping.clone().load().unwrap().set("view.size.width", 1).unwrap();
         let old = json!({"view": {"size": {"width": 2, "height": 3}}, "plugin": {"on": true}});
-        let config = keeping
-            .passthrough("plugin")
-            .import_choices_from(Serialized::defaults(old))
-            .load()
-            .unwrap();
+        let config = keeping.import_choices_from(Serialized::defaults(old)).load().unwrap();
         assert_eq!(value(&config, "view.size"), json!({"width": 1, "height": 3}));
         assert_has(lines(&config.warnings()).concat(), "`plugin`");
     }
@@ -210,4 +206,30 @@ fn a_migration_reads_a_number_that_a_provider_gives_as_text() {
     let machine = Machine::new();
     let game = KEEPINGS[0](&machine, version(2)).import_choices_from(("pad.sensitivity", "150"));
     assert_eq!(value(&game.load().unwrap(), "pad.sensitivity"), 1.5);
+}
+
+#[test]
+fn a_module_that_is_registered_later_gets_its_old_values_once() {
+    let folder = tempfile::tempdir().unwrap();
+    let declaration = "properties = { reach = { type = 'integer', x-persist = true }, rope = { type = 'integer', x-persist = true } }";
+    for keeping in keepings(folder.path()) {
+        let old = json!({"camera": {"near": 3}, "mods": {"a": {"reach": 5, "rope": "long"}, "b": {"reach": 6}}});
+        let game = keeping.passthrough("mods").import_choices_from(Serialized::defaults(old));
+        let start = |name: &str| {
+            let config = game.clone().load().unwrap();
+            assert_eq!(lines(&config.warnings()), [""; 0]);
+            config.declare(&format!("mods.{name}"), "mod.toml", declaration).unwrap();
+            config
+        };
+        let config = start("a");
+        assert_eq!(value(&config, "mods.a.reach"), 5);
+        assert_has(lines(&config.warnings()).concat(), "`mods.a.rope`");
+        ["camera", "mods"].into_iter().for_each(|section| config.reset(section).unwrap());
+        drop(config);
+        let config = start("a");
+        assert_eq!(["camera.near", "mods.a.reach"].map(|key| value(&config, key)), [1, 0]);
+        assert_eq!(lines(&config.warnings()), [""; 0]);
+        drop(config);
+        assert_eq!(value(&start("b"), "mods.b.reach"), 6);
+    }
 }

@@ -31,6 +31,8 @@ mod menu_fixture;
 mod menu_rows;
 mod merging;
 mod mods;
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+mod odd_disks;
 mod odd_keys;
 mod operations;
 mod player;

@@ -162,6 +162,9 @@ fn a_mistake_has_a_line_and_costs_only_that_mod() {
     for (text, line, words) in [
         (copies.as_str(), 19, "16 MiB"),
         ("[properties.a]\ntype = 'number'\nmaximun = 3", 3, "did you mean `maximum`"),
+        ("[properties.a]\ntype = 'number'\nmaxLength = 3", 3, "needs the `type` \"string\""),
+        ("[properties.a]\ntype = 'string'\npattern = '^a'", 3, "`pattern` is not supported"),
+        ("[properties.a]\ntype = 'integer'\nenum = [1, '2']", 3, "not of the `type`"),
         ("[properties.a]\ntype = 'float'", 2, "`type` must be"),
         ("[properties.a]\ndefault = 1", 1, "needs a `type`"),
         (

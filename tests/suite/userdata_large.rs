@@ -64,7 +64,7 @@ fn losing_both_files_fails_only_that_key_and_the_cloud_can_mend_it() {
     let data = UserData::open(&folder).unwrap();
     // Nothing has read it yet.
     assert_eq!(data.slot_list().unwrap()[0].problem, None);
-    assert_has(world_of(&data).unwrap_err(), "both files of `world`");
+    assert_has(world_of(&data).unwrap_err(), "`world` is lost");
     assert_has(data.slot_list().unwrap()[0].problem.as_ref().unwrap(), "`world`");
     assert_eq!(data.slot("s").unwrap().get("level").unwrap(), Some(3));
     assert!(data.export_cloud().is_err());
@@ -72,7 +72,7 @@ fn losing_both_files_fails_only_that_key_and_the_cloud_can_mend_it() {
     let rescued = UserData::temporary().unwrap();
     rescued.import_json(data.export_json().unwrap()).unwrap();
     assert_eq!(rescued.slot("s").unwrap().get("level").unwrap(), Some(3));
-    assert_has(world_of(&rescued).unwrap_err(), "both files of `world`");
+    assert_has(world_of(&rescued).unwrap_err(), "`world` is lost");
 
     let Ok(CloudImport::Diverged(conflict)) = data.import_cloud(&cloud) else {
         panic!("not offered")

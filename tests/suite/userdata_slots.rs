@@ -122,6 +122,26 @@ fn a_slot_that_fails_its_migration_blocks_nothing_and_is_tried_again() {
 }
 
 #[test]
+fn a_step_that_reads_every_slot_before_it_fails_blocks_only_the_one_at_fault() {
+    in_each_storage(|open| {
+        let data = open(release()).unwrap();
+        ["plain", "quick"]
+            .into_iter()
+            .for_each(|name| data.slot(name).unwrap().set("gold", &2).unwrap());
+        drop(data);
+        let data = open(release().migration(1, |data| {
+            let names = data.slots()?;
+            let all = Vec::from_iter(names.iter().map(|name| data.slot(name)?.get::<u32>("gold")));
+            all.into_iter().try_for_each(|gold| gold.map(drop))?;
+            tenfold(data)
+        }));
+        let data = data.unwrap();
+        assert_eq!(["good", "plain", "quick"].map(|name| gold(&data, name).unwrap()), [10, 20, 20]);
+        assert!(matches!(&problems(&data)[..], [only] if only.starts_with("odd: ")));
+    });
+}
+
+#[test]
 fn a_step_over_fixed_names_cannot_overwrite_the_slot_that_it_failed_on() {
     in_each_storage(|open| {
         let fixed = |data: &mut Batch| -> Outcome {
@@ -281,11 +301,8 @@ fn a_value_that_was_lost_before_an_export_is_still_a_problem_after_the_import() 
         let export = format!(r#"{{"userdata_format": 2, "version": 0, "slots": {slots}}}"#);
         open(release()).unwrap().import_json(export).unwrap();
         let data = open(release()).unwrap();
-        assert_has(problems(&data).concat(), "a: both files of its `world`");
-        assert_has(
-            data.slot("a").unwrap().get::<String>("world").unwrap_err(),
-            "`world` are damaged",
-        );
+        assert_has(problems(&data).concat(), "a: `world` is lost");
+        assert_has(data.slot("a").unwrap().get::<String>("world").unwrap_err(), "`world` is lost");
         assert_has(data.export_cloud().unwrap_err(), "`a/world`");
         assert_has(data.export_json().unwrap(), "$lost");
         assert_eq!(gold(&data, "a").unwrap(), 1);

@@ -1,5 +1,7 @@
 //! The library's calls, for the tests in `tests/browser` to make from a page.
 
+mod remote;
+
 use std::time::{Duration, UNIX_EPOCH};
 
 use config_core::menu::Menu;

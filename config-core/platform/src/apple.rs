@@ -1,23 +1,32 @@
 //! macOS and iOS. There the standard library syncs with `F_FULLFSYNC`, which empties the drive's
 //! own cache too, and which network shares and some removable disks refuse.
 
-use std::fs::File;
+use std::fs::{File, Permissions};
 use std::io;
 use std::path::Path;
+use std::time::SystemTime;
 
 use rustix::io::Errno;
 
-use super::{Platform, of_lock, unless_unsupported};
+use super::{Platform, of_lock, unless_refused, unless_unsupported};
 
 pub struct Apple;
 
 impl Platform for Apple {
     fn sync(file: &File) -> io::Result<()> {
-        or_plain_sync(file, file.sync_all())
+        unless_unsupported(or_plain_sync(file, file.sync_all()).map_err(with_known_kind))
     }
 
     fn sync_folder(folder: &Path) -> io::Result<()> {
-        unless_unsupported(Self::sync(&File::open(folder)?).map_err(with_known_kind))
+        Self::sync(&File::open(folder)?)
+    }
+
+    fn set_permissions(file: &File, permissions: Permissions) -> io::Result<()> {
+        unless_refused(file.set_permissions(permissions).map_err(with_known_kind))
+    }
+
+    fn set_modified(file: &File, time: SystemTime) -> io::Result<()> {
+        unless_refused(file.set_modified(time).map_err(with_known_kind))
     }
 
     fn try_lock(file: &File) -> io::Result<()> {

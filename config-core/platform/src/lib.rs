@@ -3,6 +3,9 @@
 //! [`Platform`] does each job as Linux does. Another system's file overrides what differs there, and
 //! everything else calls [`System`]. Built on that are the replacing of a file, the flush at the exit, and the writers' lock.
 //!
+//! Shares and memory cards lack locks, syncs, permissions or times. What a disk cannot do at all is left out here, so
+//! that a game can still save there. What a disk tried and failed to do is always an error.
+//!
 //! This crate is a part of config-core, and is outside its compatibility promise.
 #![allow(missing_docs, reason = "only config-core calls it")]
 #![warn(clippy::print_stdout, clippy::print_stderr)]
@@ -14,7 +17,8 @@ pub mod writer_lock;
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 // The tests on Linux run the first two as well, since no other test can.
 #[cfg(any(target_os = "android", all(test, target_os = "linux")))]
@@ -58,14 +62,14 @@ pub trait Platform {
         options.open(path)
     }
 
-    /// Replaces any file at `to`, even one that is open.
+    /// Replaces any file at `to`, even one that is open. A refusal is an error too, since no other way is safe from a crash.
     fn rename(from: &Path, to: &Path) -> io::Result<()> {
         fs::rename(from, to)
     }
 
     /// Makes a file's content durable.
     fn sync(file: &File) -> io::Result<()> {
-        file.sync_data()
+        unless_unsupported(file.sync_data())
     }
 
     /// Makes the names in a folder durable.
@@ -78,12 +82,24 @@ pub trait Platform {
         file.try_lock().map_err(|error| of_lock(error.into()))
     }
 
+    /// Waits for the lock. A disk without locks gives it to everyone.
+    fn lock(file: &File) -> io::Result<()> {
+        loop {
+            match Self::try_lock(file) {
+                Err(error) if error.kind() == io::ErrorKind::WouldBlock => {
+                    std::thread::sleep(std::time::Duration::from_millis(5));
+                }
+                outcome => return unless_unsupported(outcome),
+            }
+        }
+    }
+
     fn unlock(file: &File) -> io::Result<()> {
         file.unlock()
     }
 
     /// When a file last changed. A copy can keep the time of modification, but not Unix's time of change.
-    fn changed(file: &fs::Metadata) -> io::Result<std::time::SystemTime> {
+    fn changed(file: &fs::Metadata) -> io::Result<SystemTime> {
         cfg_select! {
             unix => {
                 use std::os::unix::fs::MetadataExt;
@@ -104,6 +120,23 @@ pub trait Platform {
     /// A disk that has no permissions, such as a memory card or some shares, gives every file the same ones.
     fn set_permissions(file: &File, permissions: fs::Permissions) -> io::Result<()> {
         unless_refused(file.set_permissions(permissions))
+    }
+
+    /// Likewise, a disk may keep the time of the last write whatever it is told.
+    fn set_modified(file: &File, time: SystemTime) -> io::Result<()> {
+        unless_refused(file.set_modified(time))
+    }
+
+    /// `path` from the root, and without links. If nothing is there yet, or if its disk has no canonical paths, as some
+    /// RAM disks on Windows, the nearest folder above it that has one counts.
+    fn real_path(path: &Path) -> PathBuf {
+        let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
+        let through = |above: &Path| {
+            let mut real = fs::canonicalize(above).ok()?;
+            real.extend(path.strip_prefix(above).ok()?);
+            Some(real)
+        };
+        path.ancestors().find_map(through).unwrap_or_else(|| path.clone())
     }
 
     /// Takes a file or folder away from all users but its owner, on a disk that knows of such things.
@@ -129,13 +162,15 @@ pub trait Platform {
     }
 }
 
-/// Some network shares cannot sync a folder. Their server sees to its names.
+/// Some network shares cannot sync, above all a folder. Their server sees to what it was sent.
 fn unless_unsupported(outcome: io::Result<()>) -> io::Result<()> {
-    use io::ErrorKind::{InvalidInput, Unsupported};
-    match outcome {
-        Err(error) if matches!(error.kind(), InvalidInput | Unsupported) => Ok(()),
-        outcome => outcome,
-    }
+    outcome.or_else(|error| if is_unsupported(&error) { Ok(()) } else { Err(error) })
+}
+
+fn is_unsupported(error: &io::Error) -> bool {
+    // The standard library has no kind for Windows' `ERROR_INVALID_FUNCTION` and `ERROR_NOT_SUPPORTED`.
+    matches!(error.kind(), io::ErrorKind::InvalidInput | io::ErrorKind::Unsupported)
+        || cfg!(windows) && matches!(error.raw_os_error(), Some(1 | 50))
 }
 
 /// For a step on a file that was just made, where "not permitted" can only be the disk's word for "cannot".
@@ -150,26 +185,8 @@ fn unless_refused(outcome: io::Result<()>) -> io::Result<()> {
 fn of_lock(error: io::Error) -> io::Error {
     const NO_LOCKS: i32 =
         if cfg!(any(target_os = "linux", target_os = "android")) { 37 } else { 77 };
-    if cfg!(unix) && error.raw_os_error() == Some(NO_LOCKS) {
+    if is_unsupported(&error) || cfg!(unix) && error.raw_os_error() == Some(NO_LOCKS) {
         return io::Error::new(io::ErrorKind::Unsupported, error);
     }
     error
-}
-
-#[cfg(all(test, target_os = "linux"))]
-mod tests {
-    use rustix::io::Errno;
-
-    use super::*;
-
-    #[test]
-    fn what_a_disk_cannot_do_is_told_from_what_failed() {
-        let kinds = [Errno::NOLCK, Errno::WOULDBLOCK].map(|code| of_lock(code.into()).kind());
-        assert_eq!(kinds, [io::ErrorKind::Unsupported, io::ErrorKind::WouldBlock]);
-        let codes = [Errno::PERM, Errno::OPNOTSUPP, Errno::NOSYS, Errno::IO];
-        assert_eq!(
-            codes.map(|code| unless_refused(Err(code.into())).is_ok()),
-            [true, true, true, false]
-        );
-    }
 }

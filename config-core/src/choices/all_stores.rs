@@ -27,6 +27,7 @@ pub(crate) struct Choices {
     pub(super) is_starting: AtomicBool,
     /// Whether this start counts for the remote tuning, and the warnings about that.
     tuning: OnceLock<(bool, Vec<Finding>)>,
+    pub(super) late_notices: Mutex<Vec<Finding>>,
 }
 
 impl Choices {
@@ -65,6 +66,7 @@ impl Choices {
             is_starting: places.has_safe_start.into(),
             players: Mutex::new(Players::new(current)),
             tuning: OnceLock::new(),
+            late_notices: Mutex::default(),
             places,
             device,
         }
@@ -284,6 +286,7 @@ impl Choices {
 
     pub fn remarks(&self, registry: &Registry) -> Vec<Finding> {
         let mut findings = self.places.notices.clone();
+        findings.extend(super::lock(&self.late_notices).clone());
         findings.extend(self.tuning.get().into_iter().flat_map(|(_, warnings)| warnings.clone()));
         let player = self.current();
         let in_use = player.stores.iter().filter(|it| self.places.is_in_use(it.role));

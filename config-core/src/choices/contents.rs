@@ -78,9 +78,9 @@ impl Contents {
         keys.filter(|key| !key.is_empty()).collect()
     }
 
-    /// Stores the choice under the setting's present name, and under no former one.
+    /// A former key in another section stays for the build that knows it, until a reset.
     pub fn set(&mut self, module: &Arc<Module>, name: &str, choice: Option<Value>) {
-        for key in keys_in_other_sections(module, name) {
+        for key in keys_in_other_sections(module, name).filter(|_| choice.is_none()) {
             match self.module_of(key) {
                 Some((other, name)) if self.of_module(&other).choices.contains(name) => {
                     self.set(&other, name, None)
@@ -192,15 +192,21 @@ impl Contents {
         name: &str,
         choice: Option<Value>,
     ) {
-        aliases(module, name)
-            .filter(|it| !it.contains('.'))
-            .for_each(|it| self.put(member(table, it), None));
-        let choices = &mut self.known(module).choices.choices;
+        let former = aliases(module, name).filter(|it| !it.contains('.'));
+        let mut places = [name].into_iter().chain(former).map(|it| member(table, it));
         match &choice {
-            Some(choice) => choices.insert(name.into(), choice.clone()),
+            // A choice stays under the name that it has. So if `fov` was renamed, an older build still shares it.
+            Some(_) => {
+                let place = places.find(|place| self.root.at(place).is_some());
+                self.put(place.unwrap_or_else(|| member(table, name)), choice.clone());
+            }
+            None => places.for_each(|place| self.put(place, None)),
+        }
+        let choices = &mut self.known(module).choices.choices;
+        match choice {
+            Some(choice) => choices.insert(name.into(), choice),
             None => drop(choices.remove(name)),
         }
-        self.put(member(table, name), choice);
     }
 
     /// Records in `$base` what the older tables have for `name`, unless something is recorded already. `settle` does

@@ -2,44 +2,54 @@
 
 use super::all_stores::Choices;
 use crate::Error;
+use crate::stack::finding::Finding;
 use crate::value::Value;
 
 pub(super) const IMPORTED: &str = "$imported";
-/// Stored instead of `$imported` while a part of the old file could not be imported, as when its migration
-/// fails. It lists the keys that are done.
 pub(super) const IMPORTING: &str = "$importing";
 
+/// How far the import has come.
+#[derive(Default)]
+pub(crate) struct ImportMark {
+    /// Whether the modules of a load have all that the old file had for them.
+    pub is_imported: bool,
+    /// The keys that have been dealt with. They are stored for as long as others wait: for a migration that failed to be
+    /// mended, or for a module to be registered after the load.
+    pub done: Option<Vec<String>>,
+}
+
 impl Choices {
-    /// The keys that have been imported so far. `None` if all have, or if there is no telling.
-    pub fn imported_keys(&self) -> Option<Vec<String>> {
-        let mut keys = Vec::new();
+    /// `None` if there is no telling.
+    pub fn import_mark(&self) -> Option<ImportMark> {
+        let mut mark = ImportMark::default();
         for store in self.current().stores.iter().map(|it| &it.store) {
-            let root = store.contents().ok()?.root.clone();
-            if root.child(IMPORTED).is_some() || !store.is_wholly_readable() {
-                return None;
-            }
-            if let Some(Value::List(done)) = root.child(IMPORTING) {
-                keys.extend(done.values().filter_map(Value::as_text).map(str::to_owned));
+            let root = store.contents().ok().filter(|_| store.is_wholly_readable())?.root.clone();
+            mark.is_imported |= root.child(IMPORTED).is_some();
+            if let Some(Value::List(keys)) = root.child(IMPORTING) {
+                let keys = keys.values().filter_map(Value::as_text).map(str::to_owned);
+                mark.done.get_or_insert_default().extend(keys);
             }
         }
-        Some(keys)
+        Some(mark)
     }
 
-    /// Notes that all of the old file has been imported, or only `some` keys. It waits for the disk.
-    /// The mark goes last, so that an import which is cut short goes on at the next start.
-    pub fn mark_imported(&self, some: Option<Vec<String>>) -> Result<(), Error> {
+    /// It waits for the disk. The mark goes last, so that an import which is cut short goes on at the next start.
+    pub fn set_import_mark(&self, mark: ImportMark) -> Result<(), Error> {
         let flush = || self.for_all(|it| it.store.flush_or_begin());
         flush()?;
         // The player's store has the mark, or without one the device's.
         if let Some(first) = self.current().stores.iter().find(|it| self.places.is_in_use(it.role))
         {
-            first.store.mark(IMPORTED, some.is_none().then_some(Value::Bool(true)))?;
-            let keys = some.filter(|keys| !keys.is_empty());
-            first.store.mark(
-                IMPORTING,
-                keys.map(|keys| Value::List(keys.iter().map(|it| Value::from(&**it)).collect())),
-            )?;
+            let list =
+                |keys: Vec<String>| Value::List(keys.iter().map(|it| Value::from(&**it)).collect());
+            first.store.mark(IMPORTED, mark.is_imported.then_some(Value::Bool(true)))?;
+            first.store.mark(IMPORTING, mark.done.map(list))?;
         }
         flush()
+    }
+
+    /// For what an import finds after the load.
+    pub fn add_notices(&self, findings: Vec<Finding>) {
+        super::lock(&self.late_notices).extend(findings);
     }
 }

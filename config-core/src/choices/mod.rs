@@ -24,6 +24,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub(crate) use all_stores::Choices;
 pub(crate) use file::{FileHome, not_kept, read_choices};
+pub(crate) use import_mark::ImportMark;
 #[cfg(feature = "userdata")]
 pub(crate) use in_user_data::UserDataHome;
 pub(crate) use parts::without_part;

@@ -70,6 +70,9 @@ pub struct Signing {
     /// Makes the signature expire
     #[arg(long, value_name = "DAYS", requires = "key", value_parser = clap::value_parser!(u32).range(1..))]
     valid_days: Option<u32>,
+    /// Gives the manifest this serial in place of the time, to get past a publish from a wrong clock
+    #[arg(long, value_name = "NUMBER", requires = "key")]
+    serial: Option<u64>,
     /// Checks the tuning against this file of `settings release` too, named for its version; repeatable
     #[arg(long, value_name = "FILE")]
     release: Vec<PathBuf>,
@@ -180,6 +183,7 @@ impl Signing {
         if let Some(days) = self.valid_days {
             publisher = publisher.valid_for(Duration::from_secs(u64::from(days) * 24 * 60 * 60));
         }
+        publisher = self.serial.into_iter().fold(publisher, Publisher::serial);
         for path in self.release {
             publisher = publisher
                 .release(&path.file_stem().unwrap_or_default().to_string_lossy(), read(&path)?);

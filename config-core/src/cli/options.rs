@@ -108,7 +108,7 @@ impl Game {
     }
 
     /// As [`Builder::remote`], for playing and for the commands alike.
-    #[cfg(feature = "remote")]
+    #[cfg(all(feature = "remote", not(all(target_family = "wasm", target_os = "unknown"))))]
     #[must_use]
     pub fn remote(self, cache: &crate::remote::Cache) -> Self {
         Self { builder: self.builder.remote(cache), ..self }

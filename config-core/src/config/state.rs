@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use foldhash::HashMap;
 
 use super::commit::store::Storing;
+use super::load::import::Import;
 use super::menu::Offer;
 use super::read::build_settings::BuildSettings;
 use super::read::changes::Subscribers;
@@ -60,6 +61,8 @@ pub(super) struct Inner {
     pub files: Vec<(LayerId, SettingsFile)>,
     /// Empty if the builder was told nothing about choices, until a call needs them.
     choices: OnceLock<Arc<dyn Storing>>,
+    /// The old settings, for the modules that are registered later.
+    pub import: OnceLock<Arc<dyn Import>>,
     /// How many edits, guards, consoles and editors there have been.
     owners: AtomicU32,
     /// Counts the commits.
@@ -94,6 +97,7 @@ impl Config {
             published,
             files,
             choices: choices.map_or_else(OnceLock::new, OnceLock::from),
+            import: OnceLock::new(),
             owners: 0.into(),
             revision: 0.into(),
             released: Mutex::default(),

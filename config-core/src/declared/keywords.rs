@@ -18,6 +18,14 @@ const KNOWN: &str = "$comment $defs $id $ref $schema additionalItems additionalP
 const OF_A_SETTING: &str = "x-cheat x-confirm x-device x-group x-hidden x-label x-merge x-merge-deep x-persist x-preset \
     x-remote x-replicated x-secret x-step x-tier x-unit x-whole";
 
+/// Those that narrow one type, and would do nothing for any other.
+const OF_ONE_TYPE: [(&str, &str); 4] = [
+    ("number", "exclusiveMaximum exclusiveMinimum maximum minimum"),
+    ("string", "maxLength minLength"),
+    ("array", "additionalItems items maxItems minItems prefixItems uniqueItems"),
+    ("object", "additionalProperties propertyNames required"),
+];
+
 #[derive(Clone)]
 pub(super) struct Keywords<'a> {
     table: &'a Table,
@@ -68,6 +76,39 @@ impl<'a> Keywords<'a> {
                 .mistake(name, &format!("belongs on a setting, and would do nothing on {place}"))),
             None => Ok(()),
         }
+    }
+
+    /// Fails for a keyword of this type's schema that would let through a value which it seems to forbid.
+    pub fn refuse_those_without_effect(&self) -> Result<(), Mistake> {
+        if self.get("pattern").is_some() {
+            return Err(self
+                .mistake("pattern", "is not supported: use `enum`, or check the text in the mod"));
+        }
+        let Some(given) = self.get("type") else { return Ok(()) };
+        let has_type = |name: &str| match given {
+            Value::List(names) => names.values().any(|it| it.as_text() == Some(name)),
+            one => one.as_text() == Some(name),
+        };
+        let allows = |name: &str| has_type(name) || name == "number" && has_type("integer");
+        for (name, keywords) in OF_ONE_TYPE.into_iter().filter(|(name, _)| !allows(name)) {
+            if let Some(keyword) = keywords.split(' ').find(|it| self.get(it).is_some()) {
+                return Err(self.mistake(keyword, &format!(r#"needs the `type` "{name}""#)));
+            }
+        }
+        let fits = |value: &&Value| match value {
+            Value::Null => has_type("null"),
+            Value::Bool(_) => has_type("boolean"),
+            Value::Number(number) => {
+                has_type("number") || has_type("integer") && number.as_integer().is_some()
+            }
+            Value::Text(_) => has_type("string"),
+            Value::List(_) => has_type("array"),
+            Value::Table(_) => has_type("object"),
+        };
+        if !self.list("enum")?.unwrap_or_default().iter().all(fits) {
+            return Err(self.mistake("enum", "has a value that is not of the `type` beside it"));
+        }
+        Ok(())
     }
 
     pub fn flag(&self, name: &str) -> Result<bool, Mistake> {

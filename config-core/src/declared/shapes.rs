@@ -28,16 +28,19 @@ pub(super) struct Shapes<'a> {
     /// The count at which the present setting's type is too large.
     limit: usize,
     copied_bytes: usize,
+    /// Whether `settings schema` wrote the present setting.
+    is_generated: bool,
 }
 
 impl<'a> Shapes<'a> {
     pub fn new(root: &'a Value) -> Self {
-        Self { root, parts: 0, limit: 0, copied_bytes: 0 }
+        Self { root, parts: 0, limit: 0, copied_bytes: 0, is_generated: false }
     }
 
     pub fn of_setting(&mut self, schema: &Keywords<'a>) -> Result<Arc<Shape>, Mistake> {
         // The type itself is counted too, and is none of its parts.
         self.limit = MAX_PARTS.min(self.parts + 1 + MAX_PARTS_OF_ONE);
+        self.is_generated = schema.get("x-order").and(schema.get("x-tier")).is_some();
         self.shape(schema, 0)
     }
 
@@ -115,6 +118,10 @@ impl<'a> Shapes<'a> {
     }
 
     fn form(&mut self, schema: &Keywords<'a>, depth: usize) -> Result<Form, Mistake> {
+        // A game's own schema also says things that only its types check.
+        if !self.is_generated {
+            schema.refuse_those_without_effect()?;
+        }
         if let Some(options) = schema.inner_list("anyOf")?.or(schema.inner_list("oneOf")?) {
             let options = options.iter().map(|it| Ok(as_variant(self.shape(it, depth)?)));
             return choice(schema, options.collect::<Result<_, _>>()?);

@@ -4,6 +4,6 @@ mod settings_file;
 mod text_file;
 
 pub(crate) use settings_file::SettingsFile;
-#[cfg(feature = "console")]
+#[cfg(any(feature = "console", feature = "editor"))]
 pub(crate) use text_file::read_if_there;
 pub(crate) use text_file::{TextFile, io_failure};

@@ -11,10 +11,12 @@ use crate::atomic_file;
 use crate::declare::Module;
 use crate::format::Document;
 use crate::stack::finding::{syntax_error, unreadable_file};
-use crate::stack::versions;
-use crate::value::{Path, ProblemKind, Value};
+use crate::value::{ProblemKind, Value};
 #[cfg(any(feature = "cli", feature = "console", feature = "editor"))]
-use crate::value::{Text, ValueError, path};
+use crate::{
+    stack::versions,
+    value::{Path, Text, ValueError, path},
+};
 
 pub(crate) struct TextFile {
     pub file: SettingsFile,
@@ -142,7 +144,20 @@ impl TextFile {
         self.rearrange(root, &upgrade.moves)
     }
 
+    /// As [`upgrade`](Self::upgrade), in all the tables of a settings file, where one that names no version is current.
+    #[cfg(any(feature = "console", feature = "editor"))]
+    pub fn make_current(
+        &mut self,
+        module: &Arc<Module>,
+        registry: &crate::registry::Registry,
+    ) -> Result<(), Error> {
+        let roots =
+            versions::roots_of_file(&self.root, registry.is_reserved(crate::declare::PRESETS));
+        self.upgrade(module, &roots, module.version())
+    }
+
     /// Gives these settings their present keys, in each of `roots` that has a former one.
+    #[cfg(feature = "cli")]
     pub fn move_former_keys(
         &mut self,
         module: &Module,
@@ -161,6 +176,7 @@ impl TextFile {
         self.rearrange(file, &moves)
     }
 
+    #[cfg(any(feature = "cli", feature = "console", feature = "editor"))]
     fn rearrange(&mut self, mut root: Value, moves: &[(Path, Path)]) -> Result<(), Error> {
         if root != self.root {
             let document = self.migrated.as_ref().unwrap_or(&self.document);

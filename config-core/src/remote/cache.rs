@@ -2,12 +2,10 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::fmt;
-use std::fs;
-use std::io::ErrorKind;
-use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::blob::{self, Blob};
+use super::blob::Blob;
 use super::check::{Candidate, Check, Objection};
 use super::downloads::{self, Downloads};
 use super::error::Error;
@@ -15,21 +13,20 @@ use super::manifest::TUNING;
 use super::set::{CURRENT, Kept, STAGED, Set, Verified};
 use super::signature::Trust;
 use super::starts::Starts;
-use crate::atomic_file;
-use crate::platform::{Platform, System};
+use super::system::Storage;
 
-/// A folder of downloads, from which the game starts, also offline. Clones are cheap.
+/// The downloads on this device, from which the game starts, also offline. Clones are cheap.
 #[derive(Clone)]
 pub struct Cache {
-    pub(super) root: Arc<Path>,
+    pub(super) storage: Arc<Storage>,
     pub(super) game: Arc<str>,
     pub(super) trust: Trust,
     bundle: Arc<str>,
     check: Option<Check>,
     /// By file, its bytes at the last reading and what they gave. So an idle poll verifies nothing.
     known: Arc<Mutex<BTreeMap<&'static str, Known>>>,
-    /// For threads, where the file's lock does not keep them apart.
-    turn: Arc<Mutex<()>>,
+    /// Whether a sync of this run has ended. The first tries again what was refused, since the game may have been updated.
+    has_synced: Arc<AtomicBool>,
 }
 
 type Known = (Vec<u8>, Arc<Verified>);
@@ -47,12 +44,9 @@ pub struct Summary {
 }
 
 impl Cache {
-    /// The cache in `folder`, for content that was published under the name `game`. Nothing is read or made yet.
-    pub fn new(folder: impl Into<PathBuf>, game: &str, trust: Trust) -> Self {
-        let folder = folder.into();
-        let root = std::path::absolute(&folder).unwrap_or(folder).into();
-        let (bundle, check, known, turn) = Default::default();
-        Self { root, game: game.into(), trust, bundle, check, known, turn }
+    pub(super) fn in_storage(storage: Storage, game: &str, trust: Trust) -> Self {
+        let (bundle, check, known, has_synced) = Default::default();
+        Self { storage: storage.into(), game: game.into(), trust, bundle, check, known, has_synced }
     }
 
     /// Names the assets that the game ships with, as by its version. Downloads that were made for another
@@ -62,8 +56,8 @@ impl Cache {
         Self { bundle: name.into(), known: Arc::default(), ..self }
     }
 
-    /// Gives a sync the game's own check, such as its decoder, for each asset that changes. If that refuses
-    /// the new content and takes the old, the old stays in use, also after a restart.
+    /// Gives a sync the game's own check, such as its decoder, for each asset that changes. What that refuses
+    /// never reaches the game: the last good content stays in use, also after a restart, and without any the asset is absent.
     ///
     /// ```
     /// # #[cfg(feature = "publish")] {
@@ -105,30 +99,32 @@ impl Cache {
     /// What is in use now. That is nothing, if the cache is missing, damaged or not signed as it must be.
     pub fn downloads(&self) -> Downloads {
         Downloads {
-            root: self.root.clone(),
+            storage: self.storage.clone(),
             verified: self.read(CURRENT).ok().flatten().unwrap_or_default(),
         }
     }
 
-    /// Puts to use what [`Client::stage`](super::Client::stage) has downloaded, and says if there was any.
-    /// It waits for a sync that is running.
-    pub fn activate(&self) -> Result<bool, Error> {
-        self.exclusively(|| {
-            let Some(staged) = self.read(STAGED).ok().flatten() else { return Ok(false) };
-            let is_usable =
-                staged.serial >= self.downloads().verified.serial && staged.set != Set::default();
-            if is_usable {
-                self.store(CURRENT, &staged.set)?;
-            }
-            self.tidy(true).map(|()| is_usable)
-        })
+    /// The set in use, or the staged one if that is later.
+    pub(super) fn latest(&self) -> Arc<Verified> {
+        let (current, staged) = (self.downloads().verified, self.read(STAGED).ok().flatten());
+        staged.filter(|it| it.serial >= current.serial).unwrap_or(current)
+    }
+
+    /// Says if there was a staged set. The caller has the storage's lock, here and for all other changes.
+    pub(super) fn use_staged(&self) -> Result<bool, Error> {
+        let Some(staged) = self.read(STAGED).ok().flatten() else { return Ok(false) };
+        let is_usable =
+            staged.serial >= self.downloads().verified.serial && staged.set != Set::default();
+        if is_usable {
+            self.store(CURRENT, &staged.set)?;
+        }
+        self.tidy(true).map(|()| is_usable)
     }
 
     /// `None` if there is no such file.
     pub(super) fn read(&self, name: &'static str) -> Result<Option<Arc<Verified>>, Error> {
-        let bytes = match fs::read(self.root.join(name)) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
-            bytes => bytes.map_err(Error::at(&self.root))?,
+        let Some(bytes) = self.storage.read(name).map_err(Error::at(&self.storage.root))? else {
+            return Ok(None);
         };
         let mut known = self.known.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, verified)) = known.get(name).filter(|(old, _)| *old == bytes) {
@@ -139,16 +135,6 @@ impl Cache {
         Ok(Some(verified))
     }
 
-    /// Runs `work` while no other thread or process changes the folder.
-    pub(super) fn exclusively<T>(
-        &self,
-        work: impl FnOnce() -> Result<T, Error>,
-    ) -> Result<T, Error> {
-        let _turn = self.turn.lock().unwrap_or_else(PoisonError::into_inner);
-        let _lock = blob::lock(&self.root)?;
-        work()
-    }
-
     /// Makes `set`, whose blobs are all here, the one in use or the staged one. `fetched` has the
     /// checksums of those that had to be downloaded.
     pub(super) fn take(
@@ -157,27 +143,28 @@ impl Cache {
         fetched: &HashSet<String>,
         is_staged: bool,
     ) -> Result<Summary, Error> {
-        let old = self.downloads().verified;
-        let (before, after) = (&old.set.manifest.assets, &set.manifest.assets);
-        let stayed = |(name, blob): &(&String, &Blob)| {
-            before.get(*name) == Some(blob) && !fetched.contains(&blob.sha256)
+        let (old, staged) = (self.downloads().verified, self.read(STAGED).ok().flatten());
+        let has_synced = self.has_synced.swap(true, Ordering::Relaxed);
+        let is_checked = |known: &&Arc<Verified>| {
+            known.set.manifest == set.manifest && (has_synced || known.set.kept.is_empty())
         };
-        let unchanged = after.iter().filter(stayed).count();
-        let removed = before.keys().filter(|name| !after.contains_key(*name)).count();
-        let summary = Summary { downloaded: after.len() - unchanged, unchanged, removed };
-
-        let staged = self.read(STAGED).ok().flatten();
-        match [Some(&old), staged.as_ref()]
-            .into_iter()
-            .flatten()
-            .find(|it| it.set.manifest == set.manifest)
-        {
+        match staged.iter().chain([&old]).find(is_checked) {
             Some(same) => {
                 (set.kept, set.earlier) = (same.set.kept.clone(), same.set.earlier.clone())
             }
             None => self.keep_last_good(&old, &mut set),
         }
-        let is_staged = is_staged && set.manifest != old.set.manifest;
+
+        let (before, after) = (&old.set.manifest.assets, &set.manifest.assets);
+        let stayed = |(name, blob): &(&String, &Blob)| {
+            let is_same = before.get(*name) == Some(blob) && old.set.blob(name) == set.blob(name);
+            is_same && !fetched.contains(&blob.sha256)
+        };
+        let unchanged = after.iter().filter(stayed).count();
+        let removed = before.keys().filter(|name| !after.contains_key(*name)).count();
+        let summary = Summary { downloaded: after.len() - unchanged, unchanged, removed };
+
+        let is_staged = is_staged && (set.manifest != old.set.manifest || set.kept != old.set.kept);
         let (file, there) =
             if is_staged { (STAGED, staged.unwrap_or_default()) } else { (CURRENT, old) };
         if set != there.set {
@@ -188,23 +175,29 @@ impl Cache {
 
     fn keep_last_good(&self, old: &Verified, new: &mut Set) {
         let check = |set: &Set, name: &str| {
-            let read = |name: &str| downloads::read(&self.root, set.blob(name)?);
+            let read = |name: &str| downloads::read(&self.storage, set.blob(name)?);
             Candidate { name, read: &read }.check(self.check.as_ref())
         };
+        // After a 304, `new` is a copy of a known set. The check is of what the server lists.
+        new.kept.clear();
         let mut kept = BTreeMap::new();
         for (name, listed) in &new.manifest.assets {
-            let Some(blob) = old.set.blob(name).filter(|blob| *blob != listed) else { continue };
-            if let Err(objection) = check(new, name)
-                && downloads::holds(&self.root, blob)
-                && check(&old.set, name).is_ok()
+            let earlier = old.set.blob(name);
+            if earlier != Some(listed)
+                && let Err(objection) = check(new, name)
             {
-                kept.insert(name.clone(), Kept { blob: blob.clone(), objection });
+                let is_good =
+                    |blob: &&Blob| self.storage.holds(blob) && check(&old.set, name).is_ok();
+                kept.insert(
+                    name.clone(),
+                    Kept { blob: earlier.filter(is_good).cloned(), objection },
+                );
             }
         }
-        let starts = Starts::read(&self.root);
+        let starts = Starts::read(&self.storage);
         let needed = kept
             .iter()
-            .map(|(name, kept)| (&**name, &kept.blob))
+            .filter_map(|(name, kept)| Some((&**name, kept.blob.as_ref()?)))
             .chain(starts.blobs().map(|blob| (TUNING, blob)));
         let needed = needed.filter(|(name, blob)| new.manifest.assets.get(*name) != Some(blob));
         let mut proofs: Vec<_> =
@@ -215,23 +208,27 @@ impl Cache {
     }
 
     fn store(&self, name: &str, set: &Set) -> Result<(), Error> {
-        let path = self.root.join(name);
-        let _ = atomic_file::remove_unfinished(&path);
-        System::sync_folder(&self.root.join("blobs"))
-            .and_then(|()| atomic_file::replace(&path, &set.to_bytes(&self.bundle)))
-            .map_err(Error::at(&path))
+        let written = self.storage.write(name, &set.to_bytes(&self.bundle));
+        written.map_err(Error::at(&self.storage.root.join(name)))
     }
 
-    /// Removes the blobs that no set and no start needs.
     fn tidy(&self, drops_staged: bool) -> Result<(), Error> {
-        let path = self.root.join(STAGED);
-        if drops_staged && path.exists() {
-            fs::remove_file(&path).map_err(Error::at(&path))?;
+        if drops_staged {
+            self.storage.remove(STAGED).map_err(Error::at(&self.storage.root.join(STAGED)))?;
         }
-        let (sets, starts) = ([self.read(CURRENT), self.read(STAGED)], Starts::read(&self.root));
-        let in_sets = sets.iter().flatten().flatten().flat_map(|verified| verified.set.blobs());
-        blob::sweep(&self.root, in_sets.chain(starts.blobs()));
+        self.sweep(None);
         Ok(())
+    }
+
+    /// Removes the blobs that no start and no set needs, not even the one that is `arriving`.
+    pub(super) fn sweep(&self, arriving: Option<&Set>) {
+        let (stored, starts) =
+            ([self.read(CURRENT), self.read(STAGED)], Starts::read(&self.storage));
+        // A set that cannot be read just now may still need its blobs.
+        if !stored.iter().any(|set| matches!(set, Err(Error::Io { .. }))) {
+            let sets = stored.iter().flatten().flatten().map(|verified| &verified.set);
+            self.storage.sweep(sets.chain(arriving).flat_map(Set::blobs).chain(starts.blobs()));
+        }
     }
 }
 
@@ -253,7 +250,7 @@ impl fmt::Debug for Cache {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let mut fields = f.debug_struct("Cache");
         fields
-            .field("folder", &self.root)
+            .field("folder", &self.storage.root)
             .field("game", &self.game)
             .field("trust", &self.trust)
             .finish_non_exhaustive()

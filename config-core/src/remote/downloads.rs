@@ -1,14 +1,12 @@
 //! One set of downloads, as the game reads it.
 
 use std::fmt;
-use std::fs::{self, File};
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::{Duration, SystemTime};
 
 use super::blob::Blob;
 use super::check::Objection;
 use super::set::Verified;
+use super::system::Storage;
 
 /// The assets that were in use at one moment, from [`Cache::downloads`](super::Cache::downloads). A name
 /// that is not among them is for the game's bundle to supply.
@@ -16,25 +14,27 @@ use super::set::Verified;
 /// After the next switch its files may be gone, so take a new one then.
 #[derive(Clone)]
 pub struct Downloads {
-    pub(super) root: Arc<Path>,
+    pub(super) storage: Arc<Storage>,
     pub(super) verified: Arc<Verified>,
 }
 
 impl Downloads {
     /// Their names, sorted.
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.verified.set.manifest.assets.keys().map(String::as_str)
+        let set = &self.verified.set;
+        set.manifest.assets.keys().map(String::as_str).filter(|name| set.blob(name).is_some())
     }
 
     /// An asset's content, verified. A damaged one is `None`, and the next sync fetches it again.
     pub fn read(&self, name: &str) -> Option<Vec<u8>> {
-        read(&self.root, self.verified.set.blob(name)?)
+        read(&self.storage, self.verified.set.blob(name)?)
     }
 
-    /// As [`read`](Self::read), and gives the file, for an asset that is streamed.
-    pub fn path(&self, name: &str) -> Option<PathBuf> {
+    /// As [`read`](Self::read), and gives the file, for an asset that is streamed. A web page has no files.
+    #[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
+    pub fn path(&self, name: &str) -> Option<std::path::PathBuf> {
         let blob = self.verified.set.blob(name)?;
-        verify(&self.root, blob, |_| ()).then(|| blob.path(&self.root))
+        self.storage.verify(blob, |_| ()).then(|| self.storage.path(blob))
     }
 
     /// An asset's SHA-256, which tells whether it has changed. It reads no file that is untouched.
@@ -42,12 +42,12 @@ impl Downloads {
         self.verified
             .set
             .blob(name)
-            .filter(|blob| holds(&self.root, blob))
+            .filter(|blob| self.storage.holds(blob))
             .map(|blob| &*blob.sha256)
     }
 
-    /// The assets whose latest content the game's [check](super::Cache::check) refused, and why. Their
-    /// last good content serves.
+    /// The assets whose latest content the game's [check](super::Cache::check) refused, and why. The
+    /// last good content of each serves, and one that has had none is absent.
     pub fn refused(&self) -> impl Iterator<Item = (&str, &Objection)> {
         self.verified.set.kept.iter().map(|(name, kept)| (&**name, &kept.objection))
     }
@@ -63,42 +63,9 @@ impl Downloads {
     }
 }
 
-pub(super) fn read(root: &Path, blob: &Blob) -> Option<Vec<u8>> {
+pub(super) fn read(storage: &Storage, blob: &Blob) -> Option<Vec<u8>> {
     let mut bytes = Vec::new();
-    verify(root, blob, |piece| bytes.extend(piece)).then_some(bytes)
-}
-
-/// Whether `blob` is here. It is read only if something has touched it since it was verified.
-pub(super) fn holds(root: &Path, blob: &Blob) -> bool {
-    let path = blob.path(root);
-    let Ok(found) = fs::metadata(&path) else { return false };
-    if found.len() == blob.size && found.modified().is_ok_and(|time| time == seal_time()) {
-        return true;
-    }
-    let is_whole = verify(root, blob, |_| ());
-    // Without the seal it is only read again next time.
-    let _ = File::options().write(true).open(&path).and_then(|file| file.set_modified(seal_time()));
-    is_whole
-}
-
-/// A verified blob gets this time of modification, which any later write moves.
-pub(super) fn seal_time() -> SystemTime {
-    SystemTime::UNIX_EPOCH + Duration::from_secs(1_000_000_000)
-}
-
-/// A damaged blob is removed, which is how the next sync knows to fetch it.
-fn verify(root: &Path, blob: &Blob, mut take: impl FnMut(&[u8])) -> bool {
-    let path = blob.path(root);
-    let Ok(file) = File::open(&path) else { return false };
-    let found = Blob::of(file, |piece| {
-        take(piece);
-        Ok(())
-    });
-    let is_whole = found.is_ok_and(|found| found == *blob);
-    if !is_whole {
-        let _ = fs::remove_file(&path);
-    }
-    is_whole
+    storage.verify(blob, |piece| bytes.extend(piece)).then_some(bytes)
 }
 
 impl fmt::Debug for Downloads {

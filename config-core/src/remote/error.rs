@@ -73,7 +73,7 @@ pub enum Error {
     #[error("cannot use {}: {cause}", path.display())]
     #[non_exhaustive]
     Io {
-        /// The file or folder.
+        /// The file or folder, or in a web page the name of the database.
         path: PathBuf,
         /// The system's error.
         cause: io::Error,
@@ -81,6 +81,10 @@ pub enum Error {
 }
 
 impl Error {
+    pub(super) fn of_download(name: &str) -> impl Fn(io::Error) -> Self {
+        move |cause| Self::Download { name: name.into(), cause }
+    }
+
     pub(super) fn at<E: Into<io::Error>>(path: &Path) -> impl Fn(E) -> Self {
         move |cause| Self::Io { path: path.into(), cause: cause.into() }
     }

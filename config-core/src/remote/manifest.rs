@@ -128,5 +128,5 @@ pub(super) fn check_name(name: &str) -> Result<(), String> {
 
 /// In seconds since 1970.
 pub(super) fn now() -> u64 {
-    std::time::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_secs())
+    super::system::SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_secs())
 }

@@ -25,7 +25,7 @@ pub(super) struct Set {
     /// The manifest's file, if the game checks signatures.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub signed: Option<String>,
-    /// The assets that the game's check refused, and whose earlier content serves.
+    /// The assets that the game's check refused.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub kept: BTreeMap<String, Kept>,
     /// The signed manifests that list such earlier content.
@@ -35,7 +35,8 @@ pub(super) struct Set {
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct Kept {
-    pub blob: Blob,
+    /// The earlier content that serves. Without any, the asset is absent.
+    pub blob: Option<Blob>,
     pub objection: Objection,
 }
 
@@ -66,11 +67,11 @@ impl Set {
     /// The content that serves under `name`.
     pub fn blob(&self, name: &str) -> Option<&Blob> {
         let listed = self.manifest.assets.get(name)?;
-        Some(self.kept.get(name).map_or(listed, |kept| &kept.blob))
+        self.kept.get(name).map_or(Some(listed), |kept| kept.blob.as_ref())
     }
 
     pub fn blobs(&self) -> impl Iterator<Item = &Blob> {
-        self.manifest.assets.values().chain(self.kept.values().map(|kept| &kept.blob))
+        self.manifest.assets.values().chain(self.kept.values().flat_map(|kept| &kept.blob))
     }
 }
 
@@ -89,11 +90,13 @@ impl Verified {
             set.earlier.retain(|file| {
                 trust.open(file.as_bytes(), game).map(|it| earlier.push(it)).is_ok()
             });
-            set.kept.retain(|name, kept| {
-                earlier.iter().any(|it| it.assets.get(name) == Some(&kept.blob))
+        }
+        for (name, kept) in &mut set.kept {
+            kept.blob.take_if(|blob| {
+                let is_signed = earlier.iter().any(|it| it.assets.get(name) == Some(&*blob));
+                !Blob::is_checksum(&blob.sha256) || trust.needs_signature() && !is_signed
             });
         }
-        set.kept.retain(|_, kept| Blob::is_checksum(&kept.blob.sha256));
         Ok(if made_for == bundle {
             Self { set, earlier, serial }
         } else {

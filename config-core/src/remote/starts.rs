@@ -1,12 +1,11 @@
 //! The safe start's record of tuning: which has started the game, and which has stopped it.
 
-use std::path::Path;
-use std::{fs, io};
+use std::io;
 
 use serde::{Deserialize, Serialize};
 
 use super::blob::Blob;
-use crate::atomic_file;
+use super::system::Storage;
 
 const FILE: &str = "starts.json";
 const VERSION: u32 = 1;
@@ -28,18 +27,17 @@ pub(super) struct Starts {
 
 impl Starts {
     /// A damaged record starts afresh.
-    pub fn read(root: &Path) -> Self {
-        let stored =
-            fs::read(root.join(FILE)).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+    pub fn read(storage: &Storage) -> Self {
+        let stored = storage.read_note(FILE).and_then(|text| serde_json::from_str(&text).ok());
         let is_usable = |it: &Self| {
             it.version == VERSION && it.blobs().all(|blob| Blob::is_checksum(&blob.sha256))
         };
         stored.filter(is_usable).unwrap_or_default()
     }
 
-    pub fn write(&self, root: &Path) -> io::Result<()> {
-        let bytes = serde_json::to_vec(&Self { version: VERSION, ..self.clone() })?;
-        atomic_file::replace(&root.join(FILE), &bytes)
+    pub fn write(&self, storage: &Storage) -> io::Result<()> {
+        storage
+            .write_note(FILE, &serde_json::to_string(&Self { version: VERSION, ..self.clone() })?)
     }
 
     /// Those that a later start may need.

@@ -1,7 +1,5 @@
 //! The cache's tuning as a layer of settings, at the load and while the game runs.
 
-use std::fs;
-use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 
 use super::blob::Blob;
@@ -10,11 +8,12 @@ use super::downloads;
 use super::manifest::TUNING;
 use super::set::{CURRENT, Verified};
 use super::starts::Starts;
+use super::system::random;
 use crate::choices::CachedTuning;
 use crate::stack::Content;
 use crate::stack::finding::{Finding, Seriousness};
 use crate::value::{ProblemKind, ValueError};
-use crate::{Builder, Config, Error, LayerUpdate, atomic_file};
+use crate::{Builder, Config, Error, LayerUpdate};
 
 /// The fact for rollouts, and the file that keeps it.
 pub(super) const INSTALL_ID: &str = "install_id";
@@ -38,7 +37,7 @@ impl Config {
     /// # Errors
     /// If the tuning does not parse, or would displace a value that the game has set, nothing changes.
     pub fn apply_remote(&self, cache: &Cache) -> Result<LayerUpdate, Error> {
-        let content = cache.tuning(&cache.downloads().verified, &Starts::read(&cache.root));
+        let content = cache.tuning(&cache.downloads().verified, &Starts::read(&cache.storage));
         if let Content::Document(document) = &content
             && let Some(error) = document.errors.first()
         {
@@ -58,16 +57,16 @@ impl Config {
 
 impl Cache {
     fn install_id(&self) -> Option<String> {
-        fs::read_to_string(self.root.join(INSTALL_ID)).ok().map(|id| id.trim().to_owned())
+        self.storage.read_note(INSTALL_ID).map(|id| id.trim().to_owned())
     }
 
     /// The folder must exist. A command that only reads never gets here.
-    pub(super) fn make_install_id(&self) -> std::io::Result<()> {
+    pub(super) fn make_install_id(&self) -> Result<(), super::Error> {
         if self.install_id().is_some() {
             return Ok(());
         }
-        let id = format!("{:016x}\n", RandomState::new().hash_one(()));
-        atomic_file::replace(&self.root.join(INSTALL_ID), id.as_bytes())
+        let written = self.storage.write_note(INSTALL_ID, &format!("{:016x}\n", random()));
+        written.map_err(super::Error::at(&self.storage.root))
     }
 
     fn tuning(&self, verified: &Verified, starts: &Starts) -> Content {
@@ -75,16 +74,15 @@ impl Cache {
             !self.trust.needs_signature() || verified.proof_of(TUNING, blob).is_some()
         };
         let blob = starts.to_load(verified.set.blob(TUNING)).filter(is_trusted);
-        let text = blob.and_then(|blob| downloads::read(&self.root, blob));
+        let text = blob.and_then(|blob| downloads::read(&self.storage, blob));
         text.map_or(Content::Nothing, |text| Content::text(&TUNING.into(), &text))
     }
 
     fn change_starts(&self, change: impl FnOnce(&mut Starts)) -> std::io::Result<()> {
-        let before = Starts::read(&self.root);
+        let before = Starts::read(&self.storage);
         let mut starts = before.clone();
         change(&mut starts);
-        // A game that has never synced has no folder, and nothing to take back.
-        if starts == before || !self.root.exists() { Ok(()) } else { starts.write(&self.root) }
+        if starts == before { Ok(()) } else { starts.write(&self.storage) }
     }
 }
 
@@ -109,7 +107,7 @@ impl CachedTuning for Cache {
                 format!("the safe start cannot count this start: {error}"),
             );
         }
-        let starts = Starts::read(&self.root);
+        let starts = Starts::read(&self.storage);
         if starts.has_taken_back(latest) {
             let message = format!(
                 "two starts did not finish with the latest {TUNING}, so it is taken back until it changes"
@@ -130,7 +128,11 @@ impl CachedTuning for Cache {
             .change_starts(|starts| (starts.good, starts.unfinished) = (starts.trying.clone(), 0));
         marked.map_err(|error| {
             let kind = ProblemKind::Unavailable { cause: Some(error.kind()) };
-            Error::file(self.root.display().to_string(), kind, format!("cannot save: {error}"))
+            Error::file(
+                self.storage.root.display().to_string(),
+                kind,
+                format!("cannot save: {error}"),
+            )
         })
     }
 }

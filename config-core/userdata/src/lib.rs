@@ -39,6 +39,9 @@ mod system;
 pub use batch::Batch;
 #[cfg(all(feature = "web", target_family = "wasm", target_os = "unknown"))]
 pub use browser::BrowserStorage;
+#[cfg(all(feature = "web", target_family = "wasm", target_os = "unknown"))]
+#[doc(hidden)]
+pub use browser::{BrowserFiles, sleep};
 pub use cloud::{CloudConflict, CloudImport};
 use config_core_declare::userdata::{error, recovery};
 use config_core_format as format;

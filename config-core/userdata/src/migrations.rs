@@ -78,8 +78,9 @@ impl Migrations {
             for (slot, record) in due {
                 let mut run = Run { version, steps, visible: Records::new() };
                 run.visible.insert(slot.clone(), record);
-                if let Err(failure) = run.attempt(batch) {
-                    run.leave_behind(batch, &slot, &failure.reason);
+                match run.attempt(batch) {
+                    Ok(effect) => run.apply(batch, effect),
+                    Err(failure) => run.leave_behind(batch, &slot, &failure.reason),
                 }
             }
         }
@@ -90,35 +91,55 @@ impl Migrations {
 impl Run<'_> {
     /// After each failure it runs again, with the slot that it last touched hidden.
     fn without_failing_slots(mut self, batch: &mut Batch) -> Result<(), Error> {
-        let mut earlier = None;
-        while let Err(Failure { mut reason, slot }) = self.attempt(batch) {
-            let Some(slot) = slot else {
-                if let Some((slot, why)) = earlier {
-                    reason =
-                        format!("on the slot `{slot}`: {why}; and without it: {reason}").into();
+        let mut blamed: Vec<(Text, StepError)> = Vec::new();
+        let mut effect = loop {
+            match self.attempt(batch) {
+                Ok(effect) => break effect,
+                Err(Failure { reason, slot: Some(slot) }) => {
+                    self.visible.remove(&slot);
+                    blamed.push((slot, reason));
                 }
-                return Err(Error::Migration { version: self.version, reason });
-            };
+                Err(Failure { mut reason, slot: None }) => {
+                    if let Some((slot, why)) = blamed.last() {
+                        reason =
+                            format!("on the slot `{slot}`: {why}; and without it: {reason}").into();
+                    }
+                    return Err(Error::Migration { version: self.version, reason });
+                }
+            }
+        };
+        if let Some((slot, reason)) = blamed.pop() {
             self.leave_behind(batch, &slot, &reason);
-            earlier = Some((slot, reason));
         }
+        // The others may be healthy. A step that reads a, b and c, and then fails on what it found in a, has had c and b
+        // blamed first. So each gets another try without the ones that are known to fail.
+        for (slot, _) in blamed {
+            self.visible.insert(slot.clone(), batch.record(&slot));
+            match self.attempt(batch) {
+                Ok(with_slot) => effect = with_slot,
+                Err(failure) => self.leave_behind(batch, &slot, &failure.reason),
+            }
+        }
+        self.apply(batch, effect);
         Ok(())
     }
 
     fn leave_behind(&mut self, batch: &mut Batch, slot: &str, reason: &StepError) {
+        self.visible.remove(slot);
         let failure = Some((self.version, shorten(&reason.to_string(), 1000)));
-        let record = self.visible.remove(slot).map(|record| Record { failure, ..record });
-        batch.set_record(slot, record.as_ref());
+        batch.set_record(slot, Some(&Record { failure, ..batch.record(slot) }));
     }
 
-    /// Runs the steps on a copy of what is visible. `batch` gets their changes only if they succeed.
-    fn attempt(&self, batch: &mut Batch) -> Result<(), Failure> {
+    /// Runs the steps on a copy of what is visible.
+    fn attempt(&self, batch: &Batch) -> Result<Effect, Failure> {
         let mut effect = self.effect_on(batch, &self.visible)?;
         if !self.is_over_store() {
             effect = self.with_keys_outside(batch, effect)?;
         }
-        self.keep_off_hidden(batch, &mut effect)?;
+        self.keep_off_hidden(batch, &mut effect).map(|()| effect)
+    }
 
+    fn apply(&self, batch: &mut Batch, effect: Effect) {
         let changed = effect.changed_slots();
         batch.changes.extend(effect.changes);
         for slot in changed.iter().chain(self.visible.keys()) {
@@ -130,7 +151,6 @@ impl Run<'_> {
             });
             batch.set_record(slot, record.as_ref());
         }
-        Ok(())
     }
 
     fn is_over_store(&self) -> bool {

@@ -65,7 +65,8 @@ impl UserData {
     /// folder, so there a game gives its own to [`open`](Self::open).
     ///
     /// In a web page, with the feature `web`, it opens the store of that name in localStorage, which
-    /// has room for 3.5 MB.
+    /// has room for 3.5 MB, and copies each commit into IndexedDB. If a killed browser has left localStorage behind that
+    /// copy, the copy is put back and the page is loaded again, a moment after this call.
     pub fn for_app(name: &str) -> Result<Self, Error> {
         Self::options().for_app(name)
     }
@@ -97,7 +98,7 @@ impl Options {
     /// data is first exported to `before-version-N.json` in its folder. A step also runs on an older export or cloud
     /// save, so it should change nothing but the batch.
     ///
-    /// If a step fails, it runs again without the slot that it last turned to. That slot stays as it is, and has a
+    /// If a step fails, it runs again without the slot that is at fault. That slot stays as it is, and has a
     /// [`problem`](crate::SlotInfo::problem). Each later opening tries the step on that slot alone, where a write to
     /// any other key fails it. So a step should write only what it has found.
     pub fn migration(

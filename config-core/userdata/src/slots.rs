@@ -10,6 +10,7 @@ use crate::entries::Listing;
 use crate::error::Error;
 use crate::handle::UserData;
 use crate::key;
+use crate::stored::WHY_LOST;
 
 /// What a load screen shows of a slot, from [`UserData::slot_list`].
 #[derive(Clone, Debug, PartialEq)]
@@ -171,7 +172,7 @@ impl Batch<'_> {
                 Some(format!("it cannot be brought to data version {version}: {reason}"))
             }
             _ => (entries.iter().find(|(_, value)| value.is_lost()))
-                .map(|(key, _)| format!("both files of its `{key}` are damaged or missing")),
+                .map(|(key, _)| format!("`{key}` is lost: {WHY_LOST}")),
         };
         let size = entries.iter().map(|(key, value)| (key.len() + value.size()) as u64).sum();
         SlotInfo { name: name.into(), size, saved_at: record.time(), problem }

@@ -14,8 +14,9 @@ pub(crate) type Bytes = Arc<[u8]>;
 
 /// How the reference to a large value starts. The rest is its name. No CBOR value starts with this byte.
 const REFERENCE: &[u8] = b"\xfflarge:";
-/// What an import stores for a value that was lost before the export, so that its slot still has a problem.
+/// Stands for a value that a browser has lost, or that was lost before an export, so that its slot still has a problem.
 const LOST: &[u8] = b"\xfflost";
+pub(crate) const WHY_LOST: &str = "its files are damaged or missing";
 
 #[derive(Clone)]
 pub(crate) enum Stored {
@@ -62,7 +63,7 @@ impl Stored {
     #[inline]
     pub fn load(&self, key: &str) -> Result<Cow<'_, [u8]>, Error> {
         match self {
-            Self::InMemory(bytes) if **bytes == *LOST => Err(Error::Storage(both_damaged(key))),
+            Self::InMemory(bytes) if **bytes == *LOST => Err(Error::Storage(lost(key))),
             Self::InMemory(bytes) => Ok(Cow::Borrowed(bytes)),
             Self::OnDisk(large) => large.load(key).map(Cow::Owned),
         }
@@ -118,13 +119,13 @@ impl LargeValue {
     fn load(&self, key: &str) -> Result<Vec<u8>, Error> {
         let bytes = (self.read)().map_err(Error::at(&self.folder))?;
         self.is_lost.store(bytes.is_none(), Ordering::Relaxed);
-        bytes.ok_or_else(|| Error::at(&self.folder)(both_damaged(key)))
+        bytes.ok_or_else(|| Error::at(&self.folder)(lost(key)))
     }
 }
 
 #[cold]
-fn both_damaged(key: &str) -> io::Error {
-    let why = format!("both files of `{}` are damaged or missing", shorten(key, 120));
+fn lost(key: &str) -> io::Error {
+    let why = format!("`{}` is lost: {WHY_LOST}", shorten(key, 120));
     io::Error::new(io::ErrorKind::InvalidData, why)
 }
 

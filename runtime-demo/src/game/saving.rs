@@ -38,19 +38,14 @@ impl Game {
     }
 
     fn save(&mut self) -> Result<()> {
-        let (stage, cast, progress, name) =
-            (&self.stage, &self.cast, &self.progress, &self.handles.name.read());
-        self.view.draw(&Scene {
-            stage,
-            cast,
-            progress,
-            name,
-            screen: None,
-            cards: None,
-            terminal: None,
-        });
+        self.view.draw(&Scene::bare(
+            &self.stage,
+            &self.cast,
+            &self.progress,
+            &self.handles.name.read(),
+        ));
         let Some(saves) = &mut self.saves else { return Ok(()) };
-        saves.save(progress, &thumbnail(self.view.picture())?).context("cannot save the game")
+        saves.save(&self.progress, &thumbnail(self.view.picture())?).context("cannot save the game")
     }
 
     /// A save from before there were thumbnails shows the start of its level.
@@ -58,16 +53,7 @@ impl Game {
         let Some(screen) = &mut self.load_screen else { return Ok(()) };
         for (card, progress) in screen.without_picture() {
             let stage = &Stage::new(level_from(&self.levels, progress.level)?.1);
-            let (cast, name) = (&self.cast, &self.handles.name.read());
-            self.view.draw(&Scene {
-                stage,
-                cast,
-                progress,
-                name,
-                screen: None,
-                cards: None,
-                terminal: None,
-            });
+            self.view.draw(&Scene::bare(stage, &self.cast, progress, &self.handles.name.read()));
             card.picture = tiny_skia::Pixmap::decode_png(&thumbnail(self.view.picture())?).ok();
         }
         Ok(())

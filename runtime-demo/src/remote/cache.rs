@@ -1,10 +1,9 @@
 //! The downloads on this device, and what the game makes of them.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
 use anyhow::Result;
-use config_core::cli;
+use config_core::Config;
 use config_core::remote::{Cache, Candidate, Downloads, Objection, Trust};
 use sha2::{Digest, Sha256};
 
@@ -18,15 +17,21 @@ pub struct OverBundle(pub Downloads);
 struct Trying<'a>(&'a Candidate<'a>);
 
 /// The cache in `folder`.
-pub fn cache_in(folder: &Path, trust: Trust) -> Cache {
+#[cfg(not(target_family = "wasm"))]
+pub fn cache_in(folder: &std::path::Path, trust: Trust) -> Cache {
     Cache::new(folder, NAME, trust).bundle(&bundle_checksum()).check(check)
 }
 
-/// The cache in the data folder. The settings say whom it trusts, so they are loaded without it first.
-pub(crate) fn cache_of(setup: &cli::Game) -> Result<Cache> {
-    let key = setup.load_for_reading()?.snapshot::<AssetSettings>()?.public_key;
-    let trust = key.map_or(Ok(Trust::unsigned()), |key| Trust::keys([key]))?;
-    Ok(cache_in(&setup.data_dir()?.join("assets"), trust))
+/// The cache in the browser's storage.
+#[cfg(target_family = "wasm")]
+pub async fn cache_in_browser(trust: Trust) -> Result<Cache> {
+    Ok(Cache::new_async(NAME, NAME, trust).await?.bundle(&bundle_checksum()).check(check))
+}
+
+/// Whose content the settings say to take.
+pub fn trust_of(config: &Config) -> Result<Trust> {
+    let key = config.snapshot::<AssetSettings>()?.public_key;
+    Ok(key.map_or(Ok(Trust::unsigned()), |key| Trust::keys([key]))?)
 }
 
 /// Whether the game can decode an asset.

@@ -1,25 +1,20 @@
 //! The `assets` commands.
 
-use std::io::{stderr, stdout};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use config_core::cli;
-use config_core::remote::{Client, Progress, Publisher};
-use include_dir::{Dir, include_dir};
+use config_core::remote::{Cache, Client, Progress};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::{cache_of, check};
+use super::{cache_in, trust_of};
 use crate::assets::{AssetSettings, Assets, Bundle};
-use crate::{NAME, bundled_settings};
-
-/// Each publish is checked against all of them.
-static RELEASES: Dir = include_dir!("$CARGO_MANIFEST_DIR/releases");
 
 /// What can be done with remote assets.
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Those of the studio
+    #[cfg(feature = "studio")]
     #[command(flatten)]
     Studio(cli::AssetCommand),
     /// Downloads what has changed on a server
@@ -38,8 +33,13 @@ impl Command {
     /// Runs it.
     pub fn run(self, setup: &cli::Game) -> Result<ExitCode> {
         match self {
+            #[cfg(feature = "studio")]
             Self::Studio(command) => {
-                return Ok(command.run(publisher(), &mut stdout(), &mut stderr()));
+                return Ok(command.run(
+                    publisher(),
+                    &mut std::io::stdout(),
+                    &mut std::io::stderr(),
+                ));
             }
             Self::Sync { url } => sync(setup, &url)?,
             Self::Resolve { name } => {
@@ -55,9 +55,17 @@ impl Command {
     }
 }
 
-fn publisher() -> Publisher {
-    let publisher = Publisher::new(NAME, bundled_settings()).check(check);
-    RELEASES.files().fold(publisher, |publisher, file| {
+/// The cache in the data folder. The settings say whom it trusts, so they are loaded without it first.
+pub(crate) fn cache_of(setup: &cli::Game) -> Result<Cache> {
+    Ok(cache_in(&setup.data_dir()?.join("assets"), trust_of(&setup.load_for_reading()?)?))
+}
+
+#[cfg(feature = "studio")]
+fn publisher() -> config_core::remote::Publisher {
+    /// Each publish is checked against all of them.
+    static RELEASES: include_dir::Dir = include_dir::include_dir!("$CARGO_MANIFEST_DIR/releases");
+    let publisher = config_core::remote::Publisher::new(crate::NAME, crate::bundled_settings());
+    RELEASES.files().fold(publisher.check(super::check), |publisher, file| {
         let version = file.path().file_stem().unwrap_or_default().to_string_lossy();
         publisher.release(&version, String::from_utf8_lossy(file.contents()))
     })

@@ -1,26 +1,26 @@
-//! Remote assets in the running game. A thread syncs and decodes; a frame only swaps the results in.
+//! Remote assets in the running game. The worker syncs and decodes; a frame only swaps the results in.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
-use std::time::{Duration, Instant};
+use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
-use config_core::remote::{Cache, Client, Progress, Summary, TUNING};
-use config_core::{Live, cli};
+use config_core::Live;
+use config_core::remote::{Cache, Client, Summary, TUNING};
+use web_time::Instant;
 use winit::keyboard::KeyCode;
 
-use super::{OverBundle, cache_of};
+use super::worker::{News, Request, Rows, State, Worker};
 use crate::Game;
-use crate::assets::{AssetSettings, Assets, Bundle, Media};
+use crate::assets::AssetSettings;
 use crate::view::{Line, Screen};
 
 const MAX_NEWS_PER_STEP: usize = 1000;
 
 /// The game's side of remote assets, with its service screen.
 pub struct Service {
-    /// There is no thread without a server.
-    server: Option<(Arc<Client>, SyncSender<()>)>,
+    server: Option<(Arc<Client>, Request)>,
     cache: Cache,
     news: Receiver<News>,
     poll_interval: Live<f32>,
@@ -37,43 +37,12 @@ pub struct Service {
     selected: Option<usize>,
 }
 
-type Rows = BTreeMap<String, State>;
-
-#[derive(Clone, Copy)]
-enum State {
-    Bundled,
-    Downloaded,
-    Arriving { bytes: u64, size: u64 },
-}
-
-enum News {
-    Rows(Rows),
-    Received(String, u64),
-    Media(BTreeSet<String>, Media),
-    /// Why the last good content of these assets serves, in the place of their latest.
-    Kept(BTreeMap<String, String>),
-    Ended(Result<Summary>),
-}
-
-struct Worker {
-    cache: Cache,
-    /// The checksums of the downloads that the game was last given.
-    given: BTreeMap<String, String>,
-    news: Sender<News>,
-}
-
 impl Service {
     /// Gives `game` what was downloaded earlier, and starts a sync if `assets.server` is set.
-    pub fn start(game: &mut Game, setup: &cli::Game) -> Result<Self> {
+    pub fn start(game: &mut Game, cache: Cache) -> Result<Self> {
         let (config, (sender, news)) = (game.config.clone(), mpsc::channel());
         let settings = config.build_settings().module::<AssetSettings>()?;
-        let cache = cache_of(setup)?;
-        let mut worker = Worker { cache: cache.clone(), given: BTreeMap::new(), news: sender };
-        // The load has had the tuning.
-        worker
-            .given
-            .extend(cache.downloads().checksum(TUNING).map(|it| (TUNING.into(), it.into())));
-        worker.deliver();
+        let worker = Worker::new(cache.clone(), sender);
         let mut service = Self {
             server: None,
             cache,
@@ -90,10 +59,8 @@ impl Service {
         service.poll(game);
         if let Some(url) = &settings.server {
             let client = Arc::new(Client::new(url, settings.patience())?);
-            let (requests, waiting) = mpsc::sync_channel(1);
-            (service.server, service.status) =
-                (Some((client.clone(), requests)), "no sync has ended yet".into());
-            std::thread::spawn(move || waiting.iter().for_each(|()| worker.sync(&client)));
+            service.server = Some((client.clone(), worker.start(client)));
+            service.status = "no sync has ended yet".into();
             service.request()?;
         }
         Ok(service)
@@ -101,11 +68,10 @@ impl Service {
 
     /// Asks for a sync, and does not wait for it. Gives how the last one ended.
     pub fn request(&mut self) -> Result<&str> {
-        let (_, requests) =
+        let (_, request) =
             self.server.as_ref().context("there is no server: set `assets.server`")?;
         self.idle_since = None;
-        // A full queue holds the same request.
-        let _ = requests.try_send(());
+        request();
         Ok(&self.status)
     }
 
@@ -218,57 +184,5 @@ impl Service {
                 (self.status, self.idle_since, self.pause) = (status, Some(Instant::now()), None);
             }
         }
-    }
-}
-
-impl Worker {
-    fn sync(&mut self, client: &Client) {
-        let outcome = client.sync(&self.cache, |progress| match progress {
-            Progress::Planned { assets: assets @ [_, ..], .. } => {
-                self.tell(News::Rows(self.rows(assets)))
-            }
-            Progress::Received { name, new_bytes, .. } => {
-                self.tell(News::Received(name.into(), new_bytes))
-            }
-            _ => {}
-        });
-        self.deliver();
-        self.tell(News::Ended(
-            outcome.with_context(|| format!("cannot sync with {}", client.server())),
-        ));
-    }
-
-    /// Decodes what differs from the last delivery, whichever process changed it.
-    fn deliver(&mut self) {
-        let downloads = self.cache.downloads();
-        let checksum = |name: &str| Some((name.to_owned(), downloads.checksum(name)?.to_owned()));
-        let mut held: BTreeMap<_, _> = downloads.names().filter_map(checksum).collect();
-        let names = held.keys().chain(self.given.keys());
-        let differs = |name: &&String| held.get(*name) != self.given.get(*name);
-        let changed: BTreeSet<_> = names.filter(differs).cloned().collect();
-        let media = Media::decode(&OverBundle(downloads.clone()), changed.clone());
-        // Decoding may have found damage.
-        held.retain(|name, _| !changed.contains(name) || downloads.checksum(name).is_some());
-        self.given = held;
-        self.tell(News::Media(changed, media));
-        self.tell(News::Kept(
-            downloads.refused().map(|(name, why)| (name.into(), why.to_string())).collect(),
-        ));
-        self.tell(News::Rows(self.rows(&[])));
-    }
-
-    fn rows(&self, arriving: &[(&str, u64)]) -> Rows {
-        let mut rows: Rows =
-            Bundle.names().into_iter().map(|name| (name, State::Bundled)).collect();
-        rows.extend(self.given.keys().map(|name| (name.clone(), State::Downloaded)));
-        rows.extend(
-            arriving.iter().map(|&(name, size)| (name.into(), State::Arriving { bytes: 0, size })),
-        );
-        rows
-    }
-
-    /// Nobody listens once the game has ended.
-    fn tell(&self, news: News) {
-        let _ = self.news.send(news);
     }
 }

@@ -10,4 +10,7 @@ pub struct ToolSettings {
     /// Serves the settings editor.
     #[setting(feature = "editor")]
     pub editor: bool,
+    /// Publishes and serves remote assets.
+    #[setting(feature = "studio")]
+    pub studio: bool,
 }

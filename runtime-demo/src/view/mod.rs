@@ -52,6 +52,13 @@ pub struct Scene<'a> {
     pub terminal: Option<&'a Terminal>,
 }
 
+impl<'a> Scene<'a> {
+    /// With nothing over the level.
+    pub fn bare(stage: &'a Stage, cast: &'a Cast, progress: &'a Progress, name: &'a str) -> Self {
+        Self { stage, cast, progress, name, screen: None, cards: None, terminal: None }
+    }
+}
+
 /// The picture of the game.
 pub struct View {
     settings: ViewSettingsApi,

@@ -9,7 +9,7 @@ mod fixture;
 mod generated;
 mod mods;
 mod options;
-#[cfg(feature = "remote-assets")]
+#[cfg(feature = "studio")]
 mod remote;
 mod saves;
 mod scripts;

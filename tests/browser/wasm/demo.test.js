@@ -1,8 +1,10 @@
 // The demo in a page.
 /* global heard */
 import assert from "node:assert/strict";
+import fs from "node:fs";
 import test from "node:test";
-import { open, until } from "../fixture.js";
+import { open, repository, until } from "../fixture.js";
+import { staticHost } from "./host.js";
 import { serve } from "./site.js";
 
 /** Runs in the page, and notes the loudest sample that is started on a running device. */
@@ -72,4 +74,28 @@ test("what a player types into the console is a choice", async (t) => {
   await page.keyboard.type("toggle view.fi");
   for (const key of ["Tab", "Enter", "Backquote"]) await page.keyboard.press(key);
   await until(async () => !(await look(page)).hasBars);
+});
+
+test("the demo takes a signed level and tuning from a static host, and keeps them offline", async (t) => {
+  const host = await staticHost(t);
+  const origin = await serve(t, "demo", { assets: { server: host.url, public_key: host.key } });
+  const level = fs.readFileSync(`${repository}/runtime-demo/assets/levels/1.rhai`, "utf8");
+  await host.publish({ "tuning.json": '{"assets": {"poll_interval": 0.2}}' });
+  const page = await open(t, "about:blank", { viewport: { width: 640, height: 360 } });
+  const tuned = page.waitForEvent("console", (message) => /tuning.json:.*assets.poll_interval/s.test(message.text()));
+  await page.goto(origin);
+  await tuned;
+  const isRed = () => page.evaluate(() => {
+    const [red, green] = document.querySelector("canvas")?.getContext("2d").getImageData(320, 60, 1, 1).data ?? [];
+    return red > 200 && green < 50;
+  });
+  await drawn(page);
+  assert.ok(!(await isRed()));
+  await host.publish({ "levels/1.rhai": level.replace("title:", 'colors: #{ sky: 0xff0000, horizon: 0xff0000 }, title:') });
+  await until(isRed);
+
+  host.misbehave = (_, response) => response.destroy();
+  await page.goto(origin);
+  await drawn(page);
+  assert.ok(await isRed());
 });

@@ -7,8 +7,8 @@ import { open } from "../fixture.js";
 
 const TYPES = { ".html": "text/html", ".js": "text/javascript", ".wasm": "application/wasm" };
 
-/** The site's files are in every folder. In `/sandbox/`, the page may use no storage. */
-export async function serve(t, site) {
+/** The site's files are in every folder. In `/sandbox/`, the page may use no storage. `settings` go into the demo's page. */
+export async function serve(t, site, settings = {}) {
   const server = http.createServer((request, response) => {
     const { pathname } = new URL(request.url, "http://site");
     const name = pathname.endsWith("/") ? "index.html" : path.basename(pathname);
@@ -17,9 +17,14 @@ export async function serve(t, site) {
     if (pathname.startsWith("/sandbox/")) response.setHeader("Content-Security-Policy", "sandbox allow-scripts");
     // The library's tests start the program themselves.
     if (site === "library" && name === "index.html") return response.end("<link rel=icon href=data:,>");
-    response.end(fs.readFileSync(path.join(process.env.SITES, site, name)));
+    const file = fs.readFileSync(path.join(process.env.SITES, site, name));
+    response.end(name === "index.html" ? `${file}`.replace(">{}<", `>${JSON.stringify(settings)}<`) : file);
   });
-  t.after(() => server.close());
+  return listen(t, server);
+}
+
+export async function listen(t, server) {
+  t.after(() => server.close().closeAllConnections());
   await once(server.listen(0, "127.0.0.1"), "listening");
   return `http://127.0.0.1:${server.address().port}`;
 }
@@ -50,14 +55,14 @@ async function prepare() {
 }
 
 /** One tab. `run` evaluates in it, and `go` loads the page anew. */
-async function tabOf(page, origin, where) {
+export async function tabOf(page, origin, where) {
   const go = async (to = where) => {
     await page.goto(origin + to);
     await page.evaluate(prepare);
   };
   await go();
   const another = async () => tabOf(await page.context().newPage(), origin, "/");
-  return { page, origin, go, another, run: (script, argument) => page.evaluate(script, argument) };
+  return { page, origin, go, another, prepare: () => page.evaluate(prepare), run: (script, argument) => page.evaluate(script, argument) };
 }
 
 /** A new browser with the library's test program. */

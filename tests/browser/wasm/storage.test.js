@@ -225,10 +225,11 @@ test("one of the two parts may be cleared, and the store does not pass for new",
   await hasMovedOn(tab);
   await tab.go();
   await tab.run(() => localStorage.clear());
-  await open(tab, "for_app");
-  await save(tab, "of a store that seemed new");
+  const reloaded = tab.page.waitForEvent("load");
+  await tab.run(() => Store.for_app("game").set("gold", "of a store that seemed new"));
+  await reloaded;
   await tab.go();
-  await assert.rejects(open(tab, "for_app_async"), /damaged \(`localStorage`\)/);
+  await assert.rejects(open(tab, "for_app"), /open it with `for_app_async`/);
   await open(tab, "for_app_async");
   assert.equal(await gold(tab), "1");
 

@@ -141,13 +141,13 @@ fn mistakes_in_it_are_warnings_with_their_lines_and_stay_in_it() {
 }
 
 #[test]
-fn a_choice_under_a_former_key_moves_with_its_comment() {
+fn a_choice_under_a_former_key_stays_there_with_its_comment() {
     let machine = Machine::with("player.toml", "[audio]\nvolume = 0.3 # quiet\n");
     let config = machine.start();
     assert_eq!(value(&config, "audio.master_volume"), json!(0.3));
     config.set("audio.master_volume", 0.4).unwrap();
     drop(config);
-    assert_eq!(machine.read("player.toml"), "[audio]\nmaster_volume = 0.4 # quiet\n");
+    assert_eq!(machine.read("player.toml"), "[audio]\nvolume = 0.4 # quiet\n");
 }
 
 #[test]

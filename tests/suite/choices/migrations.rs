@@ -273,3 +273,42 @@ fn a_key_that_moves_to_another_module_is_converted_by_the_one_that_it_leaves() {
         );
     }
 }
+
+#[test]
+fn a_renamed_choice_is_still_there_for_the_older_build() {
+    #[derive(Settings)]
+    #[settings(module = "view", read_write, persist)]
+    struct Before {
+        fov: u32,
+        volume: u32,
+    }
+    #[derive(Settings)]
+    #[settings(module = "view", read_write, persist)]
+    struct After {
+        #[setting(alias = "fov")]
+        angle: u32,
+    }
+    #[derive(Settings)]
+    #[settings(module = "audio", read_write, persist)]
+    struct Sound {
+        #[setting(alias = "view.volume")]
+        volume: u32,
+    }
+    for keep in KEEPINGS {
+        let machine = Machine::new();
+        let old = || keep(&machine, Config::builder().module::<Before>()).load().unwrap();
+        let new = || {
+            keep(&machine, Config::builder().module::<After>().module::<Sound>()).load().unwrap()
+        };
+        let of_old = || ["view.fov", "view.volume"].map(|key| value(&old(), key));
+        let of_new = || ["view.angle", "audio.volume"].map(|key| value(&new(), key));
+        ["view.fov", "view.volume"].into_iter().for_each(|key| old().set(key, 1).unwrap());
+        ["view.angle", "audio.volume"].into_iter().for_each(|key| new().set(key, 2).unwrap());
+        assert_eq!([of_old(), of_new()], [[2, 1], [2, 2]]);
+        assert_eq!(lines(&new().warnings()), [""; 0]);
+        old().set("view.fov", 3).unwrap();
+        assert_eq!(of_new(), [3, 2]);
+        new().reset("").unwrap();
+        assert_eq!([of_old(), of_new()], [[0, 0], [0, 0]]);
+    }
+}

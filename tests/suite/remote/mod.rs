@@ -1,7 +1,11 @@
 //! Remote content: a studio's folder, its published tree, and a player's device.
 
+mod clocks;
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+mod disks;
 mod downloads;
 mod formats;
+mod http;
 mod publishing;
 mod signatures;
 mod studio;

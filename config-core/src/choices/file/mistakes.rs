@@ -50,6 +50,8 @@ pub(super) fn mistakes(registry: &Registry, file: &ReadFile, is_of_device: bool)
             contents.of_module(module).failures.iter().map(|it| at_key(&source, it.clone())),
         );
     }
+    // A choice stays under its former key, where an older build finds it too. That is no mistake.
+    findings.retain(|finding| !matches!(finding.error.kind, ProblemKind::Renamed { .. }));
     findings.extend(misplaced);
     findings
 }

@@ -60,7 +60,9 @@ impl FileHome {
 
     #[cfg(feature = "cli")]
     pub(in crate::choices) fn has_file(&self, path: &Path) -> bool {
-        let real = |path: &Path| fs::canonicalize(path.with_file_name("")).ok();
+        use crate::platform::{Platform, System};
+
+        let real = |path: &Path| System::real_path(&path.with_file_name("."));
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         real(path) == real(&self.file.path)
             && (path.file_name() == self.file.path.file_name() || self.id_in(&name).is_some())

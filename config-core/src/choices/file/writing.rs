@@ -167,26 +167,6 @@ impl Files {
         if main.original.is_none() && !earlier.is_null() {
             main.root = earlier.clone();
         }
-        // A key that gets its present name keeps its line and its comments.
-        let mut contents = contents_of(&main, modules);
-        for (edit, setting) in changes.edits.iter().filter_map(|edit| Some((edit, edit.setting()?)))
-        {
-            let own = contents
-                .of_module(&edit.module)
-                .newest
-                .clone()
-                .filter(|it| it.version == edit.module.version());
-            let is_local = |alias: &str| !alias.contains('.');
-            if let Some(own) = own
-                .filter(|_| setting.aliases().next().is_some() && setting.aliases().all(is_local))
-            {
-                main.move_former_keys(
-                    &edit.module,
-                    [setting.index()],
-                    &[Vec::from_iter(own.holder)],
-                )?;
-            }
-        }
         let mut contents = contents_of(&main, modules);
         waiting::move_over(waiting, &mut contents);
         changes.make_in(&mut contents);

@@ -8,11 +8,10 @@ use crate::Error;
 use crate::config::commit::write::{Action, Write};
 use crate::config::menu;
 use crate::config::overlay::{Overlay, record};
-use crate::declare::{PRESETS, SettingId, SettingInfo};
+use crate::declare::{SettingId, SettingInfo};
 use crate::files::TextFile;
 use crate::registry::Address;
 use crate::stack::record::Recording;
-use crate::stack::versions::roots_of_file;
 use crate::stack::written::Input;
 use crate::stack::{
     LayerId, LayerKind, Origin, Patch, PatchContent, Patches, PresetRole, Source, View,
@@ -48,7 +47,14 @@ impl Draft {
             path.split_last().is_some_and(|(_, map)| setting.shape.at(Some(&before), map).is_map());
         let mut whole = before.clone();
         whole.put(&path, Some(value).filter(|value| !(is_entry && value.is_null())));
+        self.set_whole(key, id, whole)
+    }
 
+    /// Makes the edited table give what it must for the setting to load as `whole`. `key` is for the error.
+    fn set_whole(&mut self, key: &str, id: SettingId, whole: Value) -> Result<(), Error> {
+        let config = self.unsaved.config.clone();
+        let setting = config.published().setting(id).clone();
+        let before = self.unsaved.value(&setting);
         // A write checks the value, and says which parts it changes.
         let overlay = Overlay::new(&config);
         let action =
@@ -193,10 +199,8 @@ impl Draft {
         change: impl FnOnce(&mut Recording) -> Result<(), ValueError>,
     ) -> Result<(Vec<Change>, Resolved), Error> {
         let (module, table) = (&self.modules()[id.module], self.viewpoint.table.path());
-        let upgraded = |mut file: TextFile| {
-            let roots = roots_of_file(&file.root, self.basis.registry.is_reserved(PRESETS));
-            file.upgrade(module, &roots, module.version()).map(|()| file)
-        };
+        let upgraded =
+            |mut file: TextFile| file.make_current(module, &self.basis.registry).map(|()| file);
         let (saved, mut file) = (upgraded(self.text(&[])?)?, upgraded(self.text(&self.changes)?)?);
         let keys = self.keys(id);
         record::record(

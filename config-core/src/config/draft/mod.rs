@@ -8,15 +8,14 @@ mod preview;
 mod resolved;
 mod viewpoint;
 
-use std::io::ErrorKind;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::state::Config;
 use crate::Error;
-use crate::declare::{Module, PRESETS, SettingId};
-use crate::files::{SettingsFile, TextFile};
-use crate::format::Document;
-use crate::stack::versions::roots_of_file;
+use crate::declare::{Module, SettingId};
+use crate::files::{SettingsFile, TextFile, read_if_there};
+use crate::format::Format;
 use crate::stack::{LayerId, LayerKind, Mode};
 use crate::value::{Path, Value};
 use preview::Preview;
@@ -106,12 +105,7 @@ impl Draft {
     /// Keeps up with the file, and with the game's other files, modules and facts.
     pub fn follow(&mut self) -> Result<(), Error> {
         let was_current = std::mem::replace(&mut self.is_current, false);
-        let bytes = match self.file().map(SettingsFile::read) {
-            Some(Err(error)) if error.kind() != ErrorKind::NotFound => {
-                return Err(crate::files::io_failure(&self.file, &error));
-            }
-            read => read.and_then(Result::ok),
-        };
+        let bytes = self.file().map_or(Ok(None), read_if_there)?;
         let basis = self.basis.renewed(&self.game);
         if !was_current || bytes != self.bytes || basis.is_some() {
             TextFile::of_settings(&self.file, bytes.clone(), self.modules())?;
@@ -163,7 +157,7 @@ impl Draft {
         (self.changes, self.unsaved, self.revision) = (changes, unsaved, self.revision + 1);
         let Some(mut preview) = self.preview.take() else { return };
         let here = Viewpoint::default();
-        if self.viewpoint == here {
+        if self.viewpoint.is_here() {
             preview.show(&self.saved.config, &self.unsaved.config);
         } else if let (Ok(saved), Ok(unsaved)) =
             (self.resolve(&[], &here), self.resolve(&self.changes, &here))
@@ -180,10 +174,8 @@ impl Draft {
     /// The file as a save of `changes` would write it.
     fn text(&self, changes: &[Change]) -> Result<TextFile, Error> {
         let mut file = TextFile::of_settings(&self.file, self.bytes.clone(), self.modules())?;
-        let roots = roots_of_file(&file.root, self.basis.registry.is_reserved(PRESETS));
-        for change in changes {
-            let module = &self.modules()[change.id.module];
-            file.upgrade(module, &roots, module.version())?;
+        for module in changes.iter().map(|change| change.id.module).collect::<BTreeSet<_>>() {
+            file.make_current(&self.modules()[module], &self.basis.registry)?;
         }
         for (path, part) in changes.iter().flat_map(|change| &change.parts) {
             match part {
@@ -200,6 +192,6 @@ impl Draft {
 }
 
 fn why_not_saved(file: &SettingsFile) -> Option<String> {
-    let why = Document::parse(file.name.clone(), &[]).ok()?.format.check_saving().err()?;
+    let why = Format::of(&file.path).ok()?.check_saving().err()?;
     Some(format!("{} cannot be saved: {why}", file.name))
 }

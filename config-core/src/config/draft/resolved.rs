@@ -4,10 +4,8 @@ use std::sync::Arc;
 
 use super::Viewpoint;
 use crate::config::state::Config;
-use crate::declare::PRESETS;
 use crate::files::TextFile;
 use crate::registry::Registry;
-use crate::stack::versions::roots_of_file;
 use crate::stack::{Layer, LayerId, Mode, Stack, Tags, View};
 use crate::value::Value;
 use crate::{Error, Problem, Problems};
@@ -65,10 +63,9 @@ impl Basis {
         let mut layers: Vec<_> =
             self.layers.iter().filter(|it| it.id != self.layer).cloned().collect();
         layers.push(file.file.layer(self.layer, Ok(&file.new_bytes()?)));
-        let roots = roots_of_file(&file.root, self.registry.is_reserved(PRESETS));
         for module in self.registry.modules.iter().filter(|module| module.version() > 1) {
             // The load reports a table that cannot be migrated.
-            let _ = file.upgrade(module, &roots, module.version());
+            let _ = file.make_current(module, &self.registry);
         }
         self.load(layers, viewpoint, file.root)
     }

@@ -48,7 +48,7 @@ pub struct Builder {
     pub(super) places: Places,
     /// Whether `player_file` or `device_file` was called, even on a system without files, such as a web page.
     pub(super) has_file_for_choices: bool,
-    pub(super) import: Option<super::import::Import>,
+    pub(super) import: Option<Arc<dyn super::import::Import>>,
     /// Set by [`places`](Self::places), so that a game which says nothing about choices links none of their code.
     pub(super) load_with_choices: Option<Load>,
 }

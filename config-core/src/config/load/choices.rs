@@ -141,9 +141,8 @@ fn load_with_choices(mut builder: Builder) -> Result<Config, Error> {
         let message = "choices are not kept: a web page has no files, so add `user_data`";
         builder = builder.warn(message.into());
     }
-    if let Some(import) = builder.import.take() {
-        import(&mut builder)?;
-    }
+    let import = builder.import.take();
+    import.iter().try_for_each(|import| import.before_load(&mut builder))?;
     let (places, mode) = (std::mem::take(&mut builder.places), builder.mode);
     let Gathered { registry, mut layers, files, mut tags, facts } = builder.gather()?;
     let choices = Choices::open(places, &registry.modules)?;
@@ -155,5 +154,7 @@ fn load_with_choices(mut builder: Builder) -> Result<Config, Error> {
             Stack::load(registry.clone(), layers, tags.into(), mode).map_err(Error::Load)
         });
     choices.finish_load(&registry.modules, loaded.is_ok());
-    Ok(Config::new(loaded?, files, Some(choices)))
+    let config = Config::new(loaded?, files, Some(choices));
+    import.into_iter().for_each(|import| _ = config.inner.import.set(import));
+    Ok(config)
 }

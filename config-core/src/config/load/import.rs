@@ -8,19 +8,30 @@ use figment::Provider;
 
 use super::builder::Builder;
 use crate::Error;
-use crate::choices::{Choices, not_kept, read_choices};
+use crate::choices::{Choices, ImportMark, not_kept, read_choices};
 use crate::config::commit::write::{Action, Write};
 use crate::config::state::Config;
 use crate::declare::{Checked, SettingId, SettingInfo};
 use crate::files::SettingsFile;
+use crate::registry::is_within;
 use crate::stack::finding::{Finding, Seriousness};
 use crate::stack::written::Input;
 use crate::stack::{Content, Folded, Layer, LayerId, Patch, View, fold};
 use crate::value::merge::MergeRule;
 use crate::value::{Path, ProblemKind, Text, ValueError};
 
-/// Runs before a load. A pointer, so that a game without an import links none of its code.
-pub(in crate::config) type Import = Arc<dyn Fn(&mut Builder) -> Result<(), Error> + Send + Sync>;
+/// A trait, so that a game without an import links none of its code.
+pub(in crate::config) trait Import: Send + Sync {
+    /// Runs the import in a separate, earlier load, so that the real load starts with the imported values, even
+    /// for readonly settings.
+    fn before_load(&self, builder: &mut Builder) -> Result<(), Error>;
+
+    /// For the modules from the index `first` on, which have just been added to a running game.
+    fn after_late_modules(&self, config: &Config, first: usize);
+}
+
+/// Reads the old settings.
+struct OldSettings<F>(F);
 
 impl Builder {
     /// Takes the values in a game's old settings file as the player's choices, at the first load that finds the file.
@@ -28,7 +39,8 @@ impl Builder {
     ///
     /// Only what differs from the layers beneath is kept, and a choice that the player has made already stays. A
     /// `merge` map comes over as the player had it, without the entries that it lacks. A table without `$version` is
-    /// migrated from version 1.
+    /// migrated from version 1. A module that is registered later, in a [`passthrough`](Self::passthrough) section, gets
+    /// its values then, and its readonly ones at the next start.
     ///
     /// What cannot be used is among that load's [warnings](Config::warnings). A file that does not parse is tried again at
     /// each load, and so is a value whose migration fails.
@@ -82,40 +94,74 @@ impl Builder {
     fn importing(mut self, read: impl Fn() -> Layer + Send + Sync + 'static) -> Self {
         // Without a store, the load must say that an import needs one.
         self.places();
-        self.import = Some(Arc::new(move |builder| import(builder, &read)));
+        self.import = Some(Arc::new(OldSettings(read)));
         self
     }
 }
 
-/// Runs the import in a separate, earlier load, so that the real load starts with the imported values, even
-/// for readonly settings.
-fn import(builder: &mut Builder, read: &dyn Fn() -> Layer) -> Result<(), Error> {
-    builder.places().require_place("an import")?;
-    let mut early = builder.clone().lenient().for_tool();
-    // Nothing is imported for a module that is registered after the load, so its keys should get warnings.
-    early.modules.passthrough.clear();
-    // Whatever stops either of these stops the real load too, which reports it.
-    if let Some(done) =
-        Choices::open(early.places.clone(), &[]).ok().and_then(|it| it.imported_keys())
-        && let old = read()
-        && !matches!(*old.content, Content::Nothing)
-        && let Ok(config) = early.load()
-    {
-        builder.places().notices.extend(config.import(&old, done));
+impl<F: Fn() -> Layer + Send + Sync> Import for OldSettings<F> {
+    fn before_load(&self, builder: &mut Builder) -> Result<(), Error> {
+        builder.places().require_place("an import")?;
+        let mut early = builder.clone().lenient().for_tool();
+        // So the keys in those sections are found, as unknown ones.
+        let open = std::mem::take(&mut early.modules.passthrough);
+        // Whatever stops either of these stops the real load too, which reports it.
+        let mark = Choices::open(early.places.clone(), &[]).ok().and_then(|it| it.import_mark());
+        let Some(ImportMark { is_imported: false, done }) = mark else { return Ok(()) };
+        let old = self.0();
+        if matches!(*old.content, Content::Nothing) {
+            return Ok(());
+        }
+        let Ok(config) = early.load() else { return Ok(()) };
+
+        let mut done = done.unwrap_or_default();
+        let (mut findings, is_imported) = config.import(&old, 0, &mut done);
+        let is_for_later = |finding: &mut Finding| {
+            let key = finding.key.as_deref().filter(|_| finding.error.is_unknown_key());
+            key.is_some_and(|key| open.iter().any(|it| is_within(key, it) || is_within(it, key)))
+        };
+        let has_more = findings.extract_if(.., is_for_later).count() > 0;
+        let done = (has_more || !is_imported && !done.is_empty()).then_some(done);
+        let marked = config.choices().set_import_mark(ImportMark { is_imported, done });
+        findings.extend(marked.err().map(|error| failure(&old.name, &error)));
+        builder.places().notices.extend(findings);
+        Ok(())
     }
-    Ok(())
+
+    fn after_late_modules(&self, config: &Config, first: usize) {
+        let (choices, registry) = (config.choices(), config.registry());
+        let Some(ImportMark { is_imported, done: Some(mut done) }) = choices.import_mark() else {
+            return;
+        };
+        let (old, count) = (self.0(), done.len());
+        let (mut findings, _) = config.import(&old, first, &mut done);
+        // The load has reported on the other sections.
+        let is_new =
+            |key: &str| registry.modules[first..].iter().any(|it| is_within(key, &it.mount.path));
+        findings.retain(|finding| finding.key.as_deref().is_none_or(is_new));
+        if done.len() > count {
+            let marked = choices.set_import_mark(ImportMark { is_imported, done: Some(done) });
+            findings.extend(marked.err().map(|error| failure(&old.name, &error)));
+        } else {
+            findings.retain(|finding| !finding.error.is_unknown_key());
+        }
+        choices.add_notices(findings);
+    }
 }
 
 impl Config {
-    /// `done` has the keys that an earlier, partial import has dealt with.
-    fn import(&self, old: &Layer, mut done: Vec<String>) -> Vec<Finding> {
+    /// Imports into the modules from the index `first` on, and says if nothing of theirs has to be tried again. `done` has
+    /// the keys that have been dealt with.
+    fn import(&self, old: &Layer, first: usize, done: &mut Vec<String>) -> (Vec<Finding>, bool) {
         let (registry, mut given) = (self.registry(), BTreeMap::<SettingId, Vec<Patch>>::new());
         let mut findings =
             read_choices(&registry, old, &mut |id, patch| given.entry(id).or_default().push(patch));
         if old.content.is_broken() {
-            return findings;
+            return (findings, false);
         }
-        given.retain(|id, _| !done.iter().any(|key| key == registry.setting(*id).key()));
+        given.retain(|id, _| {
+            id.module >= first && !done.iter().any(|key| key == registry.setting(*id).key())
+        });
         let mut is_complete =
             findings.iter().all(|it| it.error.kind != ProblemKind::MigrationFailed);
         // Presets go first, since what differs from the layers beneath depends on them.
@@ -135,10 +181,7 @@ impl Config {
             }
             done.extend(of_module.iter().map(|(id, _)| registry.setting(**id).key().to_owned()));
         }
-        if let Err(error) = self.choices().mark_imported((!is_complete).then_some(done)) {
-            findings.push(failure(&old.name, &error));
-        }
-        findings
+        (findings, is_complete)
     }
 
     fn imported(

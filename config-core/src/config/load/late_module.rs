@@ -39,9 +39,15 @@ impl Config {
         &self,
         new: impl FnOnce(&Registry) -> Result<Vec<Module>, Error>,
     ) -> Result<(), Error> {
-        let _writer = self.lock_writer()?;
-        let modules = new(&self.registry())?;
-        modules.into_iter().try_for_each(|module| self.add_module(Arc::new(module)))
+        let writer = self.lock_writer()?;
+        let (first, modules) = (self.registry().modules.len(), new(&self.registry())?);
+        let has_new = !modules.is_empty();
+        modules.into_iter().try_for_each(|module| self.add_module(Arc::new(module)))?;
+        drop(writer);
+        if let Some(import) = self.inner.import.get().filter(|_| has_new) {
+            import.after_late_modules(self, first);
+        }
+        Ok(())
     }
 
     /// The stack and `Published` each have a registry, and both are extended in place. Copying one for every

@@ -2,5 +2,5 @@
 
 pub(super) mod builder;
 mod choices;
-mod import;
+pub(super) mod import;
 mod late_module;

@@ -1,6 +1,5 @@
 //! Writes an owner's unsaved changes into a settings file, changing only their text.
 
-use std::fs;
 use std::sync::Arc;
 
 use super::record::{add_tuned, record};
@@ -9,9 +8,8 @@ use crate::Error;
 use crate::config::commit::Commit;
 use crate::config::commit::write::{Action, Write};
 use crate::config::state::Config;
-use crate::declare::PRESETS;
 use crate::files::{SettingsFile, TextFile, read_if_there};
-use crate::stack::versions::roots_of_file;
+use crate::platform::{Platform, System};
 use crate::stack::{Layer, LayerId, LayerKind, Origin, Patch, Source, View};
 use crate::value::{Path, Value};
 
@@ -27,9 +25,7 @@ pub(crate) struct Save {
 impl Save {
     /// Reads the file as it is now, and works out its new content.
     pub fn plan(owner: &Overlay, file: &SettingsFile) -> Result<Self, Error> {
-        let real = |file: &SettingsFile| {
-            fs::canonicalize(&file.path).unwrap_or_else(|_| file.path.clone())
-        };
+        let real = |file: &SettingsFile| System::real_path(&file.path);
         let loaded =
             owner.config.inner.files.iter().rfind(|(_, loaded)| real(loaded) == real(file));
         let file = loaded.map_or(file, |(_, file)| file);
@@ -39,10 +35,8 @@ impl Save {
         // A file that was not loaded is taken to go on top of those that were.
         let place = layer.unwrap_or(LayerId::new(LayerKind::File, u32::MAX));
         let source = Source::new(place, Origin::File { name: file.file.name.clone(), tag: None });
-        let roots = roots_of_file(&file.root, owner.config.registry().is_reserved(PRESETS));
         for of_module in settings.chunk_by(|a, b| a.id.module == b.id.module) {
-            let module = &of_module[0].stack.module;
-            file.upgrade(module, &roots, module.version())?;
+            file.make_current(&of_module[0].stack.module, &owner.config.registry())?;
         }
         for changed in &settings {
             let (setting, Some(after)) = (changed.setting(), changed.after()?) else { continue };

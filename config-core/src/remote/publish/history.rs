@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use crate::atomic_file;
-use crate::remote::blob;
 use crate::remote::error::Error;
 use crate::remote::manifest::Manifest;
+use crate::remote::system::Storage;
 
 const FOLDER: &str = ".history";
 /// So many of the latest stay, for a rollback.
@@ -103,7 +103,7 @@ pub(super) fn prune(out: &Path) -> Result<(), Error> {
             needed.extend(entry.manifest()?.into_iter().flat_map(|it| it.assets.into_values()));
         }
     }
-    blob::sweep(out, needed.iter());
+    Storage::at(out).sweep(needed.iter());
     Ok(())
 }
 

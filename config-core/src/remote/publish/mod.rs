@@ -5,6 +5,8 @@ mod history;
 mod key;
 pub(super) mod names;
 mod publisher;
+mod serial;
+mod served;
 #[cfg(test)]
 mod tests;
 mod tuning_check;

@@ -3,21 +3,23 @@
 use std::collections::BTreeMap;
 use std::fmt;
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use super::folder::Folder;
 use super::key::SecretKey;
-use super::{history, tuning_check};
+use super::served::{self, Served};
+use super::{history, serial, tuning_check};
 use crate::atomic_file::Unfinished;
 use crate::platform::{Platform, System};
-use crate::remote::blob::{self, Blob};
+use crate::remote::blob::Blob;
 use crate::remote::check::{Candidate, Check, Objection};
 use crate::remote::error::Error;
 use crate::remote::manifest::{Claims, FILE, MAX_BYTES, Manifest, TUNING, now};
 use crate::remote::signature::Trust;
+use crate::remote::system::Storage;
 use crate::{Builder, Problem, Problems};
 
 /// Writes the static tree that games download from.
@@ -62,6 +64,7 @@ pub struct Publisher {
     check: Option<Check>,
     key: Option<SecretKey>,
     lifetime: Option<Duration>,
+    serial: Option<u64>,
 }
 
 /// What a publish or a rollback has done.
@@ -88,6 +91,7 @@ impl Publisher {
             check: None,
             key: None,
             lifetime: None,
+            serial: None,
         }
     }
 
@@ -118,10 +122,17 @@ impl Publisher {
         Self { lifetime: Some(lifetime), ..self }
     }
 
+    /// Gives the manifest this serial, in place of the time in seconds. It is the way on after a publish from a machine
+    /// whose clock was ahead: take one above the number that games give in [`Error::OlderSerial`].
+    pub fn serial(self, serial: u64) -> Self {
+        Self { serial: Some(serial), ..self }
+    }
+
     /// Writes the assets in `folder` to the tree `out`, the manifest last.
     ///
     /// # Errors
-    /// If the tuning would fail, or a file cannot be an asset, the tree stays as it was.
+    /// If the tuning would fail, or a file cannot be an asset, the tree serves what it did. Likewise if the clock is over
+    /// a year past the tree's last signed publish, until a [`serial`](Self::serial) is given.
     pub fn publish(
         &self,
         folder: impl AsRef<Path>,
@@ -132,22 +143,19 @@ impl Publisher {
         if let Some(reason) = folder.left_out.first() {
             return Err(Error::Refused(format!("nothing was published, because {reason}")));
         }
-        let absolute = std::path::absolute(out).map_err(Error::at(out))?;
-        let existing =
-            absolute.ancestors().find_map(|path| path.canonicalize().ok()).unwrap_or_default();
-        if existing.starts_with(source.canonicalize().map_err(Error::at(source))?) {
+        if System::real_path(out).starts_with(System::real_path(source)) {
             return Err(Error::Refused(format!(
                 "{} is inside the folder of assets",
                 out.display()
             )));
         }
         let warnings = self.examine(&folder.assets, &|name| folder.read(name))?;
-        let _lock = blob::lock(out)?;
+        let tree = Storage::at(out);
+        let _lock = tree.lock()?;
         let served = Served::read(out, &self.game)?;
-        for (name, blob) in folder.assets.iter().filter(|(_, blob)| !is_whole(blob, out)) {
+        for (name, blob) in folder.assets.iter().filter(|(_, blob)| !is_whole(blob, &tree)) {
             let path = folder.path(name)?;
-            let staged = File::open(&path).and_then(|file| blob.stage(file, out, drop));
-            staged.and_then(|staged| staged.finish(&blob.path(out))).map_err(Error::at(&path))?;
+            copy(&path, blob, &tree.path(blob)).map_err(Error::at(&path))?;
         }
         self.serve(out, served, folder.assets, warnings)
     }
@@ -179,7 +187,8 @@ impl Publisher {
         let refuse = |why: &str| Error::Refused(format!("cannot roll back to {number}: {why}"));
         let entry = history::entries(out)?.into_iter().find(|entry| entry.number == number);
         let file = entry.ok_or_else(|| refuse("the tree's history has no such publish"))?.read()?;
-        let _lock = blob::lock(out)?;
+        let tree = Storage::at(out);
+        let _lock = tree.lock()?;
         let served = Served::read(out, &self.game)?;
         if self.key.is_none()
             && served.as_ref().is_some_and(|it| it.manifest.claims.serial.is_some())
@@ -188,26 +197,27 @@ impl Publisher {
         }
         let Manifest { assets, .. } =
             self.trust()?.open(&file, &self.game).map_err(|error| refuse(&error.to_string()))?;
-        if let Some((name, _)) = assets.iter().find(|(_, blob)| !is_whole(blob, out)) {
+        if let Some((name, _)) = assets.iter().find(|(_, blob)| !is_whole(blob, &tree)) {
             return Err(refuse(&format!("the content of {name} is no longer whole")));
         }
-        let warnings = self.examine(&assets, &|name| fs::read(assets.get(name)?.path(out)).ok())?;
+        let warnings =
+            self.examine(&assets, &|name| fs::read(tree.path(assets.get(name)?)).ok())?;
         self.serve(out, served, assets, warnings)
     }
 
-    /// The file of a manifest of `assets`, whose serial is above `last`.
+    /// The file of a manifest of `assets`. Only a signed one has the `serial`.
     pub(in crate::remote) fn manifest(
         &self,
         assets: BTreeMap<String, Blob>,
-        last: u64,
-    ) -> Result<(Vec<u8>, u64), Error> {
-        // By the clock, so that it also rises where each publish starts from an empty tree.
-        let serial = now().max(last.saturating_add(1));
+        serial: u64,
+    ) -> Result<Vec<u8>, Error> {
         let expires = self.lifetime.map(|lifetime| now().saturating_add(lifetime.as_secs()));
         let claims = match self.key {
             Some(_) => Claims { game: Some(self.game.clone()), serial: Some(serial), expires },
-            None if expires.is_some() => {
-                return Err(Error::Refused("only a signed manifest can expire".into()));
+            None if expires.is_some() || self.serial.is_some() => {
+                return Err(Error::Refused(
+                    "only a signed manifest can expire or have a serial".into(),
+                ));
             }
             None => Claims::default(),
         };
@@ -220,7 +230,7 @@ impl Publisher {
         if file.len() as u64 > MAX_BYTES {
             return Err(Error::Refused(format!("{FILE} would be over {} MiB", MAX_BYTES >> 20)));
         }
-        Ok((file, serial))
+        Ok(file)
     }
 
     /// All the checks of one asset, with the first thing that they find.
@@ -307,6 +317,7 @@ impl Publisher {
                 && manifest.assets == assets
                 && manifest.claims.expires.is_none()
                 && self.lifetime.is_none()
+                && self.serial.is_none()
             {
                 return Ok(Published { number, assets: count, warnings });
             }
@@ -314,57 +325,32 @@ impl Publisher {
                 warnings.push("warning: the tree was signed, and now is not: games that trust a key will refuse it".into());
             }
         }
-        let last_serial =
-            history::history(out)?.iter().filter_map(|it| it.serial).max().unwrap_or(0);
-        let (file, _) = self.manifest(assets, last_serial)?;
-        let path = out.join(FILE);
-        let write = || {
-            System::sync_folder(&out.join("blobs"))?;
-            let mut new = Unfinished::beside(&path)?;
-            new.file.write_all(&file)?;
-            // nginx tells versions apart by their size and whole seconds.
-            if let Some(Served { time, .. }) = served {
-                new.file.set_modified(SystemTime::now().max(time + Duration::from_secs(1)))?;
-            }
-            new.finish(&path).and_then(|()| System::sync_folder(out))
+        let last_serial = history::history(out)?.iter().filter_map(|it| it.serial).max();
+        let serial = match self.key {
+            Some(_) => serial::choose(self.serial, last_serial, now(), &mut warnings)?,
+            None => now(),
         };
-        write().map_err(Error::at(&path))?;
+        let file = self.manifest(assets, serial)?;
+        // Web servers tell versions apart by whole seconds, and some take an older file for an unchanged one. The
+        // serial counts too, since a tree that came through git has lost its times.
+        let times = [
+            served.map(|it| it.time + Duration::from_secs(1)),
+            UNIX_EPOCH.checked_add(Duration::from_secs(serial)),
+        ];
+        served::write(out, &file, times.into_iter().flatten().fold(SystemTime::now(), Ord::max))?;
         let number = history::record(out, &file, SystemTime::now())?;
         history::prune(out).map(|()| Published { number, assets: count, warnings })
     }
 }
 
-/// The manifest that a tree has.
-struct Served {
-    file: Vec<u8>,
-    manifest: Manifest,
-    time: SystemTime,
+fn copy(from: &Path, blob: &Blob, to: &Path) -> std::io::Result<()> {
+    let mut new = Unfinished::beside(to)?;
+    blob.check(File::open(from)?, |piece| new.file.write_all(piece))?;
+    new.finish(to)
 }
 
-impl Served {
-    fn read(out: &Path, game: &str) -> Result<Option<Self>, Error> {
-        let path = out.join(FILE);
-        let (file, time) =
-            match fs::read(&path).and_then(|file| Ok((file, fs::metadata(&path)?.modified()?))) {
-                Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
-                read => read.map_err(Error::at(&path))?,
-            };
-        let foreign = |error| {
-            Error::Refused(format!("{} is not a manifest of ours: {error}", path.display()))
-        };
-        let manifest = Manifest::parse(&file).map_err(foreign)?;
-        match &manifest.claims.game {
-            Some(other) if other != game => Err(Error::Refused(format!(
-                "{} is the tree of another game, {other:?}",
-                out.display()
-            ))),
-            _ => Ok(Some(Self { manifest, file, time })),
-        }
-    }
-}
-
-fn is_whole(blob: &Blob, out: &Path) -> bool {
-    Blob::of_file(&blob.path(out)).is_ok_and(|found| found == *blob)
+fn is_whole(blob: &Blob, tree: &Storage) -> bool {
+    Blob::of_file(&tree.path(blob)).is_ok_and(|found| found == *blob)
 }
 
 impl fmt::Debug for Publisher {

@@ -1,8 +1,10 @@
 //! Adding, replacing, renaming and deleting assets.
 
 use std::fs;
+use std::future::poll_fn;
 use std::io::{ErrorKind, Write};
 use std::path::{Path as FilePath, PathBuf};
+use std::pin::pin;
 use std::time::Duration;
 
 use axum::Json;
@@ -11,7 +13,6 @@ use axum::extract::{Path, State};
 use axum::http::header::ETAG;
 use axum::http::{HeaderMap, StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
-use futures_util::StreamExt;
 use tokio::time::timeout;
 
 use super::conditions::{if_match_holds, if_none_match_holds, tag_of};
@@ -133,9 +134,12 @@ async fn receive(path: &FilePath, body: Body) -> Result<Unfinished, Refusal> {
     };
     within_limit(body.size_hint().lower())?;
     let folder = path.ancestors().skip(1).find(|folder| folder.is_dir()).unwrap_or(".".as_ref());
-    let (mut new, mut pieces, mut size) =
-        (Unfinished::beside(&folder.join("upload"))?, body.into_data_stream(), 0);
-    while let Some(piece) = timeout(PATIENCE, pieces.next()).await?.transpose()? {
+    let (mut new, mut body, mut size) =
+        (Unfinished::beside(&folder.join("upload"))?, pin!(body), 0);
+    while let Some(frame) =
+        timeout(PATIENCE, poll_fn(|task| body.as_mut().poll_frame(task))).await?
+    {
+        let piece = frame?.into_data().unwrap_or_default();
         size += piece.len() as u64;
         within_limit(size)?;
         new.file.write_all(&piece)?;

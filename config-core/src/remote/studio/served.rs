@@ -10,8 +10,10 @@ use axum::response::{IntoResponse, Response};
 
 use super::history::History;
 use crate::atomic_file::is_unfinished;
+use crate::platform::{Platform, System};
 use crate::remote::blob::Blob;
 use crate::remote::error::Error;
+use crate::remote::manifest::now;
 use crate::remote::publish::Publisher;
 use crate::remote::publish::folder::Folder;
 
@@ -43,7 +45,7 @@ pub(super) struct Refusal(pub StatusCode, pub String);
 impl Served {
     pub fn open(root: &Path, publisher: Publisher) -> Result<Self, Error> {
         let (folder, history) = (Folder::open(root)?, History::of(root));
-        let path = root.canonicalize().map_err(Error::at(root))?;
+        let path = System::real_path(root);
         let id = Blob::of(path.as_os_str().as_encoded_bytes(), |_| Ok(()))
             .map(|it| it.sha256)
             .unwrap_or_default();
@@ -65,7 +67,8 @@ impl Served {
     pub fn list(&mut self) -> Result<(), Error> {
         if self.listing.assets != self.folder.assets || self.listing.file.is_empty() {
             let assets = self.folder.assets.clone();
-            let (file, serial) = self.publisher.manifest(assets.clone(), self.listing.serial)?;
+            let serial = now().max(self.listing.serial + 1);
+            let file = self.publisher.manifest(assets.clone(), serial)?;
             let checksum =
                 Blob::of(&file[..], |_| Ok(())).map(|blob| blob.sha256).unwrap_or_default();
             let names =

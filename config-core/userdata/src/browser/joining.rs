@@ -2,9 +2,12 @@
 //!
 //! Both count commits. If IndexedDB's count is the higher, or the same, it has everything.
 //! Otherwise the recent changes go on top of it. So the page may end between any two steps.
+//!
+//! IndexedDB also has a copy of the recent changes. That counts in their place where it is later, as after a killed browser.
 
 use std::io;
 
+use super::database::Content;
 use super::recent::{Item, Recent};
 use crate::entries::Entries;
 use crate::error::Error;
@@ -16,10 +19,10 @@ pub(super) struct Joined {
     pub recovery: Option<Recovery>,
 }
 
-/// `in_database` is its commit with its entries, if the store is opened with IndexedDB.
+/// `in_database` is what IndexedDB holds, if the store is opened with IndexedDB.
 pub(super) fn join(
     item: &mut Item,
-    in_database: Option<(u32, Entries)>,
+    in_database: Option<Content>,
     may_write: bool,
 ) -> io::Result<Joined> {
     let (has_database, found) = (in_database.is_some(), item.content()?);
@@ -27,16 +30,18 @@ pub(super) fn join(
         let why = "the user data has moved into IndexedDB: open it with `for_app_async`";
         return Err(Error::Refused(why.into()).into());
     }
-    let (commit, mut entries) = in_database.unwrap_or_default();
-    let damaged = match &found {
-        None => Some("localStorage"),
-        Some(recent) if commit < recent.base => Some("IndexedDB"),
+    let Content { commit, mut entries, copy } = in_database.unwrap_or_default();
+    let (is_readable, copy) = (found.is_some(), Recent::from_text(&copy.unwrap_or_default())?);
+    let latest = copy.into_iter().chain(found).max_by_key(Recent::position).unwrap_or_default();
+    let does_not_fit = if commit < latest.base {
+        Some("IndexedDB")
+    } else if !latest.has_database && latest.commit > 0 && commit > 0 {
         // localStorage was cleared, and `for_app` then took the store for a new one.
-        Some(recent) if !recent.has_database && recent.commit > 0 && commit > 0 => {
-            Some("localStorage")
-        }
-        Some(_) => None,
+        Some("localStorage")
+    } else {
+        None
     };
+    let damaged = if is_readable { does_not_fit } else { Some("localStorage") };
     let mut recovery = None;
     if let Some(damaged) = damaged {
         let set_aside = if may_write { item.set_aside()?.into() } else { Default::default() };
@@ -49,9 +54,10 @@ pub(super) fn join(
             is_repaired: may_write,
         });
     }
-    let mut recent = match found.filter(|recent| recovery.is_none() && recent.commit > commit) {
-        Some(recent) => recent,
-        None => Recent { commit, base: commit, ..Recent::default() },
+    let mut recent = if does_not_fit.is_none() && latest.commit > commit {
+        latest
+    } else {
+        Recent { commit, base: commit, ..Recent::default() }
     };
     if recent.base == 0 {
         entries = Entries::new();

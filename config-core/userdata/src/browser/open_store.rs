@@ -7,18 +7,15 @@ use std::{io, mem};
 
 use wasm_bindgen_futures::spawn_local;
 
-use super::database::{Database, Write};
+use super::database::{Content, Database, Write};
 use super::joining::{Joined, join};
-use super::page::Waiters;
+use super::page::{REST, Waiters};
 use super::recent::{Item, Recent};
 use super::turn::Turn;
 use crate::entries::{Changes, Entries};
 use crate::error::Error;
 use crate::recovery::Recovery;
 use crate::stored::Stored;
-
-/// After IndexedDB has refused the recent changes, they are left where they are for this long.
-const REST: Duration = Duration::from_secs(10);
 
 /// A write to IndexedDB keeps a clone, so that it ends, and holds the turn, after the store has gone.
 #[derive(Clone)]
@@ -60,12 +57,15 @@ impl OpenStore {
     pub fn load(
         turn: Option<Turn>,
         mut item: Item,
-        database: Option<(Database, (u32, Entries))>,
+        database: Option<(Database, Content)>,
         waiters: Waiters,
     ) -> io::Result<Loaded> {
         let (database, held) = database.unzip();
         let may_write = turn.as_ref().is_some_and(|turn| turn.check().is_ok());
         let Joined { recent, entries, recovery } = join(&mut item, held, may_write)?;
+        if database.is_none() && turn.is_some() {
+            item.back_up(recent.position());
+        }
         let (database, (writing, queued, stored_ahead, failure, rest_left)) =
             (database.map(Rc::new), Default::default());
         let state = StoreState {
@@ -116,7 +116,9 @@ impl OpenStore {
     pub fn maintain(&self, elapsed: Duration) {
         let mut state = self.0.borrow_mut();
         state.rest_left = state.rest_left.saturating_sub(elapsed);
-        if state.rest_left.is_zero() && !state.recent.changes.is_empty() && state.check().is_ok() {
+        let is_due = !state.recent.changes.is_empty()
+            || state.database.as_ref().is_some_and(|database| database.has_lost_connection());
+        if is_due && state.rest_left.is_zero() && state.check().is_ok() {
             self.start_writing(&mut state);
         }
     }
@@ -171,7 +173,9 @@ impl StoreState {
             changes.extend(without(&queued, &self.stored_ahead));
             (self.writing, commit) = (Some(Job::LargeCommit), commit + 1);
         }
-        Write { commit, starts_afresh: base == 0, changes }
+        let afterwards =
+            Recent { commit, base: commit, has_database: true, changes: Changes::new() };
+        Write { commit, starts_afresh: base == 0, changes, copy: afterwards.to_text().ok() }
     }
 
     fn end_write(&mut self, write: Write, outcome: io::Result<()>) {

@@ -11,14 +11,20 @@ use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{DomException, EventTarget};
 
+/// After IndexedDB has refused a write that nobody waits for, it is left alone for this long.
+pub(super) const REST: Duration = Duration::from_secs(10);
+
 #[wasm_bindgen]
 extern "C" {
     #[wasm_bindgen(js_name = setTimeout)]
     fn set_timeout(callback: &JsValue, milliseconds: f64);
 }
 
-pub(super) async fn sleep(time: Duration) {
-    let timer = Promise::new(&mut |resolve, _| set_timeout(&resolve, time.as_secs_f64() * 1e3));
+/// Waits without stopping the page.
+pub async fn sleep(time: Duration) {
+    // A browser takes a longer time for none.
+    let milliseconds = (time.as_secs_f64() * 1e3).min(i32::MAX.into());
+    let timer = Promise::new(&mut |resolve, _| set_timeout(&resolve, milliseconds));
     // It cannot be rejected.
     let _ = JsFuture::from(timer).await;
 }
@@ -29,6 +35,10 @@ pub(super) fn option(name: &str, value: impl Into<JsValue>) -> Object {
     // A new object takes any property.
     let _ = Reflect::set(&options, &name.into(), &value.into());
     options
+}
+
+pub(super) fn is_named(thrown: &JsValue, names: &[&str]) -> bool {
+    thrown.dyn_ref::<DomException>().is_some_and(|exception| names.contains(&&*exception.name()))
 }
 
 pub(super) fn io_error(thrown: JsValue) -> io::Error {

@@ -1,6 +1,7 @@
 //! The part of a store that is in localStorage. It is one item, so that it is replaced whole.
 
 use std::io;
+use std::rc::Rc;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
@@ -8,6 +9,8 @@ use js_sys::Reflect;
 use wasm_bindgen::JsValue;
 use web_sys::Storage;
 
+use super::backup::Backup;
+use super::database::Database;
 use super::page::{full, io_error};
 use crate::entries::{Changes, Entries};
 use crate::error::Error;
@@ -35,25 +38,35 @@ pub(super) struct Recent {
     pub changes: Changes,
 }
 
+/// How far a store has come: its commits, and whether it has moved into IndexedDB. The greater is the later.
+pub(super) type Position = (u32, bool);
+
 pub(super) struct Item {
     local: Storage,
     name: String,
     /// Its text as this tab last read or wrote it. It stays in JavaScript, where comparing is cheap.
     known: JsValue,
+    backup: Option<Rc<Backup>>,
 }
 
 impl Item {
     pub fn read(local: Storage, name: &str) -> io::Result<Self> {
-        let mut item = Self { local, name: name.to_owned(), known: JsValue::UNDEFINED };
+        let mut item =
+            Self { local, name: name.to_owned(), known: JsValue::UNDEFINED, backup: None };
         item.known = item.text()?;
         Ok(item)
     }
 
     /// `None` if it is damaged.
     pub fn content(&self) -> Result<Option<Recent>, Error> {
-        let Some(text) = self.known.as_string() else { return Ok(Some(Recent::default())) };
-        let parts = state_from_bytes(KIND, &BASE64.decode(text).unwrap_or_default())?;
-        Ok(parts.and_then(|(_, parts)| Recent::from_parts(&parts)))
+        self.known.as_string().map_or(Ok(Some(Recent::default())), |text| Recent::from_text(&text))
+    }
+
+    /// From now on, each write is copied into IndexedDB.
+    pub fn back_up(&mut self, opened: Position) {
+        let place = (self.local.clone(), self.key());
+        let start = |database| Backup::start(database, place, self.known.clone(), opened);
+        self.backup = Database::named(&self.name).map(start);
     }
 
     /// Moves it to the key that it gives, in the place of any that was set aside before.
@@ -75,6 +88,7 @@ impl Item {
         self.check()?;
         self.local.set_item(&self.key(), &recent.to_text()?).map_err(io_error)?;
         self.known = self.text()?;
+        self.backup.iter().for_each(|backup| backup.keep(self.known.clone()));
         Ok(())
     }
 
@@ -88,7 +102,17 @@ impl Item {
 }
 
 impl Recent {
-    fn to_text(&self) -> io::Result<String> {
+    pub fn position(&self) -> Position {
+        (self.commit, self.has_database)
+    }
+
+    /// `None` if it is damaged.
+    pub fn from_text(text: &str) -> Result<Option<Self>, Error> {
+        let parts = state_from_bytes(KIND, &BASE64.decode(text).unwrap_or_default())?;
+        Ok(parts.and_then(|(_, parts)| Self::from_parts(&parts)))
+    }
+
+    pub fn to_text(&self) -> io::Result<String> {
         let [commit, base] = [self.commit, self.base].map(u32::to_le_bytes);
         let mut parts = vec![(COMMIT.to_owned(), &commit[..]), (BASE.to_owned(), &base[..])];
         parts.extend(self.has_database.then(|| (HAS_DATABASE.to_owned(), &[][..])));

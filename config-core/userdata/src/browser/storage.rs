@@ -53,7 +53,7 @@ struct InPage {
 type Place = Rc<RefCell<Option<io::Result<Loaded>>>>;
 
 impl BrowserStorage {
-    /// The store of that name, in localStorage. Nothing is read before the load.
+    /// The store of that name, in localStorage with a copy in IndexedDB. Nothing is read before the load.
     pub fn new(name: &str) -> Self {
         Self {
             name: format!("config-core/{name}"),
@@ -94,7 +94,7 @@ impl BrowserStorage {
             let load = async {
                 // Beside another tab, IndexedDB may move on meanwhile, but cannot fall behind this.
                 let recent = Item::read(local, &name)?;
-                let database = read_database(&window, &name).await?;
+                let database = Database::open(&name).await?;
                 OpenStore::load(turn, recent, database, waiters.clone())
             };
             let loaded = load.await;
@@ -123,20 +123,6 @@ impl BrowserStorage {
         let blocked = || io::Error::new(io::ErrorKind::Unsupported, BLOCKED);
         self.in_page.open.as_ref().ok_or_else(blocked)
     }
-}
-
-/// `None` if the page may not use IndexedDB.
-async fn read_database(
-    window: &Window,
-    name: &str,
-) -> io::Result<Option<(Database, (u32, Entries))>> {
-    let Ok(Some(factory)) = window.indexed_db() else { return Ok(None) };
-    let database = match Database::open(&factory, name).await {
-        Err(error) if error.kind() == io::ErrorKind::PermissionDenied => return Ok(None),
-        outcome => outcome?,
-    };
-    let held = database.read().await?;
-    Ok(Some((database, held)))
 }
 
 impl Storage for BrowserStorage {

@@ -87,7 +87,8 @@ impl Play {
         let mut game = Game::new(&config, progress.clone())?;
         #[cfg(feature = "remote-assets")]
         {
-            game.remote = Some(crate::remote::Service::start(&mut game, setup)?);
+            let cache = crate::remote::cache_of(setup)?;
+            game.remote = Some(crate::remote::Service::start(&mut game, cache)?);
             // The saved level may be a downloaded one.
             game.start_from(progress.level)?;
         }

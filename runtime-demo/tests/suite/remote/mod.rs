@@ -18,6 +18,8 @@ use runtime_demo::remote::{OverBundle, cache_in};
 use crate::fixture::*;
 use mock::Mock;
 
+const LEVEL: &str = "fn layout() { #{ title: `Flat`, map: [`P.o.F`, `#####`] } }";
+
 struct World(tempfile::TempDir);
 
 impl World {
@@ -100,10 +102,10 @@ fn only_what_changed_is_fetched_and_what_is_unused_goes() {
 
 #[test]
 fn damage_falls_back_to_the_bundle_until_the_next_sync() {
-    let world = World::new(&[("audio/jump.wav", "boing")]);
+    let world = World::new(&[("levels/1.rhai", LEVEL)]);
     let server = world.serve();
     let sync = || world.run(&format!("assets sync {}", server.url)).1;
-    let resolve = || world.run("assets resolve audio/jump.wav").1.trim().to_owned();
+    let resolve = || world.run("assets resolve levels/1.rhai").1.trim().to_owned();
     assert_eq!((resolve(), world.run("assets resolve audio/none.wav").0), ("bundled".into(), 1));
     assert_has(sync(), "1 downloaded");
     let path = PathBuf::from(resolve());
@@ -111,22 +113,22 @@ fn damage_falls_back_to_the_bundle_until_the_next_sync() {
 
     // Rot keeps the size and the time. A sync reads no asset, so only a use finds it.
     let time = fs::metadata(&path).unwrap().modified().unwrap();
-    fs::write(&path, "bxing").unwrap();
+    fs::write(&path, LEVEL.replace("Flat", "Flxt")).unwrap();
     fs::File::options().write(true).open(&path).unwrap().set_modified(time).unwrap();
     assert_has(sync(), "0 downloaded");
     assert_eq!(resolve(), "bundled");
     assert_has(sync(), "1 downloaded");
 
-    fs::write(&path, "bxing").unwrap();
+    fs::write(&path, LEVEL.replace("Flat", "Flxt")).unwrap();
     assert_has(sync(), "1 downloaded");
-    assert_eq!(fs::read_to_string(resolve()).unwrap(), "boing");
+    assert_eq!(fs::read_to_string(resolve()).unwrap(), LEVEL);
 }
 
 #[test]
 fn a_cache_that_was_made_for_another_bundle_does_not_shadow_this_one() {
-    let world = World::new(&[("levels/1.rhai", "older")]);
+    let world = World::new(&[("levels/1.rhai", LEVEL)]);
     world.sync(&world.serve().url, PATIENT);
-    assert_eq!(world.read("levels/1.rhai").unwrap(), "older");
+    assert_eq!(world.read("levels/1.rhai").unwrap(), LEVEL);
     let set = fs::read_to_string(world.path("assets/set.json")).unwrap();
     write(&world.path("assets"), "set.json", set.replace("\"bundle\":\"", "\"bundle\":\"0"));
     assert_has(world.read("levels/1.rhai").unwrap(), "Meadow");

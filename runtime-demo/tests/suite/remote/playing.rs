@@ -1,12 +1,10 @@
 //! Assets that change under a running game.
 
-use config_core::cli;
+use config_core::remote::Trust;
 use runtime_demo::remote::Service;
 use winit::keyboard::KeyCode;
 
 use super::*;
-
-const LEVEL: &str = "fn layout() { #{ title: `Flat`, map: [`P.o.F`, `#####`] } }";
 
 fn play(world: &World, server: &Mock) -> Running {
     let options =
@@ -91,13 +89,10 @@ fn the_service_screen_shows_origins_and_progress_and_a_new_atlas_shows() {
             (answer.body, answer.declared, answer.stalls) = (b"ha".into(), Some(4), true);
         }
     });
-    let mut options = cli::Options::default();
-    options.data_dir = Some(world.0.path().into());
     let mut game = game(&[&format!("assets.server={}", server.url)]);
     let bundled = game.draw().clone();
-    let mut service =
-        Service::start(&mut game, &options.for_game("test", runtime_demo::bundled_settings()))
-            .unwrap();
+    let cache = runtime_demo::remote::cache_in(&world.path("assets"), Trust::unsigned());
+    let mut service = Service::start(&mut game, cache).unwrap();
     game.cast.banner.take();
     assert!(*game.draw() != bundled);
     assert!(service.press(KeyCode::Tab));

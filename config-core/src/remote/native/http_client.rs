@@ -1,6 +1,8 @@
 //! The transport that comes with the library.
 
+use std::io::Read;
 use std::net::IpAddr;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::Duration;
 use std::{env, io};
@@ -9,13 +11,12 @@ use ureq::http::Uri;
 use ureq::tls::{RootCerts, TlsConfig};
 use ureq::{Proxy, ProxyProtocol};
 
-use super::client::{AT_A_TIME, Client};
-use super::error::Error;
-use super::transport::{Request, Response};
+use crate::remote::client::AT_A_TIME;
+use crate::remote::{Client, Error, Request, Response};
 
 impl Client {
-    /// The way to the server at `url`, over HTTP or HTTPS with the system's certificates. `timeout` is for
-    /// connecting, and for each silence after that.
+    /// The way to the server at `url`, over HTTP or HTTPS with the system's certificates, or on Android with Mozilla's.
+    /// `timeout` is for connecting, and for each silence after that. In a web page it goes through `fetch`.
     ///
     /// # Errors
     /// If `url` is no such URL.
@@ -27,9 +28,15 @@ impl Client {
                 "the server's URL, {shown:?}, must start with http:// or https://, and have no spaces"
             )));
         };
+        // Android's own check of certificates panics unless the game has set it up through JNI.
+        let roots = if cfg!(target_os = "android") {
+            RootCerts::WebPki
+        } else {
+            RootCerts::PlatformVerifier
+        };
         #[allow(deprecated, reason = "the other provider is a large C library to build")]
         let tls = TlsConfig::builder()
-            .root_certs(RootCerts::PlatformVerifier)
+            .root_certs(roots)
             .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
         let agent: ureq::Agent = ureq::Agent::config_builder()
             .tls_config(tls.build())
@@ -43,7 +50,8 @@ impl Client {
             .timeout_per_read(Some(timeout))
             .build()
             .into();
-        Ok(Self::with_transport(url, timeout, move |request: &Request| get(&agent, request)))
+        let transport = move |request: &Request| without_panic(|| get(&agent, request));
+        Ok(Self::with_transport(url, timeout, transport))
     }
 }
 
@@ -60,8 +68,22 @@ fn get(agent: &ureq::Agent, Request { url, headers }: &Request) -> io::Result<Re
     let (head, body) = request.call().map_err(ureq::Error::into_io)?.into_parts();
     let headers =
         head.headers.iter().filter_map(|(name, value)| Some((name, value.to_str().ok()?)));
-    let response = Response::new(head.status.as_u16(), body.into_reader());
+    let response = Response::new(head.status.as_u16(), Body(body.into_reader()));
     Ok(headers.fold(response, |response, (name, value)| response.with_header(name.as_str(), value)))
+}
+
+/// The client's dependencies handle what any server sends. If one of them panics, only the download fails.
+fn without_panic<T>(call: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
+    let outcome = catch_unwind(AssertUnwindSafe(call));
+    outcome.unwrap_or_else(|_| Err(io::Error::other("the HTTP client failed")))
+}
+
+struct Body<R>(R);
+
+impl<R: Read> Read for Body<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        without_panic(|| self.0.read(buffer))
+    }
 }
 
 /// ureq would take any proxy variable for every scheme, and for this machine too.
@@ -80,6 +102,20 @@ fn proxy_for(uri: &Uri) -> Option<Proxy> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_panic_in_a_body_is_an_error() {
+        struct Faulty;
+        impl Read for Faulty {
+            fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+                panic!("as a dependency might")
+            }
+        }
+        assert_eq!(
+            io::read_to_string(Body(Faulty)).unwrap_err().to_string(),
+            "the HTTP client failed"
+        );
+    }
 
     #[test]
     fn a_socks_proxy_is_an_error() {
