@@ -208,17 +208,21 @@ fn a_migration_reads_a_number_that_a_provider_gives_as_text() {
     assert_eq!(value(&game.load().unwrap(), "pad.sensitivity"), 1.5);
 }
 
+const MOD: &str = "properties = { reach = { type = 'integer', x-persist = true }, rope = { type = 'integer', x-persist = true } }";
+
+fn importing_mods(keeping: Builder) -> Builder {
+    let old = json!({"camera": {"near": 3}, "mods": {"a": {"reach": 5, "rope": "long"}, "b": {"reach": 6}}});
+    keeping.passthrough("mods").import_choices_from(Serialized::defaults(old))
+}
+
 #[test]
 fn a_module_that_is_registered_later_gets_its_old_values_once() {
     let folder = tempfile::tempdir().unwrap();
-    let declaration = "properties = { reach = { type = 'integer', x-persist = true }, rope = { type = 'integer', x-persist = true } }";
-    for keeping in keepings(folder.path()) {
-        let old = json!({"camera": {"near": 3}, "mods": {"a": {"reach": 5, "rope": "long"}, "b": {"reach": 6}}});
-        let game = keeping.passthrough("mods").import_choices_from(Serialized::defaults(old));
+    for game in keepings(folder.path()).map(importing_mods) {
         let start = |name: &str| {
             let config = game.clone().load().unwrap();
             assert_eq!(lines(&config.warnings()), [""; 0]);
-            config.declare(&format!("mods.{name}"), "mod.toml", declaration).unwrap();
+            config.declare(&format!("mods.{name}"), "mod.toml", MOD).unwrap();
             config
         };
         let config = start("a");
@@ -231,5 +235,25 @@ fn a_module_that_is_registered_later_gets_its_old_values_once() {
         assert_eq!(lines(&config.warnings()), [""; 0]);
         drop(config);
         assert_eq!(value(&start("b"), "mods.b.reach"), 6);
+    }
+}
+
+/// `stores/importing-1` has the choices of a player whose old values have reached the mod `a`, and who then reset them.
+#[test]
+fn the_first_format_of_the_keys_that_are_done_holds() {
+    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("stores/importing-1");
+    let folder = tempfile::tempdir().unwrap();
+    let player = folder.path().join("player.toml");
+    fs::copy(fixture.join("player.toml"), &player).unwrap();
+    let data = UserData::temporary().unwrap();
+    data.import(fixture.join("export.json")).unwrap();
+
+    for keeping in [game().user_data(data), game().player_file(player)] {
+        let config = importing_mods(keeping).load().unwrap();
+        for name in ["mods.a", "mods.b"] {
+            config.declare(name, "mod.toml", MOD).unwrap();
+        }
+        let values = ["camera.near", "mods.a.reach", "mods.b.reach"].map(|key| value(&config, key));
+        assert_eq!((values, config.warnings()), ([3, 0, 6].map(|it| json!(it)), vec![]));
     }
 }
