@@ -1,7 +1,7 @@
 //! All the stores of one configuration: reading them as layers, and handing a write to the right one.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex};
 
 use super::contents::{IGNORE_SHARED, key_list};
 use super::facts::RememberedFacts;
@@ -25,8 +25,9 @@ pub(crate) struct Choices {
     pub facts: RememberedFacts,
     /// Whether the safe start is on, and the game has not called `mark_started` yet.
     pub(super) is_starting: AtomicBool,
-    /// Whether this start counts for the remote tuning, and the warnings about that.
-    tuning: OnceLock<(bool, Vec<Finding>)>,
+    /// Whether this start counts for the remote tuning.
+    counts_for_tuning: AtomicBool,
+    tuning_warnings: Mutex<Vec<Finding>>,
     pub(super) late_notices: Mutex<Vec<Finding>>,
 }
 
@@ -65,7 +66,8 @@ impl Choices {
             facts: RememberedFacts::open(places.open_facts(), places.is_for_tool),
             is_starting: places.has_safe_start.into(),
             players: Mutex::new(Players::new(current)),
-            tuning: OnceLock::new(),
+            counts_for_tuning: false.into(),
+            tuning_warnings: Mutex::default(),
             late_notices: Mutex::default(),
             places,
             device,
@@ -81,8 +83,13 @@ impl Choices {
             let is_counted = self.places.has_safe_start && !is_beside_another;
             let (content, warnings) = tuning.for_load(is_counted);
             layer.content = content.into();
-            self.tuning.get_or_init(|| (is_counted, warnings));
+            self.counts_for_tuning.store(is_counted, Ordering::Release);
+            self.set_tuning_warnings(warnings);
         }
+    }
+
+    pub fn set_tuning_warnings(&self, warnings: Vec<Finding>) {
+        *super::lock(&self.tuning_warnings) = warnings;
     }
 
     /// Whether some store keeps the choices for `setting`.
@@ -196,7 +203,9 @@ impl Choices {
             return self.flush_while_starting(&player);
         }
         player.stores.iter().for_each(|store| store.abandon());
-        if let (Some(tuning), Some((true, _))) = (&self.places.tuning, self.tuning.get()) {
+        if let Some(tuning) = &self.places.tuning
+            && self.counts_for_tuning.load(Ordering::Acquire)
+        {
             tuning.abandon_start();
         }
     }
@@ -287,7 +296,7 @@ impl Choices {
     pub fn remarks(&self, registry: &Registry) -> Vec<Finding> {
         let mut findings = self.places.notices.clone();
         findings.extend(super::lock(&self.late_notices).clone());
-        findings.extend(self.tuning.get().into_iter().flat_map(|(_, warnings)| warnings.clone()));
+        findings.extend(super::lock(&self.tuning_warnings).clone());
         let player = self.current();
         let in_use = player.stores.iter().filter(|it| self.places.is_in_use(it.role));
         findings.extend(in_use.flat_map(|store| store.remarks(registry)));

@@ -152,6 +152,10 @@ impl Client {
         if bytes.len() as u64 > MAX_BYTES {
             return Err(Error::BadManifest(format!("it is over {} MiB", MAX_BYTES >> 20)));
         }
+        if bytes.trim_ascii_start().starts_with(b"<") {
+            let why = "it is a web page, as from a wrong URL or a network's login";
+            return Err(Error::BadManifest(why.into()));
+        }
         let is_signed = cache.trust.needs_signature();
         // A server without conditional requests sends the same file each time.
         let is_known =

@@ -37,7 +37,7 @@ impl Config {
     /// # Errors
     /// If the tuning does not parse, or would displace a value that the game has set, nothing changes.
     pub fn apply_remote(&self, cache: &Cache) -> Result<LayerUpdate, Error> {
-        let content = cache.tuning(&cache.downloads().verified, &Starts::read(&cache.storage));
+        let (content, warnings) = cache.for_load(false);
         if let Content::Document(document) = &content
             && let Some(error) = document.errors.first()
         {
@@ -51,7 +51,7 @@ impl Config {
         if let Some(id) = cache.install_id().filter(|_| !self.has_fact(INSTALL_ID)) {
             self.set_fact(INSTALL_ID, id)?;
         }
-        self.replace_cached_tuning(TUNING, content)
+        self.replace_cached_tuning(TUNING, content, warnings)
     }
 }
 

@@ -134,3 +134,67 @@ test("a database that was left without its stores is made again", async (t) => {
   await tab.run(() => data.set("gold", "gold 1"));
   await until(async () => (await goldOnDisk(tab)) === "gold 1");
 });
+
+/** A new page of a browser whose only save, "gold 3", is the copy in IndexedDB. */
+async function withOnlyTheCopy(t) {
+  const tab = await library(t);
+  await open(tab, "for_app");
+  for (const round of [1, 2, 3]) await tab.run((round) => (data.set("gold", `gold ${round}`), data.flush_async()), round);
+  await until(async () => (await goldOnDisk(tab)) === "gold 3");
+  await tab.go();
+  await tab.run(() => localStorage.clear());
+  return tab;
+}
+
+async function untilReloaded(tab, script) {
+  await Promise.all([tab.page.waitForEvent("load"), tab.run(script)]);
+  await tab.prepare();
+}
+
+test("many quick openings do not make an old state pass for the later one", async (t) => {
+  const tab = await withOnlyTheCopy(t);
+  await untilReloaded(tab, () => {
+    for (let round = 0; round < 9; round++) {
+      const data = Store.for_app("game");
+      data.set("gold", `gold 10${round}`);
+      data.free();
+    }
+  });
+  await open(tab, "for_app");
+  assert.equal(await tab.run(() => data.get("gold")), "gold 3");
+});
+
+test("a page that clears localStorage at each start is reloaded once, and then told", async (t) => {
+  const tab = await withOnlyTheCopy(t);
+  const start = () => (localStorage.clear(), void (window.data = Store.for_app("game")));
+  await untilReloaded(tab, start);
+  await tab.run(start);
+  assert.match(await until(() => tab.run(() => data.save_problem())), /the site's data was cleared/);
+
+  // After a start that went well, it is reloaded again.
+  await tab.go();
+  await open(tab, "for_app");
+  await tab.run(() => (data.set("gold", "gold 4"), data.flush_async()));
+  await until(async () => (await goldOnDisk(tab)) === "gold 4");
+  await tab.go();
+  await untilReloaded(tab, start);
+});
+
+test("a copy that localStorage has no room for is kept until it has", async (t) => {
+  const tab = await withOnlyTheCopy(t);
+  for (let start = 0; start < 5; start++) {
+    await tab.run(() => {
+      window.data = Store.for_app("game");
+      data.set("gold", "");
+      data.flush();
+      setFull(true);
+    });
+    assert.match(await until(() => tab.run(() => data.save_problem())), /localStorage has no room/);
+    await tab.run(() => setFull(false));
+    assert.match(await tab.run(() => failure(() => (data.set("gold", "gold 9"), data.flush()))), /no room/);
+    await tab.go();
+  }
+  await untilReloaded(tab, () => void (window.data = Store.for_app("game")));
+  await open(tab, "for_app");
+  assert.equal(await tab.run(() => data.get("gold")), "gold 3");
+});

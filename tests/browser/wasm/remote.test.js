@@ -124,6 +124,39 @@ test("two tabs that sync at different times leave one whole set", async (t) => {
   assert.deepEqual([await read(second, "a"), await read(second, "b")], ["1", "3"]);
 });
 
+test("a tab that was left open never brings an older set back, and a cleared cache is saved again", async (t) => {
+  const [host, first] = await synced(t, { news: "1" });
+  const second = await first.another();
+  await start(second, host);
+  await host.publish({ news: "2" });
+  await sync(second);
+  await host.publish({ news: "3", more: "lost" });
+  host.misbehave = (body, response) => `${body}` === "lost" && setTimeout(() => response.writeHead(404).end(), 100);
+  assert.match(await sync(first), /404/);
+  host.misbehave = () => false;
+  await first.run(() => remote.stage());
+  await start(second, host);
+  assert.equal(await read(second, "news"), "2");
+
+  await sync(second);
+  await second.run(() => new Promise((resolve) => (indexedDB.deleteDatabase("config-core-cache/cache").onsuccess = resolve)));
+  assert.match(await sync(second), /^0 downloaded/);
+  await start(second, host);
+  assert.equal(await read(second, "news"), "3");
+});
+
+test("a relative URL stays what it was when the page's address changes", async (t) => {
+  const [host, tab] = [await staticHost(t), await library(t, "/game/")];
+  await host.publish({ news: "first" });
+  await tab.page.route("**/game/content/**", (route) => route.fulfill({ path: host.shop.at(`site/${route.request().url().split("/content/")[1]}`) }));
+  await tab.run(async (key) => {
+    window.remote = await game.Remote.start("content/", key, 30);
+    history.pushState(null, "", "/level/2/");
+  }, host.key);
+  assert.match(await sync(tab), /^1 downloaded/);
+  assert.match(await tab.run((key) => failure(() => game.Remote.start("http://", key, 1)), host.key), /and a host/);
+});
+
 test("a full quota leaves the old set, and blocked storage lasts as long as the page", async (t) => {
   const [host, tab] = await synced(t, { news: "first" });
   await host.publish({ news: "second" });

@@ -11,11 +11,8 @@ fn now() -> u64 {
     UNIX_EPOCH.elapsed().unwrap().as_secs()
 }
 
-fn publish_at(world: &World, clock: u64, text: &str) {
-    assert_eq!(
-        world.publish_with(&world.publisher().serial(clock), "news", text).unwrap(),
-        [""; 0]
-    );
+fn publish_at(world: &World, clock: u64, text: &str) -> String {
+    world.publish_with(&world.publisher().serial(clock), "news", text).unwrap().concat()
 }
 
 /// Through a host that has no `ETag`, and takes an older file for an unchanged one. Its own clock is `ahead`.
@@ -44,7 +41,7 @@ fn a_clock_that_is_years_past_the_tree_publishes_nothing_until_it_is_confirmed()
     assert_has(&refusal, "clock is 3652 days past the tree's last publish");
     assert_eq!(world.text("site/manifest.json"), served);
     let serial = refusal.split("--serial ").nth(1).unwrap().trim_end_matches('`');
-    publish_at(&world, serial.parse().unwrap(), "second");
+    assert_eq!(publish_at(&world, serial.parse().unwrap(), "second"), "");
     world.deliver("news", "third");
     assert_eq!(world.downloaded("news").unwrap(), "third");
 }
@@ -52,7 +49,7 @@ fn a_clock_that_is_years_past_the_tree_publishes_nothing_until_it_is_confirmed()
 #[test]
 fn players_go_on_after_a_publish_from_ten_years_ahead() {
     let world = World::new();
-    publish_at(&world, now() + TEN_YEARS, "first");
+    assert_has(publish_at(&world, now() + TEN_YEARS, "first"), "days past this machine's clock");
     sync_by_date(&world, 0).unwrap();
     let warnings = world.publish_with(&world.publisher(), "news", "second").unwrap();
     assert_has(warnings.concat(), "days behind the tree's last publish");
@@ -82,4 +79,13 @@ fn a_second_publisher_that_is_an_hour_behind_says_so_and_is_heard() {
     assert_has(warnings.concat(), "minutes behind the tree's last publish");
     sync_by_date(&world, HOUR).unwrap();
     assert_eq!(world.downloaded("news").unwrap(), "second");
+}
+
+#[test]
+fn an_expiry_by_a_clock_that_is_behind_is_doubted() {
+    let world = World::new();
+    assert_eq!(publish_at(&world, now() + 48 * HOUR, "first"), "");
+    let expiring = world.publisher().valid_for(Duration::from_secs(24 * HOUR));
+    let warnings = world.publish_with(&expiring, "news", "second").unwrap();
+    assert_has(warnings.concat(), "games may find it expired");
 }

@@ -41,6 +41,13 @@ fn any_changed_byte_is_refused() {
 }
 
 #[test]
+fn a_web_page_in_place_of_the_manifest_is_named() {
+    let world = having_news();
+    world.write(MANIFEST, "\n<!doctype html><title>Log in to the hotel's network</title>");
+    assert_has(refusal(&world), "it is a web page");
+}
+
+#[test]
 fn another_key_another_game_no_signature_and_an_expired_one_are_refused() {
     let world = having_news();
     let by = |publisher: Publisher| {

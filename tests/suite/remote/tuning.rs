@@ -99,7 +99,12 @@ fn the_safe_start_takes_back_tuning_that_stops_the_game() {
         config.apply_remote(&world.cache()).unwrap();
         assert_eq!(value(&config, "shop.price"), 7);
     }
+    let (_, config) = play().unwrap();
+    config.apply_remote(&world.cache()).unwrap();
+    assert_eq!(config.warnings().len(), 1);
     world.deliver("tuning.json", &price(8));
+    config.apply_remote(&world.cache()).unwrap();
+    assert!(config.warnings().is_empty());
     assert_eq!(play().unwrap().0, 8);
 }
 

@@ -7,7 +7,8 @@ use super::recovery::Recovery;
 pub const FORMAT: u32 = 2;
 
 const IS_IN_PAGE: bool = cfg!(all(target_family = "wasm", target_os = "unknown"));
-const OTHER_USER: &str = if IS_IN_PAGE { "another tab" } else { "another process" };
+const OTHER_USER: &str =
+    if IS_IN_PAGE { "another tab, or is open twice in this one" } else { "another process" };
 
 /// What can go wrong with `UserData`.
 #[derive(thiserror::Error)]
@@ -69,7 +70,7 @@ pub enum Error {
     /// The storage cannot be waited for, and has no outcome yet. A write is tried on by itself, and
     /// `flush_async` tells whether it succeeds.
     #[error(
-        "the user data's storage has not finished yet: await `UserData::flush_async`, or to open it, `open_in_async`"
+        "the user data's storage has not finished yet: await `UserData::flush_async`, or to open it, `for_app_async` or `open_in_async`"
     )]
     Pending,
     /// In a web page: the stored data is no longer what this page opened, so it saves nothing more.

@@ -33,7 +33,7 @@ impl fmt::Display for Recovery {
         } else {
             let outcome = match (self.lost_data, self.is_repaired) {
                 (true, _) => {
-                    "the newest whole state was brought back, and later writes may be lost"
+                    "the newest whole state, if any, was brought back, and later writes may be lost"
                 }
                 (false, true) => "it was repaired, and nothing was lost",
                 (false, false) => "nothing was lost",

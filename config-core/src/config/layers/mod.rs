@@ -93,12 +93,13 @@ impl Config {
         )
     }
 
-    /// Puts the cache's tuning in the place of the earlier, at the rank that it had.
+    /// Puts the cache's tuning in the place of the earlier, at the rank that it had, and likewise the `warnings` about it.
     #[cfg(feature = "remote")]
     pub(crate) fn replace_cached_tuning(
         &self,
         name: &str,
         content: Content,
+        warnings: Vec<Finding>,
     ) -> Result<LayerUpdate, Error> {
         let mut commit = self.begin()?;
         let old = self
@@ -111,7 +112,11 @@ impl Config {
         let id = old.unwrap_or_else(|| LayerId::new(LayerKind::CachedRemote, self.free_position()));
         commit.remove_layer(id);
         commit.add_layer(Layer { id, name: name.into(), content: Arc::new(content) })?;
-        commit.finish().map(|committed| self.layer_update(committed))
+        let committed = commit.finish()?;
+        if let Some(storing) = self.storing() {
+            storing.choices().set_tuning_warnings(warnings);
+        }
+        Ok(self.layer_update(committed))
     }
 
     #[cfg(feature = "remote")]

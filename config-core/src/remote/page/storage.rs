@@ -39,18 +39,22 @@ impl Storage {
     }
 
     /// Runs `work` while nothing else in this page changes the cache, and saves what it has changed, even if it fails.
+    ///
+    /// Only work that `brings_latest`, by putting the server's set to use, may replace what another tab has saved since. After
+    /// any other, this tab's set may be a day older than that tab's.
     pub async fn change<T>(
         &self,
+        brings_latest: bool,
         work: impl Future<Output = Result<T, Error>>,
     ) -> Result<T, Error> {
         let _turn = self.turn.lock().await;
         let outcome = work.await;
-        let saved = self.save().await;
+        let saved = self.save(brings_latest && outcome.is_ok()).await;
         outcome.and_then(|done| saved.map(|()| done))
     }
 
-    pub async fn save(&self) -> Result<(), Error> {
-        self.in_page.files.save().await.map_err(Error::at(&self.root))
+    pub async fn save(&self, is_latest: bool) -> Result<(), Error> {
+        self.in_page.files.save(is_latest).await.map_err(Error::at(&self.root))
     }
 
     pub fn read(&self, name: &str) -> io::Result<Option<Vec<u8>>> {

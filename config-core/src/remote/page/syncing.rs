@@ -25,6 +25,7 @@ impl Cache {
     /// The cache of that `name` in the browser's storage, for content that was published under the name `game`.
     /// All of it is read into memory. Where the browser blocks storage, it lasts as long as the page.
     ///
+    /// All pages of a site share these names, so each game needs its own, as does each channel of one game, such as a beta.
     /// Use it on the page's own thread.
     ///
     /// # Errors
@@ -36,7 +37,7 @@ impl Cache {
     /// Puts to use what [`Client::stage_async`] has downloaded, and says if there was any.
     /// It waits for a sync that is running.
     pub async fn activate_async(&self) -> Result<bool, Error> {
-        self.storage.change(async { self.use_staged() }).await
+        self.storage.change(false, async { self.use_staged() }).await
     }
 }
 
@@ -45,16 +46,20 @@ impl Client {
     /// page, as `content/` is. `timeout` is for each silence of the server.
     ///
     /// # Errors
-    /// If `url` has a scheme other than `http` or `https`.
+    /// If `url` is no URL, or has a scheme other than `http` or `https`.
     pub fn new(url: &str, timeout: Duration) -> Result<Self, Error> {
         let start = url.split(['/', '?', '#']).next().unwrap_or_default().to_ascii_lowercase();
-        if url.is_empty() || start.contains(':') && !matches!(&*start, "http:" | "https:") {
-            let shown = url.split('?').next().unwrap_or_default();
-            return Err(Error::Refused(format!(
-                "the server's URL, {shown:?}, must start with http:// or https://, or be relative to the page"
-            )));
+        let is_http = !start.contains(':') || matches!(&*start, "http:" | "https:");
+        // It is made whole now, since the page's own address may change while it runs.
+        match web_sys::Request::new_with_str(url) {
+            Ok(whole) if is_http && !url.is_empty() => {
+                Ok(Self::with_connection(&whole.url(), Connection { timeout }))
+            }
+            _ => Err(Error::Refused(
+                "the server's URL must start with http:// or https:// and a host, or be relative to the page, and have no \
+                 password".into()
+            )),
         }
-        Ok(Self::with_connection(url, Connection { timeout }))
     }
 
     /// Fetches what the cache lacks, and then switches it to the server's set. For the running game's
@@ -96,10 +101,10 @@ impl Client {
                 }
             };
             // If there is no room for the blobs, the old set stays in use.
-            cache.storage.save().await?;
+            cache.storage.save(!is_staged).await?;
             cache.take(set, &fetched, is_staged)
         };
-        self.end(cache.storage.change(run).await)
+        self.end(cache.storage.change(!is_staged, run).await)
     }
 
     /// Each attempt starts from the manifest, which may have changed since the last.

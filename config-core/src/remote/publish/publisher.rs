@@ -196,9 +196,14 @@ impl Publisher {
             return Err(refuse("the tree is signed, so this needs the key"));
         }
         let Manifest { assets, .. } =
-            self.trust()?.open(&file, &self.game).map_err(|error| refuse(&error.to_string()))?;
+            self.trust()?.open(&file, &self.game).map_err(|error| match error {
+                Error::BadSignature => refuse("another key signed it, or it has been changed"),
+                other => refuse(&other.to_string()),
+            })?;
         if let Some((name, _)) = assets.iter().find(|(_, blob)| !is_whole(blob, &tree)) {
-            return Err(refuse(&format!("the content of {name} is no longer whole")));
+            return Err(refuse(&format!(
+                "the content of {name} is missing from the tree, or damaged"
+            )));
         }
         let warnings =
             self.examine(&assets, &|name| fs::read(tree.path(assets.get(name)?)).ok())?;
@@ -327,7 +332,13 @@ impl Publisher {
         }
         let last_serial = history::history(out)?.iter().filter_map(|it| it.serial).max();
         let serial = match self.key {
-            Some(_) => serial::choose(self.serial, last_serial, now(), &mut warnings)?,
+            Some(_) => serial::choose(
+                self.serial,
+                last_serial,
+                now(),
+                self.lifetime.is_some(),
+                &mut warnings,
+            )?,
             None => now(),
         };
         let file = self.manifest(assets, serial)?;

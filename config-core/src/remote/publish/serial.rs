@@ -13,11 +13,12 @@ const SLACK: u64 = 5 * MINUTE;
 const MAX: u64 = 253_402_300_799;
 
 /// `last` is the tree's highest. Without one that is `given`, it goes by the `clock`, in seconds since 1970, so that it
-/// also rises where each publish starts from an empty tree.
+/// also rises where each publish starts from an empty tree. `expires` says whether the signature does.
 pub(super) fn choose(
     given: Option<u64>,
     last: Option<u64>,
     clock: u64,
+    expires: bool,
     warnings: &mut Vec<String>,
 ) -> Result<u64, Error> {
     let refuse = |why| Err(Error::Refused(format!("nothing was published, because {why}")));
@@ -26,7 +27,16 @@ pub(super) fn choose(
         (Some(given), Some(last)) if given <= last => {
             refuse(format!("games would refuse the serial {given}: the tree has had {last}"))
         }
-        (Some(given), _) => Ok(given),
+        (Some(given), _) => {
+            if given.saturating_sub(last.unwrap_or(0).max(clock)) > LONGEST_GAP {
+                warnings.push(format!(
+                    "warning: the serial {given} is {} past this machine's clock, and games that have had it refuse any \
+                     lower one. If it is a slip, do not upload this tree, and start again from the live one",
+                    span(given - clock)
+                ));
+            }
+            Ok(given)
+        }
         (None, None) => Ok(clock),
         (None, Some(last)) if clock.saturating_sub(last) > LONGEST_GAP => refuse(format!(
             "this machine's clock is {} past the tree's last publish. Set the clock, or if it is right, give the \
@@ -38,11 +48,16 @@ pub(super) fn choose(
             if serial - clock > SLACK {
                 warnings.push(format!(
                     "warning: this machine's clock is {} behind the tree's last publish, so one of the two was wrong. \
-                     Games take this publish, whose serial is {serial}. One that starts without this tree's \
+                     This publish goes on from the tree, with the serial {serial}. One that starts without this tree's \
                      manifest.json needs a higher serial, as with `--serial {}`",
                     span(last - clock),
                     serial.saturating_add(1)
                 ));
+                if expires {
+                    let why = "warning: the signature's expiry goes by this machine's clock. If that is the wrong one, games \
+                               may find it expired: set the clock, and publish again";
+                    warnings.push(why.into());
+                }
             }
             Ok(serial)
         }

@@ -19,6 +19,7 @@ const ENTRIES: &str = "entries";
 const HEAD: &str = "head";
 const COMMIT: &str = "commit";
 const COPY: &str = "recent";
+const HAS_RELOADED: &str = "reloaded";
 
 /// Browsers keep a large value in a file of its own. These are their errors when that file is missing. Any other may pass.
 const FILE_IS_MISSING: [&str; 2] = ["NotReadableError", "NotFoundError"];
@@ -85,8 +86,13 @@ impl Database {
         self.reading(async |_, head| read_commit(head).await).await
     }
 
-    pub async fn read_copy(&self) -> io::Result<Option<String>> {
-        self.reading(async |_, head| read_copy(head).await).await
+    /// With whether the page has been reloaded for its sake, and no start has found it in localStorage since.
+    pub async fn read_copy(&self) -> io::Result<(Option<String>, bool)> {
+        let read = self.reading(async |_, head| {
+            let has_reloaded = answer(&head.get(&HAS_RELOADED.into())?).await?.is_truthy();
+            Ok((read_copy(head).await?, has_reloaded))
+        });
+        read.await
     }
 
     /// Makes all of it or none.
@@ -101,7 +107,15 @@ impl Database {
     }
 
     pub async fn write_copy(&self, text: &JsValue) -> io::Result<()> {
-        self.writing(|_, head| head.put_with_key(text, &COPY.into()).map(drop).map_err(io_error))
+        self.write_head(COPY, text).await
+    }
+
+    pub async fn write_has_reloaded(&self, has_reloaded: bool) -> io::Result<()> {
+        self.write_head(HAS_RELOADED, &has_reloaded.into()).await
+    }
+
+    async fn write_head(&self, key: &str, value: &JsValue) -> io::Result<()> {
+        self.writing(|_, head| head.put_with_key(value, &key.into()).map(drop).map_err(io_error))
             .await
     }
 

@@ -9,7 +9,7 @@ use super::database::{Content, Database, Write};
 use crate::entries::{Changes, Entries};
 use crate::stored::Stored;
 
-/// Any tab may save them. Each has a whole state of its own, and the last to save wins.
+/// Any tab may save them. Each has a whole state of its own, and the database has one of those.
 pub struct BrowserFiles {
     /// `None` where the browser blocks storage.
     database: Option<Database>,
@@ -51,15 +51,22 @@ impl BrowserFiles {
     }
 
     /// Stores all changes or none. Only one call may run at a time.
-    pub async fn save(&self) -> io::Result<()> {
-        let Some(database) = self.database.as_ref().filter(|_| !self.unsaved.borrow().is_empty())
-        else {
+    ///
+    /// If another tab has saved since, its state may be the later one. The changes then wait in memory, unless this state
+    /// `is_latest`.
+    pub async fn save(&self, is_latest: bool) -> io::Result<()> {
+        let Some(database) = &self.database else {
             self.unsaved.take();
             return Ok(());
         };
+        let found = database.read_commit().await?;
         // Another tab may have removed files that this one's state needs.
-        let starts_afresh =
-            database.read_commit().await? != self.commit.get() || database.is_gone();
+        let starts_afresh = found != self.commit.get() || database.is_gone();
+        let was_cleared = starts_afresh && found == 0;
+        let is_due = !self.unsaved.borrow().is_empty() && (is_latest || !starts_afresh);
+        if !is_due && !was_cleared {
+            return Ok(());
+        }
         let unsaved = self.unsaved.take();
         let changes = if starts_afresh {
             let files = self.files.borrow();

@@ -81,6 +81,7 @@ impl Item {
 
     /// Fails if somebody else has changed it.
     pub fn check(&self) -> io::Result<()> {
+        self.backup.iter().try_for_each(|backup| backup.check())?;
         if self.text()? == self.known { Ok(()) } else { Err(Error::ChangedElsewhere.into()) }
     }
 
