@@ -74,7 +74,7 @@ fn a_rollback_is_old_content_under_a_new_serial() {
         |publisher: Publisher, number| publisher.rollback(world.path(site), number).unwrap_err();
     assert_has(refusal(world.publisher(), 9), "no such publish");
     assert_has(refusal(Publisher::new("game", shop()), 2), "needs the key");
-    assert_has(refusal(world.publisher().sign_with(new_key()), 2), "not that of a trusted key");
+    assert_has(refusal(world.publisher().sign_with(new_key()), 2), "another key signed it");
 }
 
 #[test]
