@@ -1,5 +1,5 @@
 // What a browser does to its storage: it is killed, loses a file, or drops a connection.
-/* global Store, failure, data, connections */
+/* global Store, failure, setFull, data, connections */
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import test from "node:test";
