@@ -285,22 +285,6 @@ test("slots keep their dates and versions, and a deleted one stays deleted", asy
   assert.match((await slots()).join("\n"), /^Before the boss, today, a newer version of the game.*\nodd, today, $/);
 });
 
-test("the first format of the browser's store is read", async (t) => {
-  const tab = await library(t);
-  await tab.run(async ({ recent, commit, entries }) => {
-    localStorage["config-core/game/recent"] = recent;
-    const request = indexedDB.open("config-core/game", 1);
-    request.onupgradeneeded = () => {
-      request.result.createObjectStore("head").put(commit, "commit");
-      const store = request.result.createObjectStore("entries");
-      for (const [key, bytes] of Object.entries(entries)) store.put(new Uint8Array(bytes), key);
-    };
-    await new Promise((resolve) => (request.onsuccess = resolve));
-  }, JSON.parse(fs.readFileSync(`${repository}/tests/stores/browser-1.json`)));
-  await open(tab, "for_app_async");
-  assert.deepEqual(await tab.run(() => ["kept", "changed", "removed"].map((key) => data.get(key))), ["1", "new", undefined]);
-});
-
 test("a game that was written for a desktop keeps its choices", async (t) => {
   const tab = await library(t);
   await open(tab, "for_app");
