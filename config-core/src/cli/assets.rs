@@ -7,7 +7,9 @@ use std::time::Duration;
 
 use super::streams::{Outcome, Streams};
 use crate::format::{decode, read_file};
-use crate::remote::{Published, Publisher, SecretKey, Studio, history};
+use crate::remote::{
+    HistoryEntry, Published, Publisher, SecretKey, Studio, history, history_warnings,
+};
 use crate::value::shorten;
 
 const PASSWORD: &str = "MINISIGN_PASSWORD";
@@ -140,17 +142,7 @@ impl AssetCommand {
                 let published = signing.apply(publisher)?.publish(dir, &out)?;
                 report(&published, &format!("Assets published to {}", out.display()), streams)
             }
-            Self::History { out } => history(out)?.into_iter().try_for_each(|it| {
-                let signed =
-                    it.serial.map_or("unsigned".into(), |serial| format!("serial {serial}"));
-                let (time, changed) =
-                    (httpdate::fmt_http_date(it.time), shorten(&it.changed.join(", "), 100));
-                Ok(writeln!(
-                    streams.out,
-                    "{}  {time}  {signed}  assets: {}  changed: {changed}",
-                    it.number, it.assets
-                )?)
-            }),
+            Self::History { out } => list_history(&out, streams),
             Self::Rollback { out, number, signing } => {
                 let published = signing.apply(publisher)?.rollback(&out, number)?;
                 report(
@@ -197,6 +189,16 @@ fn read(path: &Path) -> Result<String, String> {
         .map_err(|error| error.to_string())
         .and_then(|it| decode(&it).map_err(|why| why.to_string()));
     text.map_err(|why| format!("cannot read {}: {why}", path.display()))
+}
+
+fn list_history(out: &Path, streams: &mut Streams) -> Outcome {
+    history_warnings(out)?.iter().try_for_each(|warning| writeln!(streams.err, "{warning}"))?;
+    for HistoryEntry { number, time, serial, assets, changed } in history(out)? {
+        let signed = serial.map_or("unsigned".into(), |serial| format!("serial {serial}"));
+        let (time, changed) = (httpdate::fmt_http_date(time), shorten(&changed.join(", "), 100));
+        writeln!(streams.out, "{number}  {time}  {signed}  assets: {assets}  changed: {changed}")?;
+    }
+    Ok(())
 }
 
 fn report(published: &Published, what: &str, streams: &mut Streams) -> Outcome {

@@ -41,6 +41,8 @@ pub use client::{Client, Progress};
 pub use downloads::Downloads;
 pub use error::Error;
 pub use manifest::TUNING;
+#[cfg(all(feature = "cli", feature = "studio"))]
+pub(crate) use publish::history_warnings;
 #[cfg(feature = "publish")]
 pub use publish::{HistoryEntry, Published, Publisher, SecretKey, history};
 pub use signature::Trust;

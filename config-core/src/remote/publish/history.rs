@@ -108,7 +108,7 @@ pub(super) fn prune(out: &Path) -> Result<(), Error> {
 }
 
 /// One for each entry that is skipped, since its file is no manifest.
-pub(super) fn warnings(out: &Path) -> Result<Vec<String>, Error> {
+pub(crate) fn warnings(out: &Path) -> Result<Vec<String>, Error> {
     let damaged = entries(out)?.into_iter().filter(|entry| matches!(entry.manifest(), Ok(None)));
     Ok(damaged
         .map(|entry| format!("warning: {} is damaged, and is skipped", entry.path.display()))

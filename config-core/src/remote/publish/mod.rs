@@ -11,6 +11,8 @@ mod served;
 mod tests;
 mod tuning_check;
 
+#[cfg(all(feature = "cli", feature = "studio"))]
+pub(crate) use history::warnings as history_warnings;
 pub use history::{HistoryEntry, history};
 pub use key::SecretKey;
 pub use publisher::{Published, Publisher};

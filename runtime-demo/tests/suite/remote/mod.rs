@@ -146,6 +146,16 @@ fn publishing_refuses_to_lose_or_to_swallow_anything() {
 }
 
 #[test]
+fn the_history_lists_each_publish_and_names_a_damaged_file() {
+    let world = World::new(&[("a", "1")]);
+    world.run("assets publish studio site");
+    write(&world.path("site"), ".history/2-1.json", "");
+    let (_, listed, warned) = world.run("assets history site");
+    assert_has(listed, "unsigned  assets: 1  changed: a");
+    assert_has(warned, "2-1.json is damaged");
+}
+
+#[test]
 fn an_extension_in_capitals_is_a_sound_too() {
     let world = World::new(&[]);
     write(&world.path("studio"), "audio/Coin.WAV", "noise");
