@@ -7,10 +7,12 @@ use std::{env, fs};
 
 use anyhow::Result;
 use config_core_bench::files::scratch;
-use config_core_bench::race::{race, row, timed};
+use config_core_bench::race::{race, timed};
 use config_core_bench::workload::{SMALL, declaration, modules};
 
 const ROUNDS: usize = 5;
+/// Each takes about a minute.
+const COLD_ROUNDS: usize = 3;
 
 pub fn run() -> Result<()> {
     let root = env::current_exe()?.with_file_name("rebuild");
@@ -77,23 +79,20 @@ pub fn cold() -> Result<()> {
         Ok(timed(|| super::run(&mut cargo))?.0)
     };
     let figment = "figment = { version = '0.10', features = ['env', 'json'] }\nserde = { version = '1', features = ['derive'] }";
-    let theirs: Result<f64> = build(figment, WITH_FIGMENT);
-    let (theirs, readme) =
-        (theirs?, include_str!("../../../../../config-core/examples/smallest.rs"));
-    for (work, (name, folder), source, target) in [
-        ("Cold build of the README's example", ("config-core", ""), readme, 2.0),
-        (
-            "Cold build of a module that only declares",
-            ("config-core-declare", "declare"),
-            WITH_DECLARE,
-            1.0,
-        ),
-    ] {
-        let library = format!("{name}.path = {:?}", bench.join("../../config-core").join(folder));
-        let ours = build(&library, source)?;
-        let [our_time, their_time] = [ours, theirs].map(|seconds| format!("{seconds:.1} s"));
-        row(work, "figment and serde", &our_time, &their_time, ours / theirs, Some(target));
-    }
+    let library = bench.join("../../config-core");
+    let whole = format!("config-core.path = {library:?}");
+    let declare = format!("config-core-declare.path = {:?}", library.join("declare"));
+    let readme = include_str!("../../../../../config-core/examples/smallest.rs");
+    let [game, module, peer] = race(
+        COLD_ROUNDS,
+        [
+            ("the README's example", &mut || build(&whole, readme)),
+            ("a module", &mut || build(&declare, WITH_DECLARE)),
+            ("figment and serde", &mut || build(figment, WITH_FIGMENT)),
+        ],
+    )?;
+    game.beside(&peer, "Cold build of the README's example", Some(2.0));
+    module.beside(&peer, "Cold build of a module that only declares", Some(1.0));
     Ok(())
 }
 
