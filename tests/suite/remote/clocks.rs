@@ -11,8 +11,18 @@ fn now() -> u64 {
     UNIX_EPOCH.elapsed().unwrap().as_secs()
 }
 
-fn publish_at(world: &World, clock: u64, text: &str) -> String {
-    world.publish_with(&world.publisher().serial(clock), "news", text).unwrap().concat()
+fn publish_at(world: &World, clock: u64, text: &str) {
+    assert_eq!(
+        world.publish_with(&world.publisher().serial(clock), "news", text).unwrap(),
+        [""; 0]
+    );
+}
+
+/// Such a serial may be a slip, so it gets a warning.
+fn publish_far_ahead(world: &World, clock: u64, text: &str) {
+    let warnings = world.publish_with(&world.publisher().serial(clock), "news", text).unwrap();
+    assert_eq!(warnings.len(), 1);
+    assert_has(&warnings[0], "days past this machine's clock");
 }
 
 /// Through a host that has no `ETag`, and takes an older file for an unchanged one. Its own clock is `ahead`.
@@ -41,7 +51,7 @@ fn a_clock_that_is_years_past_the_tree_publishes_nothing_until_it_is_confirmed()
     assert_has(&refusal, "clock is 3652 days past the tree's last publish");
     assert_eq!(world.text("site/manifest.json"), served);
     let serial = refusal.split("--serial ").nth(1).unwrap().trim_end_matches('`');
-    assert_eq!(publish_at(&world, serial.parse().unwrap(), "second"), "");
+    publish_at(&world, serial.parse().unwrap(), "second");
     world.deliver("news", "third");
     assert_eq!(world.downloaded("news").unwrap(), "third");
 }
@@ -49,7 +59,7 @@ fn a_clock_that_is_years_past_the_tree_publishes_nothing_until_it_is_confirmed()
 #[test]
 fn players_go_on_after_a_publish_from_ten_years_ahead() {
     let world = World::new();
-    assert_has(publish_at(&world, now() + TEN_YEARS, "first"), "days past this machine's clock");
+    publish_far_ahead(&world, now() + TEN_YEARS, "first");
     sync_by_date(&world, 0).unwrap();
     let warnings = world.publish_with(&world.publisher(), "news", "second").unwrap();
     assert_has(warnings.concat(), "days behind the tree's last publish");
@@ -59,7 +69,7 @@ fn players_go_on_after_a_publish_from_ten_years_ahead() {
     fs::remove_dir_all(world.path("site")).unwrap();
     world.publish("news", "third");
     let Err(Error::OlderSerial { known, .. }) = sync_by_date(&world, 0) else { panic!() };
-    publish_at(&world, known + 1, "third");
+    publish_far_ahead(&world, known + 1, "third");
     sync_by_date(&world, 0).unwrap();
     assert_eq!(world.downloaded("news").unwrap(), "third");
     let lower = world.publish_with(&world.publisher().serial(known), "news", "fourth");
@@ -84,7 +94,7 @@ fn a_second_publisher_that_is_an_hour_behind_says_so_and_is_heard() {
 #[test]
 fn an_expiry_by_a_clock_that_is_behind_is_doubted() {
     let world = World::new();
-    assert_eq!(publish_at(&world, now() + 48 * HOUR, "first"), "");
+    publish_at(&world, now() + 48 * HOUR, "first");
     let expiring = world.publisher().valid_for(Duration::from_secs(24 * HOUR));
     let warnings = world.publish_with(&expiring, "news", "second").unwrap();
     assert_has(warnings.concat(), "games may find it expired");
